@@ -1,0 +1,1 @@
+"""Plain typed data. Nothing here reads or writes anything."""

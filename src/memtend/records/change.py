@@ -1,0 +1,195 @@
+"""A change is data: the fields of notes before and after. One applier and one undo serve every job."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Literal
+
+from memtend.records.note import Note
+from memtend.records.plain import new_id, to_plain
+
+State = Literal["planned", "applied", "waiting", "skipped", "rejected", "undone", "would_apply", "would_wait"]
+
+# What a note says and how it stands. Editing one of these makes a new version.
+VERSIONED = frozenset("text kind category at trust pinned metadata derived_from status replaced_by retired_by".split())
+# Editing one of these lifts a person's refusal of a change to the note.
+CONTENT = frozenset("text kind category at trust".split())
+# These are edited by their difference, so that edits commute with each other and with recall.
+COUNTERS = frozenset({"mentions", "recall_count"})
+
+
+class Conflict(Exception):
+    """A note is no longer as an edit expects it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One note's part in a change. With no fields, it only requires the note to stay as it was."""
+
+    note_id: str
+    version: int
+    """The version planned against; 0 adds the note."""
+    text: str
+    at: datetime | None = None
+    before: Mapping[str, Any] = field(default_factory=dict)
+    after: Mapping[str, Any] = field(default_factory=dict)
+    recall_count: int | None = None
+    """If set, a recall since planning also stops the change."""
+
+    @property
+    def makes_version(self) -> bool:
+        return not VERSIONED.isdisjoint(self.after)
+
+    @property
+    def retires(self) -> bool:
+        return bool(self.after.get("status", "live") != "live")
+
+    def objection(self, note: Note | None) -> str | None:
+        """Why this edit no longer fits `note`, if it does not."""
+        if self.version == 0:
+            return f"the id {self.note_id} is taken" if note else None
+        if note is None:
+            return f"{self.note_id} was erased"
+        if note.version != self.version:
+            return f"{self.note_id} was edited since planning"
+        if self.recall_count is not None and note.recall_count > self.recall_count:
+            return f"{self.note_id} was recalled since planning"
+        return None
+
+    def applied_to(self, note: Note | None) -> Note:
+        if note is None:
+            return Note(**self.after)
+        if not self.after:
+            return note
+        values = {name: self._merged(name, note) for name in self.after}
+        return replace(note, **values, version=note.version + self.makes_version)
+
+    def _merged(self, name: str, note: Note) -> Any:
+        current, before, after = getattr(note, name), self.before[name], self.after[name]
+        if name in COUNTERS:
+            return max(0, current + after - before)
+        if name == "sources":
+            gone = set(before)
+            return (tuple(s for s in current if s not in gone) if gone else current) + after
+        if current in (before, after):
+            return after
+        if name in VERSIONED:
+            raise Conflict(f"{note.id} was edited later and is now {note.status}")
+        return after if name in LIVE else current
+
+    def inverse(self, note: Note, undo_id: str, now: datetime) -> "Edit":
+        """The edit that takes this one back. An added note is archived, not destroyed."""
+        if self.version == 0:
+            archived = retirement("archived", "the change that added it was undone", undo_id, now)
+            return replace(update(note, **archived), before=LIVE)
+        return Edit(note.id, note.version, note.text, note.at, before=self.after, after=self.before)
+
+
+def retirement(status: str, reason: str | None, change_id: str | None, now: datetime | None) -> dict[str, Any]:
+    return {
+        "status": status,
+        "replaced_by": None,
+        "reason": reason,
+        "retired_at": now,
+        "retired_by": change_id,
+        "valid_until": None,
+    }
+
+
+LIVE = retirement("live", None, None, None)
+
+
+def keep(note: Note) -> Edit:
+    """Require that `note` is unchanged when the change commits."""
+    return Edit(note.id, note.version, note.text, note.at)
+
+
+def update(note: Note, **values: Any) -> Edit:
+    """Set fields of `note`."""
+    before = {name: getattr(note, name) for name in values}
+    return Edit(note.id, note.version, note.text, note.at, before, values)
+
+
+def add(note: Note) -> Edit:
+    """Store a new note."""
+    return Edit(note.id, 0, note.text, note.at, after={name: getattr(note, name) for name in Note.__slots__})
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One edit to a memory, with its reason. Once stored, it is also the journal entry."""
+
+    operation: str
+    reason: str
+    edits: tuple[Edit, ...] = ()
+    evidence: str = ""
+    waits: bool = False
+    """True if a person has to approve it."""
+    rule: str | None = None
+    """The retention rule behind it, which an operator may approve in advance."""
+    change_id: str = field(default_factory=lambda: new_id("change"))
+    targets: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    memory_id: str | None = None
+    job: str | None = None
+    run_id: str | None = None
+    plan_id: str | None = None
+    trigger: str = "manual"
+    state: State = "planned"
+    detail: str | None = None
+    """Why it was skipped, or why its text is gone."""
+    at: datetime | None = None
+    """When it reached its state; for an undone change, when it was applied."""
+    approver: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.targets:
+            object.__setattr__(self, "targets", tuple(edit.note_id for edit in self.edits))
+
+    @property
+    def refusals(self) -> list[tuple[str, str]]:
+        """The (note id, operation) pairs to remember when a person rejects or undoes this change."""
+        adds = any(edit.version == 0 for edit in self.edits)
+        return [(e.note_id, self.operation) for i, e in enumerate(self.edits) if i == 0 or adds or e.makes_version]
+
+    def describe(self) -> str:
+        """One readable line: what, why, whether it was applied, and the words it rests on."""
+        words = " | ".join(f'{_role(edit)} {edit.note_id} "{_one_line(edit)}"' for edit in self.edits)
+        why = "; ".join(part for part in (self.reason, self.evidence, self.detail) if part)
+        state = self.state.replace("_", " ")
+        return f"{self.operation} ({state}): {why}: {words or ', '.join(self.targets)}".removesuffix(": ")
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(to_plain(self))
+
+
+def retire(
+    operation: str,
+    note: Note,
+    status: str,
+    reason: str,
+    now: datetime,
+    *others: Edit,
+    replaced_by: str | None = None,
+    valid_until: datetime | None = None,
+    unless_recalled: bool = False,
+    **details: Any,
+) -> Change:
+    """A change that takes `note` out of recall. `details` are further fields of `Change`."""
+    change_id = new_id("change")
+    values = retirement(status, reason, change_id, now) | {"replaced_by": replaced_by, "valid_until": valid_until}
+    edit = update(note, **values)
+    if unless_recalled:
+        edit = replace(edit, recall_count=note.recall_count)
+    return Change(operation, reason, (edit, *others), change_id=change_id, **details)
+
+
+def _role(edit: Edit) -> str:
+    if edit.version == 0:
+        return "adds"
+    return "retires" if edit.retires else "keeps"
+
+
+def _one_line(edit: Edit, width: int = 300) -> str:
+    text = " ".join(edit.after.get("text", edit.text).split())
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,24 @@
+"""What the store keeps beside a note so that it can be found."""
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+
+class Indexed(NamedTuple):
+    terms: list[str]
+    """Its words, for keyword search."""
+    keys: tuple[str, ...]
+    """Notes that share a key are compared. The first key stands for the exact wording."""
+
+
+Indexer = Callable[[str], Indexed]
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=10).hexdigest()

@@ -1,0 +1,87 @@
+"""A note, and what recall returns for one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from memtend.records.plain import to_plain
+
+Kind = Literal["episodic", "semantic", "procedural"]
+Status = Literal["live", "merged", "superseded", "suppressed", "archived"]
+Trust = Literal["host", "user", "inferred"]
+
+DEFAULT_MEMORY = "default"
+TOOL_OUTPUT = "tool_output"
+_AUTHORITY = {"inferred": 0, "user": 1, "host": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    conversation_id: str
+    message: int | None = None
+    quote: str | None = None
+    via: str | None = None
+    """The merged copy this source was inherited from; None for the note's own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: str
+    memory_id: str
+    text: str
+    recorded_at: datetime
+    kind: Kind = "semantic"
+    category: str | None = None
+    at: datetime | None = None
+    imported: bool = False
+    sources: tuple[Source, ...] = ()
+    derived_from: tuple[str, ...] = ()
+    importance: float = 0.5
+    weight: float = 1.0
+    confidence: float = 1.0
+    trust: Trust = "user"
+    pinned: bool = False
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    status: Status = "live"
+    replaced_by: str | None = None
+    reason: str | None = None
+    retired_at: datetime | None = None
+    retired_by: str | None = None
+    """The change that retired it."""
+    valid_until: datetime | None = None
+    """When a superseded note stopped being true."""
+    faded_at: datetime | None = None
+    mentions: int = 1
+    recall_count: int = 0
+    recalled_at: datetime | None = None
+    version: int = 1
+
+    @property
+    def when(self) -> datetime:
+        """The best known time: `at`, or else when it was recorded."""
+        return self.at or self.recorded_at
+
+    @property
+    def dated(self) -> bool:
+        """A remembered note was said when it was recorded; an imported one could be of any age."""
+        return self.at is not None or not self.imported
+
+    @property
+    def authority(self) -> int:
+        """Rank under the source rule: host or pinned, then user, then inferred."""
+        return _AUTHORITY["host" if self.pinned else self.trust]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(to_plain(self))
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    text: str
+    score: float
+    note: Note
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(to_plain(self))

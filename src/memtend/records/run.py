@@ -1,0 +1,108 @@
+"""What a cycle reports, and what waits for a person."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from memtend.records.change import Change
+from memtend.records.plain import to_plain
+
+RunStatus = Literal["running", "done", "partial", "failed", "skipped"]
+
+
+class _Plain:
+    def to_dict(self) -> dict[str, Any]:
+        return dict(to_plain(self))
+
+
+@dataclass
+class JobError:
+    memory_id: str
+    message: str
+
+
+@dataclass
+class JobReport(_Plain):
+    name: str
+    status: RunStatus = "running"
+    changes: dict[str, int] = field(default_factory=dict)
+    waiting: int = 0
+    remaining: int = 0
+    tokens: int = 0
+    judge_passes: int = 0
+    errors: list[JobError] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)
+
+
+@dataclass
+class PendingEntry(_Plain):
+    kind: str
+    job: str
+    plan_id: str | None
+    """None in a dry run, which stores no plan."""
+    summary: str
+
+
+@dataclass
+class RefineRun(_Plain):
+    run_id: str
+    trigger: str
+    dry_run: bool
+    started_at: datetime
+    status: RunStatus = "running"
+    finished_at: datetime | None = None
+    changed: int = 0
+    waiting: int = 0
+    tokens: int = 0
+    tokens_estimated: bool = False
+    jobs: list[JobReport] = field(default_factory=list)
+    pending: list[PendingEntry] = field(default_factory=list)
+    detail: str | None = None
+    """Why it was skipped or stopped."""
+
+
+@dataclass
+class Plan(_Plain):
+    plan_id: str
+    kind: str
+    job: str
+    memory_id: str
+    run_id: str
+    summary: str
+    changes: list[Change]
+
+
+@dataclass
+class Outcome(_Plain):
+    """The result of an approval, a rejection or an undo. A skipped change's `detail` says why."""
+
+    done: list[Change] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+
+
+@dataclass
+class Erasure(_Plain):
+    erased: list[str] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
+    """Merged copies from other conversations, live again because their survivor is gone."""
+
+
+@dataclass
+class ImportReport(_Plain):
+    added: int = 0
+    already_there: int = 0
+    erased: int = 0
+    """Notes left out because they were erased earlier."""
+    kept_as_metadata: list[str] = field(default_factory=list)
+    """Keys or columns that are not a note's own."""
+
+
+def plan_kind(job: str) -> str:
+    return "retention" if job == "retention" else "consolidation"
+
+
+def summarize(changes: Sequence[Change]) -> str:
+    counts = Counter(change.operation for change in changes)
+    return ", ".join(f"{count} {operation}" for operation, count in counts.items())

@@ -1,0 +1,119 @@
+"""One memory in RAM: its notes by position, and arrays over them for search."""
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from memtend.records.index import Vectors
+from memtend.records.note import Note
+
+
+class Stamp(NamedTuple):
+    """A note's bookkeeping; see the `notes` table."""
+
+    key: int
+    touched: int
+    edited: int
+    length: int
+    keys: tuple[str, ...]
+
+
+_FACTS = np.dtype(
+    [
+        ("key", np.int64),
+        ("when", np.float64),
+        ("weight", np.float32),
+        ("length", np.float32),
+        ("live", np.bool_),
+        ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
+        ("stored_vector", np.bool_),
+        ("usable_vector", np.bool_),
+    ],
+    align=True,
+)
+
+
+class Snapshot:
+    def __init__(self, dimensions: int, *, key: int = 0, epoch: int = 0) -> None:
+        self.key = key
+        self.epoch = epoch
+        self.seq = 0
+        self.notes: list[Note] = []
+        self.stamps: list[Stamp] = []
+        self.position: dict[str, int] = {}
+        self._facts = np.zeros(0, _FACTS)
+        self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
+        self._borrowed_vectors = False
+
+    def __len__(self) -> int:
+        return len(self.notes)
+
+    @property
+    def facts(self) -> np.ndarray:
+        return self._facts[: len(self)]
+
+    @property
+    def vectors(self) -> Vectors:
+        """Unit vectors; a row is zero where there is no usable one."""
+        return self._vectors[: len(self)]
+
+    def get(self, note_id: str | None) -> Note | None:
+        position = self.position.get(note_id or "")
+        return None if position is None else self.notes[position]
+
+    def survivor(self, note: Note) -> Note | None:
+        """The note that `note` was merged into, through any number of merges; else `note` itself."""
+        return self._follow(note, ("merged",))
+
+    def successor(self, note: Note) -> Note | None:
+        """The note that stands for `note` today, through merges and updates."""
+        return self._follow(note, ("merged", "superseded"))
+
+    def _follow(self, note: Note, statuses: tuple[str, ...]) -> Note | None:
+        for _ in self.notes:  # bounded, should imported notes replace each other in a circle
+            if note.status not in statuses:
+                return note
+            if (replacement := self.get(note.replaced_by)) is None:
+                break
+            note = replacement
+        return None
+
+    def reserve(self, extra: int) -> None:
+        needed = len(self) + extra
+        if needed > len(self._facts):
+            room = needed + needed // 8 + 8
+            facts, vectors = np.zeros(room, _FACTS), np.zeros((room, self._vectors.shape[1]), np.float32)
+            facts[: len(self)], vectors[: len(self)] = self.facts, self.vectors
+            self._facts, self._vectors, self._borrowed_vectors = facts, vectors, False
+
+    def put(self, note: Note, stamp: Stamp) -> int:
+        """Add or replace a note. New notes must come in the order of their keys."""
+        position = self.position.get(note.id, len(self))
+        has_vector = (False, False)
+        if position == len(self):
+            self.reserve(1)
+            self.position[note.id] = position
+            self.notes.append(note)
+            self.stamps.append(stamp)
+        else:
+            self.notes[position], self.stamps[position] = note, stamp
+            has_vector = self._facts[position].item()[-2:]
+        turn = note.kind == "episodic" or bool(note.sources)
+        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, note.status == "live", turn)
+        self._facts[position] = facts + has_vector
+        return position
+
+    def put_vector(self, position: int, vector: Vectors | None, *, stored: bool) -> None:
+        if self._borrowed_vectors:
+            self._vectors, self._borrowed_vectors = self._vectors.copy(), False
+        self._vectors[position] = 0 if vector is None else vector
+        self._facts["stored_vector"][position] = stored
+        self._facts["usable_vector"][position] = vector is not None
+
+    def fork(self) -> "Snapshot":
+        """A copy to plan on. The vectors are shared until the copy writes one."""
+        twin = copy.copy(self)
+        twin.notes, twin.stamps, twin.position = list(self.notes), list(self.stamps), dict(self.position)
+        twin._facts, twin._borrowed_vectors = self._facts.copy(), True
+        return twin

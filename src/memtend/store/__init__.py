@@ -1,0 +1,1 @@
+"""Tables, migrations, search indexes and the journal: all the SQL."""

@@ -1,0 +1,116 @@
+"""Opens the database, brings its format up to date, and hands out transactions."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table, column, inspect, select, table
+from sqlalchemy.exc import DBAPIError
+
+from memtend.errors import InputError, StoreError
+from memtend.store.dialect import Dialect
+from memtend.store.sqlite import SQLite
+
+T = TypeVar("T")
+VERSION_TABLE = "memtend_version"
+_MIGRATIONS = Path(__file__).parent / "migrations"
+FORMATS = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+_migrating = threading.Lock()  # Alembic keeps its context in a global
+
+
+def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _dialect(location: str | os.PathLike[str]) -> Dialect:
+    name = os.fspath(location)
+    if "://" in name:
+        raise InputError(f"db must be the path of a SQLite file; {name.partition(':')[0]}:// URLs are not supported")
+    if name in ("", ":memory:"):
+        raise InputError("db must be the path of a file; for a throwaway store, use one in a temporary folder")
+    path = Path(name).expanduser()
+    if not path.parent.is_dir():
+        raise StoreError(f"cannot open {path}: the folder {path.parent} does not exist")
+    return SQLite(path)
+
+
+class Database:
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.dialect = _dialect(location)
+        try:
+            with self.read() as connection:
+                current = self._format(connection)
+            with self._clear_errors():
+                self.dialect.prepare()
+            if current != FORMATS[-1]:
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.dialect.engine.dispose()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._clear_errors(), self.dialect.engine.connect() as connection:
+            self.dialect.begin(connection, write=False)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that commits if its block ends normally. Keep it short: never call a model in it."""
+        with self._clear_errors(), self.dialect.engine.begin() as connection:
+            self.dialect.begin(connection, write=True)
+            yield connection
+
+    def scrub(self) -> None:
+        with self._clear_errors():
+            self.dialect.scrub()
+
+    def upsert(self, connection: Connection, target: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Insert `rows`, replacing those with the same primary key."""
+        if not rows:
+            return
+        statement = self.dialect.insert(target)
+        rest = {c.name: statement.excluded[c.name] for c in target.columns if not c.primary_key}
+        if rest:
+            statement = statement.on_conflict_do_update(index_elements=list(target.primary_key), set_=rest)
+        else:
+            statement = statement.on_conflict_do_nothing()
+        connection.execute(statement, rows)
+
+    @contextmanager
+    def _clear_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            raise StoreError(f"{self.dialect.label}: {error.orig}") from error
+
+    def _format(self, connection: Connection) -> str | None:
+        """The stored format's version, or None if the database is empty. Refuses what is not ours to open."""
+        tables = inspect(connection).get_table_names()
+        if not tables:
+            return None
+        if VERSION_TABLE not in tables:
+            raise StoreError(f"{self.dialect.label} is another program's database; memtend left it untouched")
+        version = connection.scalar(select(column("version_num")).select_from(table(VERSION_TABLE)))
+        if version not in FORMATS:
+            raise StoreError(
+                f"{self.dialect.label} was written by a newer memtend (format {version}; this one reads up to "
+                f"{FORMATS[-1]}). It was left untouched: upgrade memtend to open it"
+            )
+        return str(version)
+
+    def _migrate(self) -> None:
+        # Imported here because it is slow, and most opens need no migration.
+        from alembic import command
+        from alembic.config import Config
+
+        with _migrating, self.write() as connection:
+            config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
+            config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")

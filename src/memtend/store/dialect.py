@@ -1,0 +1,34 @@
+"""The little that differs between databases. Everything else is SQLAlchemy Core."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Engine, Table
+
+
+class Dialect(Protocol):
+    engine: Engine
+    label: str
+    """Names the database in messages, without credentials."""
+
+    def prepare(self) -> None:
+        """Set up a database that is known to be ours."""
+
+    def begin(self, connection: Connection, *, write: bool) -> None:
+        """Start a transaction: for reading, one that sees a single state of the database."""
+
+    def insert(self, table: Table) -> Any:
+        """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
+
+    def index_terms(self, connection: Connection, memory_key: int, terms: Mapping[int, Sequence[str]]) -> None:
+        """Add the search terms of notes, by note key."""
+
+    def drop_terms(self, connection: Connection, note_keys: Sequence[int]) -> None: ...
+
+    def notes_with(self, connection: Connection, memory_key: int, term: str) -> NDArray[np.int64]:
+        """The keys of the memory's notes that hold `term`."""
+
+    def scrub(self) -> None:
+        """Remove what was deleted from the bytes on disk."""

@@ -1,0 +1,143 @@
+"""Writes to one memory, inside one transaction."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from memtend.records.index import Indexer, Vectors, digest
+from memtend.records.note import Note
+from memtend.store.database import Database, chunks
+from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
+from memtend.store.schema import markers, memories, notes, refusals, vectors, verdicts
+
+_THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
+_LOCK = select(memories).where(*_THIS_MEMORY).with_for_update()
+_ADVANCE = update(memories).where(*_THIS_MEMORY)
+_INSERT = insert(notes).returning(notes.c.id, notes.c.key)
+_UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
+
+
+class MemoryWriter:
+    """Holds the memory's row lock, numbers every write, and keeps the indexes in step with the notes."""
+
+    def __init__(self, db: Database, connection: Connection, agent_id: str, memory_id: str, indexer: Indexer) -> None:
+        self.connection = connection
+        self.memory_id = memory_id
+        self._db = db
+        self._indexer = indexer
+        self._name = {"agent": agent_id, "memory": memory_id}
+        row = connection.execute(_LOCK, self._name).first()
+        if row is None:
+            first = {"seq": 0, "touched": 0, "epoch": 0, "scrub_due": False}
+            create = db.dialect.insert(memories).on_conflict_do_nothing()
+            connection.execute(create, first | {"agent_id": agent_id, "memory_id": memory_id})
+            row = connection.execute(_LOCK, self._name).one()
+        self.key: int = row.key
+        self.epoch: int = row.epoch
+        self._seq: int = row.seq + 1
+        self._progress: dict[str, Any] = {}
+        self._keys: dict[str, int] = {}
+
+    def finish(self) -> None:
+        if self._progress:
+            self.connection.execute(_ADVANCE, self._name | self._progress)
+
+    def load(self, ids: Iterable[str] | None = None) -> dict[str, Note]:
+        """The notes with these ids that exist, or all of them."""
+        query = select(*NOTE_COLUMNS, notes.c.key).where(notes.c.memory_key == self.key)
+        queries = [query] if ids is None else [query.where(notes.c.id.in_(part)) for part in chunks(list(set(ids)))]
+        found = {}
+        for part in queries:
+            for row in self.connection.execute(part):
+                found[row.id], self._keys[row.id] = from_row(self.memory_id, row), row.key
+        return found
+
+    def add(self, new: Sequence[Note], indexer: Indexer | None = None) -> None:
+        """A large import brings an `indexer` that did its work before the lock was taken."""
+        for part in chunks(new):
+            indexed = {note.id: (indexer or self._indexer)(note.text) for note in part}
+            stamps = self._stamps("touched", "edited")
+            rows = [
+                to_row(note)
+                | stamps
+                | {"memory_key": self.key}
+                | {"length": len(indexed[note.id].terms), "match_keys": " ".join(indexed[note.id].keys)}
+                for note in part
+            ]
+            self._keys |= {row.id: row.key for row in self.connection.execute(_INSERT, rows)}
+            terms = {self._keys[note_id]: entry.terms for note_id, entry in indexed.items()}
+            self._db.dialect.index_terms(self.connection, self.key, terms)
+
+    def save(self, changed: Sequence[Note]) -> None:
+        """Write back notes that `load` gave. Follow a new text with `reindex`."""
+        self._update([to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
+
+    def reindex(self, note: Note, old_text: str) -> None:
+        key, indexed = self._keys[note.id], self._indexer(note.text)
+        self._update([{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
+        self._db.dialect.drop_terms(self.connection, [key])
+        self._db.dialect.index_terms(self.connection, self.key, {key: indexed.terms})
+        self.drop_vectors([note.id])
+        self._forget_verdicts([old_text])
+
+    def touch(self, ids: Iterable[str], *, edited: bool = False) -> None:
+        """Ask the next cycle to look at these loaded notes again. An edit also lifts refusals."""
+        columns = ("touched", "edited") if edited else ("touched",)
+        self._update([self._stamps(*columns) | {"note_key": self._keys[i]} for i in ids if i in self._keys])
+
+    def put_vectors(self, embedder: str, by_id: Mapping[str, Vectors]) -> None:
+        rows = [
+            {"note_key": self._keys[note_id], "embedder": embedder, "data": vector.astype("<f4").tobytes()}
+            for note_id, vector in by_id.items()
+        ]
+        self._db.upsert(self.connection, vectors, rows)
+
+    def drop_vectors(self, ids: Collection[str]) -> None:
+        keys = [self._keys[note_id] for note_id in ids]
+        for part in chunks(keys):
+            self.connection.execute(delete(vectors).where(vectors.c.note_key.in_(part)))
+        self._update([self._stamps() | {"note_key": key} for key in keys])
+
+    def refuse(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Record that a person does not want an operation done to a note: (note id, operation)."""
+        rows = [
+            {"memory_key": self.key, "note_id": note_id, "operation": operation} | self._stamps()
+            for note_id, operation in set(pairs)
+        ]
+        self._db.upsert(self.connection, refusals, rows)
+
+    def delete(self, gone: Sequence[Note]) -> None:
+        """Remove loaded notes with their vectors, search terms, refusals and cached verdicts."""
+        for part in chunks(gone):
+            keys = [self._keys.pop(note.id) for note in part]
+            self._db.dialect.drop_terms(self.connection, keys)
+            self.connection.execute(delete(notes).where(notes.c.key.in_(keys)))
+            ids = [note.id for note in part]
+            self.connection.execute(
+                delete(refusals).where(refusals.c.memory_key == self.key, refusals.c.note_id.in_(ids))
+            )
+        self._forget_verdicts([note.text for note in gone])
+        self._progress["epoch"] = self.epoch + 1
+
+    def demand_scrub(self) -> None:
+        self._progress |= {"scrub_due": True, "epoch": self.epoch + 1}
+
+    def mark(self, digests: Iterable[str]) -> None:
+        rows = [{"memory_key": self.key, "digest": value} for value in set(digests)]
+        self._db.upsert(self.connection, markers, rows)
+
+    def _forget_verdicts(self, texts: Sequence[str]) -> None:
+        for part in chunks([digest(text) for text in texts], 5000):
+            about = verdicts.c.premise.in_(part) | verdicts.c.hypothesis.in_(part)
+            self.connection.execute(delete(verdicts).where(verdicts.c.memory_key == self.key, about))
+
+    def _stamps(self, *columns: str) -> dict[str, int]:
+        self._progress["seq"] = self._seq
+        if "touched" in columns:
+            self._progress["touched"] = self._seq
+        return dict.fromkeys(("seq", *columns), self._seq)
+
+    def _update(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(_UPDATE, rows)

@@ -1,0 +1,69 @@
+"""Stored reports. Counts and items come from the journal, so they are right even for a killed run."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, insert, select, update
+
+from memtend.records.change import Change
+from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_kind, summarize
+from memtend.store.journal import Journal
+from memtend.store.schema import runs
+
+REPORT = TypeAdapter(RefineRun)
+_COUNT_PREFIX = {"applied": "", "would_apply": "would_", "would_wait": "planned_"}
+
+
+class Runs:
+    def __init__(self, connection: Connection, agent_id: str) -> None:
+        self._connection = connection
+        self._agent_id = agent_id
+        self._mine = runs.c.agent_id == agent_id
+
+    def save(self, run: RefineRun) -> None:
+        """Store a report that has not been `filled`."""
+        values = {"status": run.status, "report": REPORT.dump_json(run).decode()}
+        if not self._connection.execute(update(runs).where(self._mine, runs.c.run_id == run.run_id), values).rowcount:
+            self._connection.execute(insert(runs), values | {"agent_id": self._agent_id, "run_id": run.run_id})
+
+    def find(
+        self, *, run_id: str | None = None, status: str | None = None, limit: int | None = None
+    ) -> list[RefineRun]:
+        """Newest first, without what `filled` adds."""
+        query = select(runs.c.report).where(self._mine).order_by(runs.c.key.desc()).limit(limit)
+        if run_id is not None:
+            query = query.where(runs.c.run_id == run_id)
+        if status is not None:
+            query = query.where(runs.c.status == status)
+        return [REPORT.validate_json(report) for report in self._connection.scalars(query).all()]
+
+    def filled(self, run: RefineRun) -> RefineRun:
+        jobs = {job.name: replace(job, changes={}, items=[]) for job in run.jobs}
+        plans: dict[tuple[str, str | None, str | None], list[Change]] = defaultdict(list)
+        changed = 0
+        for change, outcome in Journal(self._connection, self._agent_id).with_outcomes(run_id=run.run_id):
+            job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
+            job.items.append(change.describe())
+            if outcome in _COUNT_PREFIX:
+                name = _COUNT_PREFIX[outcome] + change.operation
+                job.changes[name] = job.changes.get(name, 0) + 1
+            changed += outcome in ("applied", "would_apply")
+            if change.waits:
+                job.waiting += 1
+                plans[job.name, change.memory_id, change.plan_id].append(change)
+        pending = [
+            PendingEntry(plan_kind(job), job, plan_id, summarize(waiting))
+            for (job, _, plan_id), waiting in plans.items()
+        ]
+        waiting = sum(job.waiting for job in jobs.values())
+        return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting)
+
+    def erase_errors(self, memory_id: str) -> None:
+        """A job's error message may quote a note, so keep only the kind of error."""
+        for run in self.find(status="partial") + self.find(status="failed"):
+            errors = [error for job in run.jobs for error in job.errors if error.memory_id == memory_id]
+            for error in errors:
+                error.message = error.message.partition(":")[0]
+            if errors:
+                self.save(run)

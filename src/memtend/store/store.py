@@ -1,0 +1,143 @@
+"""One agent's part of the database."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, delete, select, update
+
+from memtend.errors import InputError, NotFoundError
+from memtend.records.index import Indexer
+from memtend.records.note import Note
+from memtend.records.settings import Settings
+from memtend.store.database import Database, chunks
+from memtend.store.journal import Journal
+from memtend.store.memory import MemoryWriter
+from memtend.store.rows import NOTE_COLUMNS, from_row
+from memtend.store.runs import Runs
+from memtend.store.schema import agents, markers, memories, notes, refusals, standing_approvals
+
+
+class Transaction:
+    """Reads, and in a write transaction writes, for one agent."""
+
+    def __init__(self, db: Database, connection: Connection, agent_id: str, indexer: Indexer) -> None:
+        self.connection = connection
+        self.journal = Journal(connection, agent_id)
+        self.runs = Runs(connection, agent_id)
+        self._db = db
+        self._agent_id = agent_id
+        self._indexer = indexer
+        self._writers: dict[str, MemoryWriter] = {}
+
+    def memory(self, memory_id: str) -> MemoryWriter:
+        """The writer for a memory, which is created if it is new."""
+        if memory_id not in self._writers:
+            self._writers[memory_id] = MemoryWriter(self._db, self.connection, self._agent_id, memory_id, self._indexer)
+        return self._writers[memory_id]
+
+    def finish(self) -> None:
+        for writer in self._writers.values():
+            writer.finish()
+
+    def agent_ids(self) -> list[str]:
+        return sorted(self.connection.scalars(select(memories.c.agent_id).union(select(agents.c.agent_id))))
+
+    def memory_ids(self) -> list[str]:
+        query = select(memories.c.memory_id).filter_by(agent_id=self._agent_id).order_by(memories.c.key)
+        return list(self.connection.scalars(query))
+
+    def locate(self, note_id: str, memory_id: str | None) -> str:
+        """The memory that holds a note. Callers may choose ids, so two memories can share one."""
+        query = select(memories.c.memory_id).select_from(notes.join(memories))
+        query = query.where(memories.c.agent_id == self._agent_id, notes.c.id == note_id)
+        found = [name for name in self.connection.scalars(query) if memory_id in (None, name)]
+        if not found:
+            place = "" if memory_id is None else f" in memory {memory_id!r}"
+            raise NotFoundError(f"agent {self._agent_id!r} has no note {note_id!r}{place}")
+        if len(found) > 1:
+            raise InputError(f"{len(found)} memories have a note {note_id!r}, {found[0]!r} among them; name the memory")
+        return str(found[0])
+
+    def notes_with(self, memory_key: int, term: str) -> NDArray[np.int64]:
+        return self._db.dialect.notes_with(self.connection, memory_key, term)
+
+    def notes(self, memory_id: str, status: str | None = None, *, note_id: str | None = None) -> Iterator[Note]:
+        """In the order of recording."""
+        query = select(*NOTE_COLUMNS).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+        if status is not None:
+            query = query.where(notes.c.status == status)
+        if note_id is not None:
+            query = query.where(notes.c.id == note_id)
+        return (from_row(memory_id, row) for row in self.connection.execute(query.order_by(notes.c.key)))
+
+    def texts(self, memory_id: str, ids: Sequence[str]) -> dict[str, str]:
+        """The texts of those of these notes that exist."""
+        query = select(notes.c.id, notes.c.text).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+        parts = (self.connection.execute(query.where(notes.c.id.in_(part))) for part in chunks(ids))
+        return {row.id: row.text for part in parts for row in part}
+
+    def refusals(self, memory_id: str) -> dict[tuple[str, str], int]:
+        """When a person refused each (note id, operation)."""
+        query = select(refusals).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+        return {(row.note_id, row.operation): row.seq for row in self.connection.execute(query)}
+
+    def markers(self, memory_id: str) -> set[str]:
+        query = select(markers.c.digest).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+        return set(self.connection.scalars(query))
+
+    def settings(self) -> Settings:
+        saved = self.connection.scalar(select(agents.c.settings).filter_by(agent_id=self._agent_id))
+        return Settings.read(json.loads(saved or "{}"))
+
+    def save_settings(self, settings: Settings) -> None:
+        row = {"agent_id": self._agent_id, "settings": json.dumps(settings.chosen())}
+        self._db.upsert(self.connection, agents, [row])
+
+    def standing_approvals(self) -> dict[str, str]:
+        query = select(standing_approvals).filter_by(agent_id=self._agent_id)
+        return {row.rule: row.approver for row in self.connection.execute(query)}
+
+    def set_standing_approval(self, rule: str, approver: str | None) -> None:
+        name = {"agent_id": self._agent_id, "rule": rule}
+        if approver is None:
+            self.connection.execute(delete(standing_approvals).filter_by(**name))
+        else:
+            self._db.upsert(self.connection, standing_approvals, [name | {"approver": approver}])
+
+
+class Store:
+    def __init__(self, db: Database, agent_id: str, indexer: Indexer) -> None:
+        self.db = db
+        self.agent_id = agent_id
+        self.indexer = indexer
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        with self.db.read() as connection:
+            yield Transaction(self.db, connection, self.agent_id, self.indexer)
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self.db.write() as connection:
+            transaction = Transaction(self.db, connection, self.agent_id, self.indexer)
+            yield transaction
+            transaction.finish()
+
+    def change_settings(self, edit: Callable[[Settings], Settings]) -> Settings:
+        with self.write() as transaction:
+            settings = edit(transaction.settings())
+            transaction.save_settings(settings)
+        return settings
+
+    def scrub_if_due(self) -> None:
+        """Finish erasures on disk. The mark outlives a crash between the deletion and the scrub."""
+        with self.db.read() as connection:
+            due = connection.execute(select(memories.c.key, memories.c.epoch).where(memories.c.scrub_due)).all()
+        if due:
+            self.db.scrub()
+            with self.db.write() as connection:
+                for key, epoch in due:
+                    connection.execute(update(memories).filter_by(key=key, epoch=epoch), {"scrub_due": False})
