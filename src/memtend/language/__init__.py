@@ -1,0 +1,1 @@
+"""Text in, verdicts out: the embedder, the judge, vetoes and fact patterns."""

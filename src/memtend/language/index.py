@@ -1,0 +1,40 @@
+"""What is stored beside a note so that recall and the merge job can find it."""
+
+import re
+import unicodedata
+
+from memtend.language.facts import facts
+from memtend.language.reading import Reading
+from memtend.language.terms import terms
+from memtend.records.index import Indexed, digest
+
+TURNING = "!"
+"""The key of a note that denies, ends or changes something, and so may outdate a note on another topic."""
+_CASE_MATTERS = re.compile(r"[=`\"]|pass(?:word|code|phrase)|secret|token|\bkey\b", re.I)
+_PLAIN_WORD = re.compile(r"(?<![\w./:@-])(?<!\d )[^\W\d_]+(?![\w/@-]|[.:]\w)")
+_INNER_SPACE = re.compile(r"(?<=\S)[^\S\n]+")
+
+
+def wording(text: str) -> str:
+    """The same for exact repeats, whatever their spacing, final stop, or the case of plain words."""
+    text = unicodedata.normalize("NFC", text).replace("’", "'").replace("\r\n", "\n").strip()
+    text = _INNER_SPACE.sub(" ", text)
+    if len(text) > 1 and text[-1] in ".!。" and text[-2] not in ". ":
+        text = text[:-1]
+    if _CASE_MATTERS.search(text):
+        return digest(text[0].lower() + text[1:])
+    return digest(_PLAIN_WORD.sub(lambda match: _evened(match[0]), text))
+
+
+def _evened(word: str) -> str:
+    return word.lower() if word.istitle() or word.isupper() else word
+
+
+def index(text: str) -> Indexed:
+    stated = [fact for fact in facts(Reading(text)) if fact.clause.verb]
+    # Events add up, so their subject and verb make no topic.
+    states = [fact for fact in stated if fact.clause.passive or not fact.clause.past]
+    keys = {digest(*parts)[:10] for fact in states for parts in (fact.head, fact.frame)}
+    if any(fact.turns for fact in stated):
+        keys.add(TURNING)
+    return Indexed(terms(text), (wording(text), *sorted(keys)))

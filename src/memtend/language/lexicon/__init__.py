@@ -1,0 +1,1 @@
+"""What the rules know about English, as plain lists."""

@@ -1,0 +1,136 @@
+"""Which properties take one value at a time, and which values exclude each other."""
+
+from memtend.language.lexicon.grammar import words
+
+# "The X is V" for these nouns has one answer, if V is a name, number, date or identifier.
+SINGLE_NOUNS = words(
+    """address age balance birthday budget capacity capital ceo cfo cto chair chairman chairperson city code coach
+    company cost count country currency date day deadline dentist director doctor domain dose duration email employer
+    endpoint fee goal gp handle head headcount headquarters height home host hostname id interval key landlord lead
+    lifetime limit location manager mayor minister number office officer owner assignee password path period pin port
+    postcode president price quota rate region release rent room salary score size spouse supplier target temperature
+    therapist threshold time timeout timezone token total ttl url username value venue version weight window
+    accountant bank gym school university desk extension insurer carrier pharmacy"""
+)
+# For these, V may also be an ordinary word.
+LABEL_NOUNS = words(
+    """branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
+    religion role setting severity shell stage state status theme tier title type phase encoding locale font
+    channel method engine frequency schedule position major browser os framework strategy algorithm"""
+)
+# Any noun has one value after these: "favourite band", "default model".
+SINGLING = words("favourite preferred default current main primary latest official maximum minimum native emergency")
+MANY_NOUNS = words(
+    """friend child son daughter sister brother sibling cousin colleague neighbour client customer member student
+    pet dog cat hobby interest skill allergy goal task todo note tip idea rule reminder fact preference like dislike
+    issue bug risk concern dependency feature requirement tag topic example error warning lesson decision question
+    strength weakness medication project trip session class practice shift"""
+) - {"goal"}
+# These add nothing to a property's name: "the wedding date is" says what "the wedding is on" says.
+LIGHT_NOUNS = words("date day time setting value current new total job amount")
+
+# A verb with its preposition that gives one value, and the noun for the same property.
+_PROPERTY_OF = """
+live in=home,live at=address,base in=home,settle in=home,work at=employer,work for=employer,employ by=employer,
+employ at=employer,work as=title,report to=manager,manage by=manager,supervise by=manager,lead by=lead,head by=lead,
+chair by=chair,own by=owner,assign to=owner,marry to=spouse,engage to=fiance,date=partner,locate in=location,
+locate at=location,locate on=location,headquarter in=headquarters,born in=birthplace,born on=birthday,
+die in=deathplace,die on=deathday,cost=price,price at=price,weigh=weight,earn=salary,name=name,due=deadline,
+due on=deadline,due by=deadline,due in=deadline,due at=deadline,listen on=port,expire on=expiry,expire in=expiry,
+expire after=expiry,expire at=expiry,renew on=renewal,renew in=renewal,limit to=limit,cap at=limit,pin to=version,
+pin at=version,study at=school,enrol at=school,enroll at=school,major in=major,bank with=bank,default to=default,
+point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
+"""
+PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
+SAME_PROPERTY = {"wife": "spouse", "husband": "spouse", "assignee": "owner", "cost": "price", "head": "lead"}
+SAME_PROPERTY |= {"occupation": "title", "profession": "title", "role": "title", "residence": "home"}
+# "Is set to V" and "is scheduled for V" say no more than "is V".
+LINKING = words("set schedule hold plan configure happen occur book fix")
+# These give one time of day or one date: "opens at 9", "starts on 3 May".
+TIMED_VERBS = words("start end open close finish run wake leave depart arrive launch ship meet trigger fire sleep")
+
+MANY_VERBS = words(
+    """like dislike know speak understand learn study visit read watch eat cook collect support depend include
+    contain accept allow offer provide sell teach follow own need want help review call send mention recommend
+    believe value appreciate admire avoid practice practise volunteer attend go feel find think say make write"""
+)
+MANY_PREDICATES = words("allergic intolerant interested good fluent afraid fan member friend familiar skilled proud")
+# Verbs of having, doing and using, which a switch or a stop brings to an end.
+HOLDING_VERBS = words(
+    """use run host store drive ride have own take follow subscribe prefer want drink work live wear play attend
+    deploy keep track send bank rent write build base power manage employ"""
+)
+CHANGE_VERBS = words(
+    """move switch change migrate upgrade downgrade update reschedule postpone push bump raise increase reduce lower
+    decrease drop cut extend shorten shift rename promote demote transfer reassign relocate rise grow fall go bring
+    revise adjust convert reset delay rewrite"""
+)
+# "Stopped running", "sold the Civic", and what each of them can end.
+ENDS = {
+    "stop": "",
+    "quit": "",
+    "cease": "",
+    "abandon": "use follow work",
+    "drop": "use take follow support study",
+    "sell": "own have drive ride use",
+    "cancel": "have subscribe use pay",
+    "leave": "work employer member attend",
+    "resign": "work employer",
+    "retire": "work employer teach use",
+    "uninstall": "use have run",
+    "unsubscribe": "subscribe",
+    "finish": "read take work study write watch",
+    "graduate": "study school attend student",
+    "recover": "have suffer",
+    "outgrow": "have allergic",
+}
+ENDED_STATES = words("cancel remove revoke delete decommission discontinue retire lift terminate scrap withdraw")
+
+# One thing has one of these at a time.
+_EXCLUSIVE = """
+true false|yes no|enable disable|active inactive paused suspended archived deprecated|lock unlock|public private
+open closed resolved reopened blocked done pending completed finished merged|paid unpaid overdue|online offline
+approved rejected pending denied|broken fix working|pass fail|required optional mandatory|available unavailable
+single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
+employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
+concise detailed long|formal casual informal|window aisle|morning afternoon evening|full part|free paid
+junior mid senior staff principal|beginner intermediate advanced|hourly daily nightly weekly fortnightly monthly quarterly yearly
+debug info warn warning error trace|low medium high critical|tea coffee|email phone sms slack text|healthy unhealthy down
+"""
+EXCLUSIVE = [group.split() for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
+
+# Things that do the same job, so that a switch to one leaves the other.
+_ALTERNATIVES = """
+vim neovim emacs vscode sublime intellij pycharm atom zed cursor helix nano webstorm eclipse
+windows macos linux ubuntu fedora debian arch nixos mac|chrome firefox safari edge brave arc opera
+iphone android pixel galaxy samsung|macbook thinkpad dell surface chromebook|bash zsh fish powershell
+postgresql mysql mariadb sqlite mongodb dynamodb oracle cockroachdb cassandra|redis memcached valkey
+npm yarn pnpm bun|pip poetry uv conda pipenv|webpack vite rollup esbuild parcel|jest vitest mocha|pytest unittest
+react vue angular svelte|django flask fastapi rails express|maven gradle bazel|terraform pulumi cloudformation
+python java go rust typescript javascript ruby kotlin swift scala php elixir|nginx apache caddy traefik
+aws azure gcp heroku vercel netlify cloudflare digitalocean hetzner render fly|github gitlab bitbucket
+jenkins circleci travis buildkite github gitlab|jira linear asana trello shortcut clickup|slack teams discord
+zoom meet teams webex|notion obsidian evernote confluence roam|figma sketch|kafka rabbitmq sqs nats
+datadog grafana prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses|spotify tidal deezer
+gmail outlook fastmail protonmail|salesforce hubspot pipedrive|train bus bike car tram subway metro
+"""
+ALTERNATIVES = [group.split() for line in _ALTERNATIVES.split("\n") if line for group in line.split("|")]
+OCCUPATIONS = words(
+    """engineer developer programmer designer manager director analyst scientist researcher teacher professor nurse
+    doctor lawyer accountant consultant architect chef student intern pharmacist journalist editor lead officer
+    assistant administrator specialist technician recruiter barista waiter cashier driver electrician plumber"""
+)
+
+COMMON_WORDS = (
+    SINGLE_NOUNS
+    | LABEL_NOUNS
+    | SINGLING
+    | MANY_NOUNS
+    | MANY_PREDICATES
+    | CHANGE_VERBS
+    | frozenset(ENDS)
+    | words(
+        """someone everyone daily weekly monthly yearly nightly team meeting service server database application
+        correction actually please new old several standup invoice ticket order sprint"""
+    )
+)

@@ -1,0 +1,47 @@
+"""Turns the `embedder` and `judge` arguments and settings into models."""
+
+import os
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+
+from memtend.errors import InputError
+from memtend.language.embedder import Embedder, OnnxEmbedder
+from memtend.language.judge import Judge, OnnxJudge
+from memtend.records.settings import Settings
+
+
+class Saved(Enum):
+    """The default of an argument that falls back on the agent's saved setting."""
+
+    SETTING = "saved setting"
+
+
+EmbedderChoice = Embedder | str | os.PathLike[str] | Saved | None
+JudgeChoice = Judge | str | os.PathLike[str] | Saved | None
+
+# Agents in one process share a loaded model.
+_embedder_at = lru_cache(maxsize=2)(OnnxEmbedder)
+_judge_at = lru_cache(maxsize=2)(OnnxJudge)
+
+
+@dataclass(frozen=True)
+class Models:
+    embedder: Embedder | None
+    judge: Judge | None
+
+
+def choose_models(settings: Settings, embedder: EmbedderChoice, judge: JudgeChoice) -> Models:
+    embedder = settings.embedder if isinstance(embedder, Saved) else embedder
+    judge = settings.judge if isinstance(judge, Saved) else judge
+    return Models(
+        _embedder_at(os.fspath(embedder)) if isinstance(embedder, str | os.PathLike) else embedder,
+        _judge_at(os.fspath(judge)) if isinstance(judge, str | os.PathLike) else judge,
+    )
+
+
+def check_choice(role: str, choice: object, *members: str) -> None:
+    if choice is None or isinstance(choice, str | os.PathLike | Saved):
+        return
+    if not set(members) <= set(dir(choice)):
+        raise InputError(f"{role} must be a model's name or folder, None, or an object with {', '.join(members)}")

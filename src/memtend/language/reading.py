@@ -1,0 +1,125 @@
+"""A note as the rules see it, worked out once and only as far as needed."""
+
+import re
+from functools import cached_property
+
+from memtend.language.lexicon import grammar
+from memtend.language.lexicon.properties import COMMON_WORDS
+from memtend.language.lexicon.verbs import PAST_FORMS, SURE, VERBS
+from memtend.language.words import USER, Kind, Word, split, stems
+
+# Longer notes are only compared as exact repeats.
+MAX_CHARACTERS = 2_000
+VERB_STEMS = stems(VERBS)
+SURE_VERB_STEMS = stems(SURE)
+_COMMON = stems(COMMON_WORDS | VERBS | grammar.NEGATIONS | grammar.QUANTIFIERS | grammar.PEOPLE | grammar.SCOPES)
+_ANCHORS = (Kind.NAME, Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.CODE)
+_OPENING_ADVERBS = grammar.words("now never always usually often currently also still just recently no longer only")
+_FIRST_PERSON = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\bI(?:'m|’m| am)\b", "the user is"),
+        (r"\bI(?:'ve|’ve| have)\b", "the user has"),
+        (r"\bI do(?:n't|n’t| not)\b", "the user does not"),
+        (r"\bI\b(?= [a-z])", "the user"),
+        (r"\b[Mm]y\b", "the user's"),
+        (r"\bme\b", "the user"),
+        (r"^User\b", "The user"),
+    )
+]
+
+
+class Reading:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = _common_openings(split(text)) if len(text) <= MAX_CHARACTERS else []
+        self.lacks_subject = _opens_with_verb(self.words)
+        if self.lacks_subject:
+            self.words.insert(0, USER)
+
+    @cached_property
+    def content(self) -> list[Word]:
+        return [word for word in self.words if word.is_content]
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(word.stem for word in self.content)
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(word.text for word in self.words)
+
+    @cached_property
+    def anchors(self) -> list[Word]:
+        """Names, numbers, dates and identifiers: what a rewording has to keep."""
+        return [word for word in self.words if word.kind in _ANCHORS and word.text != "one"]
+
+    @cached_property
+    def readable(self) -> bool:
+        """False for what the English models and rules cannot read: another language, or too long a text."""
+        foreign = sum(
+            (word.kind is Kind.WORD and word.text in grammar.FOREIGN)
+            or (word.kind is Kind.CODE and not word.text.isascii() and word.text[0].isalpha())
+            for word in self.words
+        )
+        english = sum(word.kind is Kind.GLUE or word.stem in _COMMON for word in self.words)
+        return bool(self.content) and (not foreign or english > foreign)
+
+    @cached_property
+    def looks_english(self) -> bool:
+        return any(word.kind is Kind.GLUE or word.stem in _COMMON for word in self.words)
+
+    @cached_property
+    def speaks_of_relative_time(self) -> bool:
+        """ "Tomorrow" and "last week" mean something else on another day."""
+        pairs = zip(self.words, self.words[1:], strict=False)
+        return not self.texts.isdisjoint(grammar.RELATIVE_DAYS) or any(
+            first.text in ("last", "next", "this") and (second.text in grammar.SPAN_WORDS or second.kind is Kind.DATE)
+            for first, second in pairs
+        )
+
+    @cached_property
+    def for_judge(self) -> str:
+        """The text as a sentence about "the user", however the note refers to them."""
+        text = " ".join(self.text.split())
+        if self.lacks_subject:
+            text = f"The user {text[0].lower()}{text[1:]}"
+        for pattern, replacement in _FIRST_PERSON:
+            text = pattern.sub(replacement, text)
+        return text[0].upper() + text[1:] + ("" if text[-1] in ".!?" else ".")
+
+
+def is_past(word: Word) -> bool:
+    return word.text in PAST_FORMS or (
+        word.text.endswith("ed") and not word.text.endswith("eed") and len(word.text) > 3
+    )
+
+
+def _common_openings(words: list[Word]) -> list[Word]:
+    """A capital at the start of a sentence makes no name of a word that is known to be a common one."""
+    for i, word in enumerate(words):
+        if word.kind is Kind.NAME and (i == 0 or words[i - 1].text in ".!?:\n-"):
+            following = words[i + 1] if i + 1 < len(words) else None
+            plural = following is not None and following.text in ("are", "were", "have")
+            in_a_name = following is not None and following.kind is Kind.NAME and not word.text.endswith(("s", "ed"))
+            if plural or word.text in _OPENING_ADVERBS or (word.stem in _COMMON and not in_a_name):
+                words[i] = word._replace(kind=Kind.WORD)
+    return words
+
+
+def _opens_with_verb(words: list[Word]) -> bool:
+    """True for "Lives in Paris" and "No longer smokes", which are about the memory's user."""
+    rest = [word for word in words[:5] if word.text not in _OPENING_ADVERBS]
+    if not rest or words[-1].text == "?":
+        return False
+    first, following = rest[0], rest[1] if len(rest) > 1 else None
+    if first.kind is Kind.GLUE:
+        return first.text in ("is", "was", "has", "had", "does", "did", "can")
+    if following and (following.text in grammar.AUXILIARIES or following.text in (":", "=", "'s")):
+        return False
+    if first.kind is not Kind.WORD or not (first.text.endswith("s") or is_past(first)):
+        return False
+    has_own_verb = any(word.text in grammar.BE or word.text in (":", "=") for word in words[1:6])
+    if is_past(first):
+        return not has_own_verb
+    return first.stem in SURE_VERB_STEMS or (first.stem in VERB_STEMS and not has_own_verb)

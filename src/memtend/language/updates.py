@@ -1,0 +1,186 @@
+"""Does a newer note put an end to an older one?
+
+A contradiction alone proves little: the judge finds one between liking pizza and liking sushi. So an
+update needs structure: the same subject and a property that takes one value, or a plain retraction.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memtend.language.clauses import BE
+from memtend.language.facts import ANY, EMPLOYER, HOME, Fact
+from memtend.language.lexicon import grammar
+from memtend.language.lexicon.places import REGIONS
+from memtend.language.retractions import retracts
+from memtend.language.values import HOLDING, MANY_VERBS, Difference, Sure, difference, is_product, takes_one
+from memtend.language.words import USER, Kind, Word, stems
+
+_SEASONAL = stems(grammar.SPAN_WORDS | grammar.NARROWING) | stems("weekday part time side freelance")
+_GROUPS = {USER.stem, "team", "compani"}
+
+
+@dataclass(frozen=True)
+class Update:
+    certain: bool
+    reason: str
+    evidence: str = ""
+    needs_contradiction: bool = False
+    """True where only the judge can tell rival values from Paris and France."""
+
+
+def find_update(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
+    """Certain only if every clause of the old note is ended, or said again, by the new one."""
+    ended, untouched = [], False
+    for before in old:
+        found = [update for after in new if (update := _update(before, after))]
+        if found:
+            ended.append(max(found, key=lambda update: update.certain))
+        elif not any(_says_again(before, after) for after in new):
+            untouched = True
+    if not ended:
+        return None
+    if untouched:
+        return replace(ended[0], certain=False, reason="a later note seems to outdate part of it, but it says more")
+    if any(_says_again(before, after) and _update(before, other) for before in old for after in new for other in new):
+        return None  # the new note itself holds both values
+    return min(ended, key=lambda update: (update.certain, not update.needs_contradiction))
+
+
+def _says_again(old: Fact, new: Fact) -> bool:
+    def said(fact: Fact) -> tuple[object, ...]:
+        return (
+            fact.subject,
+            fact.clause.verb,
+            fact.clause.markers.negated,
+            [w.stem for w in fact.clause.rest if w.is_content],
+        )
+
+    return said(old) == said(new)
+
+
+def _update(old: Fact, new: Fact) -> Update | None:
+    if not (old.clause.verb and new.clause.verb) or old.clause.markers.open or new.clause.markers.open:
+        return None
+    if sure := retracts(old, new):
+        return Update(
+            sure is Sure.YES, "a later note takes it back" if sure is Sure.YES else "a later note may take it back"
+        )
+    if old.clause.markers.negated or new.clause.markers.negated or old.ends or new.ends:
+        return None
+    if sure := _named_as_former(old, new):
+        return Update(sure is Sure.YES, "a later note names its value as the former one", _arrow(old.value, new.value))
+    if not (aligned := _aligned(old, new)):
+        return _other_figure(old, new)
+    diff = difference(old.value, new.value)
+    if diff is None:
+        return None
+    sure = min(aligned, takes_one(old, new, diff))
+    if not sure:
+        return None
+    certain = sure is Sure.YES and (diff.clear or _any_words_fit(diff)) and not _suspect(old, new, diff)
+    reason = "a later note gives the same property another value"
+    if not certain:
+        reason += ", but both may hold"
+    return Update(
+        certain, reason, _arrow(old.value, new.value), not (diff.numeric or diff.opposed or diff.alternatives)
+    )
+
+
+def _any_words_fit(diff: Difference) -> bool:
+    return diff.sort == "words"
+
+
+def _arrow(old: Sequence[Word], new: Sequence[Word]) -> str:
+    return " → ".join(" ".join(word.text for word in value if word.kind is not Kind.MARK) for value in (old, new))
+
+
+def _aligned(old: Fact, new: Fact) -> Sure:
+    """Whether the two speak of the same property of the same subject, in the same circumstances."""
+    if old.frame == new.frame and (old.clause.verb == ANY) <= (new.clause.verb in (ANY, BE)):
+        return Sure.YES
+    unnamed = ANY in (old.clause.verb, new.clause.verb)
+    if old.head != new.head and not (unnamed and old.subject == new.subject):
+        return Sure.NO
+    if unnamed and old.head != new.head and not _could_be_meant(old, new):
+        return Sure.NO
+    if old.scope_stems == new.scope_stems:
+        return Sure.YES
+    if old.property in (HOME, EMPLOYER):
+        return _aligned_despite_details(old, new)
+    if new.clause.markers.changed and not new.scope_stems:
+        diff = difference(old.value, new.value)
+        return Sure.YES if diff and diff.alternatives else Sure.MAYBE
+    return Sure.NO
+
+
+def _could_be_meant(old: Fact, new: Fact) -> bool:
+    """ "Ann switched to Emacs" is about her editor, not about her home."""
+    diff = difference(old.value, new.value)
+    if diff is None:
+        return False
+    return (
+        diff.alternatives
+        or diff.opposed
+        or bool(diff.shared)
+        or bool(old.scope_stems and old.scope_stems == new.scope_stems)
+        or not old.about_a_person
+    )
+
+
+def _aligned_despite_details(old: Fact, new: Fact) -> Sure:
+    """Someone has one home or employer whatever else is said of it, unless it is "in summer" or "part-time"."""
+    details = [*old.scope, *new.scope]
+    if any(word.stem in _SEASONAL or (word.kind is Kind.DATE and "day" in word.stem) for word in details):
+        return Sure.NO
+    lost = set(old.scope_stems) - set(new.scope_stems)
+    return Sure.MAYBE if lost and not (old.property == EMPLOYER and old.scope[0].text in ("as", "in")) else Sure.YES
+
+
+def _suspect(old: Fact, new: Fact, diff: Difference) -> bool:
+    if new.recounted and new.clause.markers.changed and diff.sort != "when" and not diff.numeric:
+        return True
+    if old.property == HOME and any(is_product(word) for word in (*diff.old, *diff.new)):
+        return True
+    # A country beside a city may be the same place.
+    in_region = [" ".join(word.text for word in value if word.is_content) in REGIONS for value in (diff.old, diff.new)]
+    return in_region[0] != in_region[1] and old.property in stems("home location birthplace deathplace headquarters")
+
+
+def _named_as_former(old: Fact, new: Fact) -> Sure:
+    former = {word.stem for word in new.clause.markers.former if word.is_content}
+    value = {word.stem for word in old.value if word.is_content}
+    if not former or not value or not (former <= value or value <= former) or old.clause.past:
+        return Sure.NO
+    if value <= {word.stem for word in new.value} or (
+        old.clause.verb in MANY_VERBS - HOLDING and old.clause.verb != new.clause.verb
+    ):
+        return Sure.NO
+    theirs = {*old.subject, *old.scope_stems}
+    where = {*new.subject, *new.scope_stems} - {"all"}
+    if old.subject != new.subject and not (where - _GROUPS and where - _GROUPS <= theirs):
+        return Sure.MAYBE if where <= _GROUPS else Sure.NO
+    if not where - _GROUPS <= theirs:
+        return Sure.MAYBE if not old.scope else Sure.NO
+    lists_more = any(word.text in ("and", "or") for word in old.clause.rest)
+    fits = (
+        old.clause.verb in HOLDING | {BE, ANY, new.clause.verb} or old.property or old.clause.passive or old.preposition
+    )
+    return Sure.YES if fits and not lists_more else Sure.MAYBE
+
+
+def _other_figure(old: Fact, new: Fact) -> Update | None:
+    """The same sentence with another amount or time further on: "holds its standup at 10"."""
+    if old.head != new.head or old.clause.past or new.clause.past or old.clause.verb in MANY_VERBS - HOLDING:
+        return None
+    diff = difference([*old.value, *old.scope], [*new.value, *new.scope])
+    if diff is None or not diff.numeric or len(diff.old) != 1 or len(diff.new) != 1 or not diff.clear:
+        return None
+    word = diff.old[0]
+    changed = new.clause.markers.changed
+    if word.kind is Kind.TIME or word.unit or (changed and word.kind is not Kind.CODE):
+        repeats = word.unit == "time" or word.unit in ("day", "second", "month", "year")
+        conditional = any(w.text in ("over", "under", "above", "below", "when") for w in old.scope)
+        certain = (changed or repeats) and not conditional and word.kind is not Kind.DATE
+        reason = "a later note gives another figure" + ("" if certain else ", but both may hold")
+        return Update(certain, reason, _arrow(diff.old, diff.new))
+    return None

@@ -1,0 +1,280 @@
+"""Are two values rivals, and does their property take only one at a time?"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from memtend.language.clauses import BE, HAVE
+from memtend.language.facts import ANY, ATTRIBUTE_NOUNS, NAME, TITLE, Fact
+from memtend.language.lexicon import properties
+from memtend.language.words import POSSESSIVE, Kind, Word, canonical, stems
+
+Sort = Literal["when", "amount", "label", "words"]
+HOLDING = stems(properties.HOLDING_VERBS)
+MANY_VERBS = stems(properties.MANY_VERBS | properties.MANY_PREDICATES)
+_LABEL_NOUNS = stems(properties.LABEL_NOUNS)
+_MANY_NOUNS = stems(properties.MANY_NOUNS)
+_SINGLING = stems(properties.SINGLING)
+_TIMED = stems(properties.TIMED_VERBS)
+_OCCUPATIONS = stems(properties.OCCUPATIONS)
+_EXCLUSIVE = [stems(" ".join(group)) for group in properties.EXCLUSIVE]
+_ALTERNATIVES = [stems(" ".join(group)) for group in properties.ALTERNATIVES]
+_CHOOSING = stems("prefer want")
+_RUNNING = stems("use run require pin target build base")
+_ORIGINS = stems(
+    "found create develop write perform produce invent design direct establish compose publish educate make"
+)
+_TIERS = stems("plan tier floor diet version team stage level grade year branch shift mode")
+_WORDY_PROPERTIES = {TITLE, NAME, *stems("default major")}
+
+
+class Sure(IntEnum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+@dataclass(frozen=True)
+class Difference:
+    old: Sequence[Word]
+    new: Sequence[Word]
+    shared: frozenset[str]
+    sort: Sort
+    clear: bool
+    """False where the two might still be one value, as with "Friday" and "14 March", or kilos and pounds."""
+
+    def within(self, groups: Iterable[frozenset[str]]) -> bool:
+        old, new = {word.stem for word in self.old}, {word.stem for word in self.new}
+        return any(old & group and new & group for group in groups)
+
+    @property
+    def opposed(self) -> bool:
+        return len(self.old) <= 2 and len(self.new) <= 2 and self.within(_EXCLUSIVE)
+
+    @property
+    def alternatives(self) -> bool:
+        return self.within(_ALTERNATIVES)
+
+    @property
+    def numeric(self) -> bool:
+        return all(word.kind not in (Kind.NAME, Kind.WORD) for word in (*self.old, *self.new))
+
+
+def is_product(word: Word) -> bool:
+    return any(word.stem in group for group in _ALTERNATIVES)
+
+
+def difference(old: Sequence[Word], new: Sequence[Word]) -> Difference | None:
+    """None if one value only says more than the other, or they are not of one sort."""
+    old, new = [w for w in old if w.is_content], [w for w in new if w.is_content]
+    gone, come = _lacking(old, new), _lacking(new, old)
+    if not gone or not come:
+        return None
+    shared = frozenset(word.stem for word in old if word not in gone)
+    sorts = {_sort(gone), _sort(come)}
+    if sorts == {"when", "amount"} and any(w.kind in (Kind.DATE, Kind.TIME) for w in old) == any(
+        w.kind in (Kind.DATE, Kind.TIME) for w in new
+    ):
+        sorts = {"when"}
+    if sorts == {"amount", "label"}:
+        sorts = {"label"}
+    if len(sorts) > 1:
+        return None if sorts != {"label", "words"} else Difference(gone, come, shared, "words", clear=False)
+    sort = sorts.pop()
+    return Difference(gone, come, shared, sort, _clearly_apart(sort, gone, come))
+
+
+def _lacking(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
+    return [word for word in words if not any(_same(word, other) for other in others)]
+
+
+def _same(word: Word, other: Word) -> bool:
+    if word.kind is Kind.DATE and other.kind is Kind.DATE:
+        mine, theirs = set(word.stem.split()), set(other.stem.split())
+        return mine <= theirs or theirs <= mine
+    return word.stem == other.stem and (word.unit == other.unit or not (word.unit and other.unit))
+
+
+def _sort(words: Sequence[Word]) -> Sort:
+    kinds = {word.kind for word in words}
+    if kinds & {Kind.DATE, Kind.TIME} and Kind.WORD not in kinds:
+        return "when"
+    if kinds == {Kind.NUMBER}:
+        return "amount"
+    return "words" if Kind.WORD in kinds else "label"
+
+
+def _clearly_apart(sort: Sort, old: Sequence[Word], new: Sequence[Word]) -> bool:
+    if sort == "amount":
+        durations = {"second", "day", "month", "year"}
+        units = {word.unit for word in (*old, *new)}
+        return len(units) == 1 or (units <= durations and _far_apart(old[0], new[0]))
+    if sort == "when":
+        return not _measures(old).isdisjoint(_measures(new))
+    return True
+
+
+def _far_apart(old: Word, new: Word) -> bool:
+    seconds = {"second": 1, "day": 86_400, "month": 2_629_800, "year": 31_557_600}
+    one, other = (abs(float(word.stem)) * seconds[word.unit] for word in (old, new))
+    return abs(one - other) > 0.1 * max(one, other)
+
+
+def _measures(words: Sequence[Word]) -> set[str]:
+    return {"weekday" if "day" in word.stem else word.kind.value for word in words}
+
+
+def takes_one(old: Fact, new: Fact, diff: Difference) -> Sure:
+    """Whether the new value leaves no room for the old one, given the same subject and property."""
+    changed = new.clause.markers.changed
+    if old.clause.past or new.clause.past:
+        return _of_the_past(old, new, diff)
+    if old.property or new.property:
+        return _of_a_property(old.property or new.property, diff, changed)
+    if old.clause.verb == BE:
+        return _after_is(old, new, diff, changed)
+    return _after_a_verb(old, new, diff, changed)
+
+
+def _sure_if(condition: object) -> Sure:
+    return Sure.YES if condition else Sure.MAYBE
+
+
+def _of_the_past(old: Fact, new: Fact, diff: Difference) -> Sure:
+    """Events add up. Only what happens once, like a birth or a founding, can be corrected."""
+    if not (old.clause.past and new.clause.past) or diff.sort == "words":
+        return Sure.NO
+    if old.property in stems("birthplace birthday deathplace deathday"):
+        return Sure.YES
+    return Sure.MAYBE if old.clause.passive and old.clause.verb in _ORIGINS else Sure.NO
+
+
+def _of_a_property(name: str, diff: Difference, changed: bool) -> Sure:
+    if diff.sort == "words" and name not in _WORDY_PROPERTIES:
+        if not (
+            diff.shared
+            or changed
+            or any(w.kind is Kind.NAME for w in diff.old) == any(w.kind is Kind.NAME for w in diff.new)
+        ):
+            return Sure.NO
+        return Sure.MAYBE if changed or diff.shared or name == canonical("location") else Sure.NO
+    if diff.sort == "when" and name in stems("home employer"):
+        return Sure.NO
+    # Things can have several owners, and run in several places.
+    return _sure_if(changed or name not in stems("owner host") or diff.alternatives or diff.numeric)
+
+
+def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
+    nouns = {old.noun, *_key_parts(old)}
+    singled = not _SINGLING.isdisjoint(old.subject) and not old.clause.plural
+    if old.noun in _MANY_NOUNS and not singled and (old.clause.keyed or diff.sort in ("label", "when")):
+        return Sure.MAYBE if changed or old.noun in stems("child") else Sure.NO
+    if old.clause.keyed:
+        return _after_a_key(old, new, diff, singled or not nouns.isdisjoint(ATTRIBUTE_NOUNS))
+    if diff.opposed and not old.preposition:
+        return Sure.YES
+    if diff.sort == "when":
+        return (
+            _sure_if(changed or not _lists_days(old, diff))
+            if old.preposition == new.preposition or {old.preposition, new.preposition} <= {"", "on", "at", "for", "in"}
+            else Sure.NO
+        )
+    if old.preposition != new.preposition and new.clause.verb != ANY:
+        return Sure.NO
+    if diff.sort == "amount":
+        labelled = diff.shared and old.value[0].kind is not Kind.NUMBER and old.value[0].text in ("a", "an")
+        return _sure_if(changed) if labelled else Sure.YES
+    if old.preposition and not diff.shared.isdisjoint(_TIERS):
+        return _sure_if(changed or "team" not in diff.shared)
+    if singled or old.noun in _LABEL_NOUNS:
+        return _sure_if(not old.clause.plural and (singled or len(old.value) <= 4))
+    if old.about_a_person and old.noun not in ATTRIBUTE_NOUNS:
+        return _of_a_person(old, new, diff, changed)
+    if diff.sort == "words" or old.clause.plural:
+        return Sure.MAYBE if changed and old.noun in ATTRIBUTE_NOUNS else Sure.NO
+    defined = any(word.text in ("of", "for") or word is POSSESSIVE for word in old.clause.subject)
+    if old.noun in ATTRIBUTE_NOUNS or diff.alternatives or diff.numeric or changed:
+        return Sure.YES
+    return Sure.MAYBE if defined or old.preposition or old.clause.subject[0].text == "the" else Sure.NO
+
+
+def _key_parts(fact: Fact) -> set[str]:
+    key = "".join(c if c.isalpha() else " " for c in fact.clause.subject[-1].text.lower())
+    return {canonical(part) for part in key.split()[-1:]} if fact.clause.keyed else set()
+
+
+def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
+    """`Anna: hello` is a line of dialogue and `TODO: call Bo` a list entry; `log_level: info` is a setting."""
+    if max(len(old.value), len(new.value)) > 8:
+        return Sure.NO
+    setting = any(word.kind is Kind.CODE for word in old.clause.subject)
+    if known or setting or diff.opposed:
+        return Sure.YES
+    lone_name = len(old.clause.subject) == 1 and old.clause.subject[0].kind is Kind.NAME
+    if diff.numeric:
+        return _sure_if(not lone_name or len(old.value) == 1)
+    return Sure.MAYBE if diff.sort == "label" and not lone_name else Sure.NO
+
+
+def _lists_days(old: Fact, diff: Difference) -> bool:
+    """ "At 9 on Mondays" beside "at 10 on Fridays" reads as a timetable."""
+    return old.value[0].kind is Kind.TIME and any("day" in word.stem for word in diff.old)
+
+
+def _of_a_person(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
+    """One can be a nurse, a runner and a grandmother at once."""
+    if all(fact.value[-1].stem in _OCCUPATIONS for fact in (old, new)):
+        return _sure_if(changed)
+    if diff.sort == "label" and diff.shared and diff.shared.isdisjoint(MANY_VERBS | _MANY_NOUNS):
+        return Sure.MAYBE
+    return Sure.MAYBE if diff.sort == "label" and old.preposition and changed else Sure.NO
+
+
+def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
+    verb = old.clause.verb
+    counted = diff.sort == "amount" and old.value[0].kind is Kind.NUMBER
+    if counted and (old.value[0].unit or diff.shared):
+        return (
+            _sure_if(changed or verb not in MANY_VERBS or verb in stems("allow need own"))
+            if verb not in stems("like dislike")
+            else Sure.NO
+        )
+    if diff.sort == "when":
+        if (verb in _TIMED and not old.about_a_person) or verb in stems("wake sleep start finish"):
+            return _sure_if(changed or not any("day" in word.stem for word in diff.old))
+        return Sure.MAYBE if changed else Sure.NO
+    if verb in _CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
+        return _sure_if(verb == canonical("prefer") or diff.opposed)
+    if (
+        verb in MANY_VERBS
+        and not (verb in HOLDING and changed)
+        and diff.shared.isdisjoint({"diet"})
+        and verb != canonical("attend")
+    ):
+        return Sure.NO
+    if verb in _RUNNING and diff.numeric and diff.shared:
+        return Sure.YES  # another version of the same thing
+    if diff.opposed and verb != HAVE and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
+        return _sure_if(changed or not diff.within([stems("morning afternoon evening email phone sms slack text")]))
+    if not diff.shared.isdisjoint(_TIERS | stems("position religion")) and verb != HAVE:
+        return _sure_if(changed or "team" not in diff.shared)
+    if verb in HOLDING and verb != HAVE:
+        return _of_a_tool(old, new, diff, changed)
+    return Sure.MAYBE if (old.clause.passive and diff.sort == "label") or (diff.shared and changed) else Sure.NO
+
+
+def _of_a_tool(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
+    """Using one thing rarely rules out another, unless they do the same job and the note says so."""
+    same_job = diff.alternatives or bool(old.scope and new.scope) or old.clause.verb == canonical("drive")
+    if old.scope and old.scope[0].text == "as" and new.scope:
+        return Sure.YES  # "uses X as its database"
+    placed = old.clause.passive or bool(old.preposition)
+    if changed and (same_job or (placed and new.clause.verb == ANY and diff.sort == "label")):
+        return Sure.YES
+    named = diff.sort == "label"
+    return (
+        Sure.MAYBE
+        if (same_job and (named or diff.alternatives)) or (named and (changed or old.clause.passive))
+        else Sure.NO
+    )
