@@ -1,0 +1,3 @@
+from memtend.cli import main
+
+main()

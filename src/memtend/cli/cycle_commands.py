@@ -1,0 +1,210 @@
+"""Commands that run a cycle, and that review, approve and undo its work."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+from memtend.cli.diff import show_changes, show_outcome
+from memtend.cli.options import DEFAULTS, By, Shared
+from memtend.cli.output import count, print_json, progress_bar, say
+from memtend.errors import InputError
+
+if TYPE_CHECKING:
+    from memtend.records.change import Change
+    from memtend.records.run import Outcome, RefineRun
+
+_SHOWN_PER_OPERATION = 10
+Positive = Parameter(validator=validators.Number(gte=1))
+Only = Annotated[
+    list[str] | None, Parameter(consume_multiple=True, help="Just these changes, by their ids or their notes'.")
+]
+Rule = Annotated[str | None, Parameter(help="A retention rule: tool_output, age, faded, fragment or passing_state.")]
+
+
+def refine(
+    *,
+    dry_run: Annotated[bool, Parameter(help="Show what would happen, and change nothing.")] = False,
+    job: Annotated[list[str] | None, Parameter(help="Run only this job; may be repeated.")] = None,
+    shared: Shared = DEFAULTS,
+) -> int:
+    """Run one cycle: merge, compact, decay, retention."""
+    with shared.open() as agent:
+        with progress_bar() as progress:
+            run = agent.refine(dry_run, job, shared.memory_id, progress=progress)
+        if shared.json:
+            print_json(run)
+        else:
+            changes = agent.changes(run.run_id)
+            shown = [change for group in _by_operation(changes) for change in group[:_SHOWN_PER_OPERATION]]
+            show_changes(shown)
+            if len(shown) < len(changes):
+                say(
+                    f"… and {len(changes) - len(shown):,} more: ",
+                    (shared.command(f"review --run {run.run_id}"), "cyan"),
+                )
+                say()
+            _show_run(run)
+            _show_next_steps(run, sum(len(plan.changes) for plan in agent.pending()), shared)
+    return int(run.status == "failed" or any(report.errors for report in run.jobs))
+
+
+def refine_runs(*, limit: Annotated[int, Positive] = 20, shared: Shared = DEFAULTS) -> None:
+    """List past cycles, newest first."""
+    with shared.open() as agent:
+        runs = agent.refine_runs(limit)
+    if shared.json:
+        return print_json(runs)
+    for run in runs:
+        _show_run(run)
+        say()
+    return None if runs else say("No cycle has run yet. Try ", (shared.command("refine --dry-run"), "cyan"))
+
+
+def review(
+    *,
+    run: Annotated[
+        str | None, Parameter(help="Show this run's changes, a dry run's too, instead of what waits.")
+    ] = None,
+    sample: Annotated[
+        int | None,
+        Positive,
+        Parameter(help="This many random changes per operation; of the last run if nothing waits."),
+    ] = None,
+    shared: Shared = DEFAULTS,
+) -> None:
+    """Show what waits for you, or what a run did."""
+    with shared.open() as agent:
+        plans = [] if run else agent.pending(shared.memory_id)
+        if sample and not (run or plans):
+            run = next((latest.run_id for latest in agent.refine_runs(1)), None)
+        changes = [c for c in agent.changes(run) if shared.memory_id in (None, c.memory_id)] if run else []
+    if run:
+        changes = _sampled(changes, sample)
+        return (
+            print_json(changes) if shared.json else show_changes(changes) if changes else say(f"{run} changed nothing.")
+        )
+    chosen = {change.change_id for change in _sampled([c for plan in plans for c in plan.changes], sample)}
+    for plan in plans:
+        plan.changes = [change for change in plan.changes if change.change_id in chosen]
+    if shared.json:
+        return print_json(plans)
+    for plan in (plan for plan in plans if plan.changes):
+        say((plan.plan_id, "bold"), f"  {plan.kind} in memory {plan.memory_id}: {plan.summary}")
+        say()
+        show_changes(plan.changes)
+        say(
+            "Apply it: ",
+            (shared.command(f"approve {plan.plan_id} --by NAME"), "cyan"),
+            "  (or reject; a change's id works too)",
+        )
+        say()
+    return None if plans else say("Nothing waits for review.")
+
+
+def approve(
+    id: str | None = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
+) -> int:
+    """Apply a waiting plan or change, or approve a retention rule in advance."""
+    with shared.open() as agent:
+        if id and not rule:
+            return _finish(agent.approve(id, by, only), "Applied", shared)
+        agent.approve_rule(*_rule_and_name(id, rule, by))
+        return _show_rules(agent.approved_rules(), shared)
+
+
+def reject(
+    id: str | None = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
+) -> int:
+    """Turn down a waiting plan or change, or revoke a rule's approval."""
+    with shared.open() as agent:
+        if id and not rule:
+            return _finish(agent.reject(id, by, only), "Rejected", shared)
+        agent.revoke_rule(*_rule_and_name(id, rule, by))
+        return _show_rules(agent.approved_rules(), shared)
+
+
+def undo(id: str, /, *, by: By = None, shared: Shared = DEFAULTS) -> int:
+    """Take back a run, a plan or one change."""
+    with shared.open() as agent:
+        return _finish(agent.undo(id, by), "Undid", shared)
+
+
+def reembed(*, shared: Shared = DEFAULTS) -> None:
+    """Refresh every absent or outdated vector, as after a change of embedder."""
+    with shared.open() as agent, progress_bar() as progress:
+        done = agent.reembed(shared.memory_id, progress=progress)
+    return print_json({"re_embedded": done}) if shared.json else say(f"Embedded {count(done, 'note')}.")
+
+
+def _rule_and_name(id: str | None, rule: str | None, by: str | None) -> tuple[str, str]:
+    if id or not rule:
+        raise InputError("name either a plan or change, as `memtend review` lists them, or a --rule")
+    if not by:
+        raise InputError("a rule's approval is journalled under a name: pass --by NAME")
+    return rule, by
+
+
+def _show_rules(rules: dict[str, str], shared: Shared) -> int:
+    listed = ", ".join(f"{rule} (by {name})" for rule, name in rules.items()) or "none"
+    print_json(rules) if shared.json else say(f"Retention rules approved in advance: {listed}.")
+    return 0
+
+
+def _finish(outcome: "Outcome", verb: str, shared: Shared) -> int:
+    print_json(outcome) if shared.json else show_outcome(outcome, verb)
+    return int(bool(outcome.skipped))
+
+
+def _by_operation(changes: Sequence["Change"]) -> list[list["Change"]]:
+    groups: dict[tuple[str, bool], list[Change]] = defaultdict(list)
+    for change in changes:
+        groups[change.operation, change.waits].append(change)
+    return list(groups.values())
+
+
+def _sampled(changes: list["Change"], size: int | None) -> list["Change"]:
+    if size is None:
+        return changes
+    operations = dict.fromkeys(change.operation for change in changes)
+    groups = [[change for change in changes if change.operation == operation] for operation in operations]
+    return [change for group in groups for change in random.sample(group, min(size, len(group)))]
+
+
+def _show_run(run: "RefineRun") -> None:
+    tally = (
+        f"{run.changed:,} would change, {run.waiting:,} would wait"
+        if run.dry_run
+        else f"{run.changed:,} changed, {run.waiting:,} waiting"
+    )
+    say(
+        (run.run_id, "bold"),
+        f"  {run.started_at:%Y-%m-%d %H:%M} UTC  {'dry run, ' * run.dry_run}{run.status}: {run.detail or tally}",
+    )
+    for job in run.jobs:
+        parts = [f"{number:,} {operation}" for operation, number in job.changes.items()]
+        parts += [f"{job.waiting:,} waiting"] if job.waiting and not run.dry_run else []
+        parts += [f"{job.remaining:,} left for the next cycle"] if job.remaining else []
+        say(f"  {job.name:<10} {job.status:<8} {', '.join(parts)}".rstrip())
+        for error in job.errors[:3]:
+            for line in f"in memory {error.memory_id}: {error.message}".splitlines():
+                say((f"    {line}", "red"))
+
+
+def _show_next_steps(run: "RefineRun", waiting: int, shared: Shared) -> None:
+    steps = []
+    if run.dry_run and (run.changed or run.waiting):
+        steps.append(("Nothing was changed. To do it, run the same command without ", "--dry-run"))
+    if waiting:
+        steps.append((f"{count(waiting, 'change')} to review: ", shared.command("review")))
+    if run.changed and not run.dry_run:
+        steps.append(("To take it back: ", shared.command(f"undo {run.run_id}")))
+    if steps:
+        say()
+    for words, command in steps:
+        say(words, (command, "cyan"))
+
+
+COMMANDS = (refine, refine_runs, review, approve, reject, undo, reembed)

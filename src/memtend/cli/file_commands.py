@@ -1,0 +1,85 @@
+"""Import and export."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from memtend.cli.options import DEFAULTS, Shared
+from memtend.cli.output import count, print_json, progress_bar, say
+from memtend.errors import InputError
+
+
+def import_(
+    files: list[Path],
+    /,
+    *,
+    format: Annotated[
+        Literal["jsonl", "json", "csv", "text"] | None, Parameter(help="If the file's name does not say.")
+    ] = None,
+    encoding: str = "utf-8-sig",
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="For dates such as 01/02/2026.")] = None,
+    shared: Shared = DEFAULTS,
+) -> None:
+    """Import notes from JSON Lines, JSON, CSV or one note per line."""
+    with shared.open(create=True) as agent, progress_bar() as progress:
+        report = agent.import_files(
+            *files,
+            memory_id=shared.memory_id,
+            format=format,
+            encoding=encoding,
+            date_order=date_order,
+            progress=progress,
+        )
+    if shared.json:
+        return print_json(report)
+    parts = [f"Imported {count(report.added, 'note')}"]
+    parts += [f"{report.already_there:,} already there"] if report.already_there else []
+    parts += [f"{report.erased:,} left out as erased earlier"] if report.erased else []
+    say("; ".join(parts) + ".")
+    if report.kept_as_metadata:
+        say(f"Kept as metadata: {', '.join(report.kept_as_metadata[:20])}.")
+    return say("See what a cycle would do: ", (shared.command("refine --dry-run"), "cyan")) if report.added else None
+
+
+def export(
+    output: Annotated[
+        Path | None, Parameter(alias="-o", help="The file to write; standard output if left out.")
+    ] = None,
+    *,
+    notes_only: Annotated[bool, Parameter(help="Leave out the journal, plans, reports and settings.")] = False,
+    shared: Shared = DEFAULTS,
+) -> None:
+    """Write the agent, or one memory, as JSON Lines that import back whole."""
+    with shared.open() as agent:
+        lines = (line.encode() for line in agent.export(shared.memory_id, notes_only=notes_only))
+        if output is None:
+            return sys.stdout.buffer.writelines(lines)
+        if output.exists() and output.samefile(Path(shared.db).expanduser()):
+            raise InputError(f"{output} is the database itself; name another file")
+        try:
+            _write_whole(output, lines)
+        except OSError as error:
+            raise InputError(f"cannot write {output}: {error.strerror}") from None
+    return print_json({"file": str(output)}) if shared.json else say(f"Wrote {output}.")
+
+
+def _write_whole(path: Path, lines: Iterable[bytes]) -> None:
+    """A failure leaves an earlier export as it was."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file; leave it out to write to standard output")
+    path = path.resolve()
+    with TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+COMMANDS = (import_, export)

@@ -1,0 +1,1 @@
+"""One way through: read, plan, apply, report. And back again: review, undo, erase."""

@@ -1,0 +1,75 @@
+"""Writes a draft: short transactions, each holding whole changes with their journal entries."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
+from memtend.cycle.context import Context
+from memtend.cycle.draft import Draft
+from memtend.records.change import Change
+from memtend.records.plain import new_id
+from memtend.records.progress import Progress
+from memtend.records.run import RefineRun
+from memtend.store.cursors import Cursor, save_cursors
+from memtend.store.database import chunks
+from memtend.store.journal import without_text
+from memtend.store.leases import Leases
+
+
+def commit(
+    context: Context, draft: Draft, run: RefineRun, leases: Leases, cursors: Mapping[str, Cursor], progress: Progress
+) -> None:
+    plan_ids: dict[str | None, str] = defaultdict(lambda: new_id("plan"))
+    failed: set[str] = set()
+    for number, batch in enumerate(chunks(draft.changes, CHANGES_PER_TRANSACTION)):
+        progress("Applying", number * CHANGES_PER_TRANSACTION, len(draft.changes))
+        with context.store.write() as transaction:
+            leases.renew(transaction.connection)
+            now = context.now()
+            applier = Applier(context, transaction, draft.memory_id, batch, now)
+            approvers = transaction.standing_approvals()
+            entries: list[Change] = []
+            for planned in batch:
+                change = replace(planned, run_id=run.run_id, trigger=run.trigger, at=now)
+                if change.approver and approvers.get(change.rule or "") != change.approver:  # revoked meanwhile
+                    change = replace(change, waits=True, approver=None)
+                if change.waits:
+                    failed.add(change.change_id)  # nothing may build on it
+                    entries.append(
+                        applier.check(change, failed) or replace(change, state="waiting", plan_id=plan_ids[change.job])
+                    )
+                else:
+                    entries.append(applier.apply(change, failed))
+            transaction.journal.add(entries)
+            applier.finish(draft.vectors)
+            applier.memory.touch(i for change in entries if change.state == "skipped" for i in change.targets)
+    # Only now, so that a kill before this point leaves the work due.
+    with context.store.write() as transaction:
+        leases.renew(transaction.connection)
+        still_waiting = {
+            c.change_id for c in transaction.journal.by_ids(c.change_id for c in draft.outdated) if c.state == "waiting"
+        }
+        outdated = [c for c in draft.outdated if c.change_id in still_waiting and c.job in cursors]
+        transaction.journal.settle([replace(change, at=context.now()) for change in outdated])
+        save_cursors(context.store.db, transaction.connection, draft.memory.key, cursors)
+
+
+def preview(context: Context, draft: Draft, run: RefineRun, leases: Leases) -> None:
+    """Keep a dry run's changes as the lines of its report, and nothing else."""
+    for batch in chunks(draft.changes, CHANGES_PER_TRANSACTION):
+        with context.store.write() as transaction:
+            leases.renew(transaction.connection)
+            memory = transaction.memory(draft.memory_id)
+            erased: set[str] = set()
+            if memory.epoch != draft.memory.epoch:
+                targets = {note_id for change in batch for note_id in change.targets}
+                erased = targets - memory.load(targets).keys()
+            now = context.now()
+            entries = [
+                replace(
+                    c, run_id=run.run_id, trigger=run.trigger, at=now, state="would_wait" if c.waits else "would_apply"
+                )
+                for c in batch
+            ]
+            transaction.journal.add([c if erased.isdisjoint(c.targets) else without_text(c) for c in entries])

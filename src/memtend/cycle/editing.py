@@ -1,0 +1,128 @@
+"""A person's own writes. They act at once; all but a new note are journalled and can be undone."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from memtend.cycle.apply import Applier
+from memtend.cycle.context import Context
+from memtend.errors import InputError
+from memtend.records import operations
+from memtend.records.change import LIVE, Change, add, retire, update
+from memtend.records.entry import Entry, check_name
+from memtend.records.index import Vectors
+from memtend.records.note import DEFAULT_MEMORY, Note
+from memtend.records.plain import new_id
+from memtend.records.progress import Progress
+from memtend.store.database import chunks
+
+
+def remember(context: Context, entry: Entry) -> Note:
+    note = entry.to_note(id=new_id("note"), memory_id=entry.memory_id or DEFAULT_MEMORY, now=context.now())
+    vectors = context.embed([note.text])
+    with context.store.write() as transaction:
+        memory = transaction.memory(note.memory_id)
+        if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
+            if existing.text != note.text:
+                raise InputError(f"the id {entry.id!r} belongs to a note with another text; use correct() to change it")
+            return existing
+        memory.add([note])
+        context.put_vectors(memory, [note], vectors)
+    return note
+
+
+def correct(context: Context, note_id: str, text: str, memory_id: str | None, by: str | None) -> Note:
+    text = Entry.read({"text": text}).text
+
+    def change(old: Note, now: datetime) -> Change:
+        if old.status != "live":
+            instead = f"correct {old.replaced_by}, which replaced it" if old.replaced_by else "restore it first"
+            raise InputError(f"{old.id} is {old.status}; {instead}")
+        kept = {name: getattr(old, name) for name in ("kind", "category", "importance", "pinned", "metadata")}
+        at = old.at if old.kind == "episodic" else now
+        new = Note(
+            new_id("note"), old.memory_id, text, now, at=at, trust="host" if old.trust == "host" else "user", **kept
+        )
+        return retire(
+            operations.CORRECT,
+            old,
+            "superseded",
+            "it was corrected",
+            now,
+            add(new),
+            replaced_by=new.id,
+            valid_until=now,
+        )
+
+    return _edit(context, note_id, memory_id, by, change, context.embed([text]))
+
+
+def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | None, *, pinned: bool) -> Note:
+    def change(note: Note, now: datetime) -> Change | None:
+        if pinned and note.status != "live":
+            instead = f"pin {note.replaced_by}, which replaced it, or " if note.replaced_by else ""
+            raise InputError(f"{note.id} is {note.status}; {instead}restore it first")
+        operation, reason = (operations.PIN, "it was pinned") if pinned else (operations.UNPIN, "it was unpinned")
+        return Change(operation, reason, (update(note, pinned=pinned),)) if note.pinned != pinned else None
+
+    return _edit(context, note_id, memory_id, by, change)
+
+
+def restore(context: Context, note_id: str, memory_id: str | None, by: str | None) -> Note:
+    def change(note: Note, now: datetime) -> Change | None:
+        edit = update(note, **LIVE)
+        return Change(operations.RESTORE, f"it was {note.status}", (edit,)) if note.status != "live" else None
+
+    return _edit(context, note_id, memory_id, by, change)
+
+
+def _edit(
+    context: Context,
+    note_id: str,
+    memory_id: str | None,
+    by: str | None,
+    plan: Callable[[Note, datetime], Change | None],
+    vectors: Mapping[str, Vectors] | None = None,
+) -> Note:
+    """Plan and apply in one transaction. Returns the last note of the change."""
+    check_name("note_id", note_id)
+    if by is not None:
+        check_name("the person's name", by)
+    with context.store.write() as transaction:
+        memory = transaction.memory(transaction.locate(note_id, memory_id))
+        note, now = memory.load([note_id])[note_id], context.now()
+        change = plan(note, now)
+        if change is None:
+            return note
+        applier = Applier(context, transaction, memory.memory_id, [change], now)
+        transaction.journal.add([applier.apply(replace(change, memory_id=memory.memory_id, approver=by), set())])
+        applier.finish(vectors)
+        memory.touch(change.targets)
+        if note.status != "live" and change.operation == operations.RESTORE:
+            memory.refuse([(note.id, operations.RETIRED_BY[note.status])])
+        return applier.notes[change.targets[-1]]
+
+
+def reembed(context: Context, memory_id: str | None, progress: Progress) -> int:
+    """Give every note that recall can use a vector of the current embedder. Returns how many needed one."""
+    if context.models.embedder is None:
+        raise InputError("this agent has no embedder; choose one with `memtend config embedder=NAME`")
+    with context.store.read() as transaction:
+        memory_ids = [name for name in transaction.memory_ids() if memory_id in (None, name)]
+    lacking: list[Note] = []
+    for name in memory_ids:
+        with context.cache.open(name) as (snapshot, _):
+            usable = zip(snapshot.notes, snapshot.facts["usable_vector"], strict=True)
+            lacking += [
+                note for note, has_one in usable if not has_one and note.status not in ("suppressed", "archived")
+            ]
+    for number, batch in enumerate(chunks(lacking, 256)):
+        progress("Embedding", number * 256, len(lacking))
+        vectors = context.embed([note.text for note in batch])
+        with context.store.write() as transaction:
+            for name in {note.memory_id for note in batch}:
+                memory = transaction.memory(name)
+                current = memory.load(note.id for note in batch if note.memory_id == name)
+                context.put_vectors(memory, current.values(), vectors)
+                memory.touch(current)
+    return len(lacking)

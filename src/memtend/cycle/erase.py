@@ -1,0 +1,111 @@
+"""Erased means gone: from rows, vectors, indexes, the journal, reports, caches and the file's bytes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from memtend.cycle.context import Context
+from memtend.errors import InputError, NotFoundError
+from memtend.language.index import wording
+from memtend.records import operations
+from memtend.records.change import LIVE, Change
+from memtend.records.entry import check_name
+from memtend.records.index import digest
+from memtend.records.note import DEFAULT_MEMORY, Note
+from memtend.records.run import Erasure
+
+
+def text_marker(note: Note) -> str:
+    return digest("text", note.memory_id, wording(note.text))
+
+
+def conversation_marker(memory_id: str, conversation_id: str) -> str:
+    return digest("conversation", memory_id, conversation_id)
+
+
+def erase(
+    context: Context, memory_id: str | None, conversation_id: str | None, note_id: str | None, by: str | None
+) -> Erasure:
+    given = {"memory_id": memory_id, "conversation_id": conversation_id, "note_id": note_id, "by": by}
+    for name, value in given.items():
+        if value is not None:
+            check_name(name, value)
+    if (memory_id, conversation_id, note_id) == (None, None, None) or None not in (conversation_id, note_id):
+        raise InputError("say what to erase: a note_id, a conversation_id, or a memory_id alone for a whole memory")
+    with context.store.write() as transaction:
+        memory_id = transaction.locate(note_id, memory_id) if note_id else memory_id or DEFAULT_MEMORY
+        if memory_id not in transaction.memory_ids():
+            raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
+        memory = transaction.memory(memory_id)
+        notes = memory.load()
+        if conversation_id:
+            marker = conversation_marker(memory_id, conversation_id)
+            gone = _of_conversation(notes, conversation_id)
+            if not gone and marker not in transaction.markers(memory_id):
+                raise NotFoundError(f"no note of memory {memory_id!r} cites the conversation {conversation_id!r}")
+            memory.mark([marker])
+        else:
+            gone = _of_note(notes, note_id) if note_id else set(notes)
+        mended = [
+            new
+            for note in notes.values()
+            if note.id not in gone and (new := _without(note, notes, gone, conversation_id)) != note
+        ]
+        erased = [note for note in notes.values() if note.id in gone]
+        quoting = [note.id for note in mended if any(s.quote for s in set(notes[note.id].sources) - set(note.sources))]
+        released = transaction.journal.erase_text(memory_id, [*(note.id for note in erased), *quoting])
+        transaction.runs.erase_errors(memory_id)
+        memory.mark(map(text_marker, erased))
+        memory.delete(erased)
+        memory.save(mended)
+        memory.touch([*released, *(note.id for note in mended)])
+        memory.demand_scrub()
+        reason = "a conversation" if conversation_id else "a note" if note_id else "the whole memory"
+        entry = Change(operations.ERASE, f"{reason} was erased", targets=tuple(note.id for note in erased))
+        transaction.journal.add([replace(entry, memory_id=memory_id, state="applied", at=context.now(), approver=by)])
+    context.cache.forget(memory_id)
+    context.store.scrub_if_due()
+    return Erasure([note.id for note in erased], [note.id for note in mended if note.status != notes[note.id].status])
+
+
+def _of_note(notes: Mapping[str, Note], note_id: str) -> set[str]:
+    """The note with its merged copies. If it is itself a word-for-word copy, its survivor goes too."""
+    top = notes[note_id]
+    while top.status == "merged" and (up := notes.get(top.replaced_by or "")) and wording(up.text) == wording(top.text):
+        top = up
+    return _closure(notes, [top.id], copies=True)
+
+
+def _of_conversation(notes: Mapping[str, Note], conversation_id: str) -> set[str]:
+    own = [n.id for n in notes.values() if any(s.conversation_id == conversation_id and not s.via for s in n.sources)]
+    return _closure(notes, own, copies=False)
+
+
+def _closure(notes: Mapping[str, Note], ids: Iterable[str], *, copies: bool) -> set[str]:
+    """The notes, what was derived from them, and if asked what was merged into them."""
+    followers = defaultdict(list)
+    for note in notes.values():
+        for parent in (*note.derived_from, *([note.replaced_by] if copies and note.status == "merged" else [])):
+            followers[parent].append(note.id)
+    found, queue = set(ids), list(ids)
+    while queue:
+        new = set(followers[queue.pop()]) - found
+        found |= new
+        queue += new
+    return found
+
+
+def _without(note: Note, notes: Mapping[str, Note], gone: set[str], conversation_id: str | None) -> Note:
+    """A surviving note, less what it inherited from erased ones. A copy whose survivor is gone is live again."""
+    sources = tuple(s for s in note.sources if s.via not in gone and s.conversation_id != conversation_id)
+    if note.status == "merged" and note.replaced_by in gone:
+        standing = notes[note.replaced_by]
+        while standing.id in gone and standing.status == "merged":
+            standing = notes[standing.replaced_by or ""]
+        if standing.id not in gone:
+            return replace(note, sources=sources, replaced_by=standing.id, version=note.version + 1)
+        # It takes the survivor's place: live, or outdated as the survivor was.
+        return replace(
+            note, sources=sources, version=note.version + 1, **{name: getattr(standing, name) for name in LIVE}
+        )
+    return replace(note, sources=sources) if sources != note.sources else note

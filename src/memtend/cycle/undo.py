@@ -1,0 +1,140 @@
+"""Takes back a run, a plan or one change, with whatever was built on it, and never a later write."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
+from memtend.cycle.context import Context
+from memtend.errors import InputError, NotFoundError
+from memtend.records import operations
+from memtend.records.change import Change, Conflict
+from memtend.records.entry import check_name
+from memtend.records.plain import new_id
+from memtend.records.run import Outcome
+from memtend.store.database import chunks
+from memtend.store.store import Transaction
+
+_FINAL = {
+    operations.PURGE: "purging is final",
+    operations.ERASE: "erasing is final",
+    operations.UNDO: "an undo cannot be undone",
+    operations.APPROVE_RULE: "revoke the rule instead",
+    operations.REVOKE_RULE: "approve the rule instead",
+}
+# Vectors follow from the text, so there is nothing to take back.
+_DERIVED = (operations.RE_EMBED, operations.DROP_VECTOR)
+
+
+def undo(context: Context, target: str, by: str | None) -> Outcome:
+    check_name("the id", target)
+    if by is not None:
+        check_name("the person's name", by)
+    with context.store.read() as transaction:
+        days = transaction.settings().memory_consolidation.undo_days
+        changes = [change for change in _with_dependents(transaction, target) if change.operation not in _DERIVED]
+    applied = [change for change in changes if change.state == "applied"]
+    oldest = context.now() - timedelta(days=days)
+    if applied and all(change.at and change.at < oldest for change in applied):
+        raise InputError(
+            f"{target} is more than {days:g} days old and can no longer be undone; restore single notes instead"
+        )
+    if len(applied) == 1 and applied[0].operation in _FINAL:
+        raise InputError(f"{target} cannot be undone: {_FINAL[applied[0].operation]}")
+    by_memory: dict[str, list[Change]] = defaultdict(list)
+    for change in reversed(changes):
+        by_memory[change.memory_id or ""].append(change)
+    outcome = Outcome()
+    for memory_id, latest_first in by_memory.items():
+        pinned_down: set[str] = set()
+        for batch in chunks(latest_first, CHANGES_PER_TRANSACTION):
+            with context.store.write() as transaction:
+                _undo_batch(context, transaction, memory_id, batch, by, oldest, pinned_down, outcome)
+    return outcome
+
+
+def _with_dependents(transaction: Transaction, target: str) -> list[Change]:
+    """In the order of planning. A run's waiting changes are only included if they build on an applied one."""
+    journal = transaction.journal
+    runs = transaction.runs.find(run_id=target)
+    if runs and runs[0].dry_run:
+        raise InputError(f"{target} was a dry run, so there is nothing to undo")
+    named = journal.find(run_id=target) if runs else journal.find(plan_id=target) or journal.by_ids([target])
+    if not runs and not named:
+        raise NotFoundError(f"there is no run, plan or change {target!r}")
+    if not runs and all(change.state not in ("applied", "undone") for change in named):
+        raise InputError(
+            f"{target} was never applied (it is {named[0].state.replace('_', ' ')}), so there is nothing to undo"
+        )
+    ids = {change.change_id for change in named if change.state == "applied"}
+    found = []
+    for change in named if runs or not named[0].run_id else journal.find(run_id=named[0].run_id):
+        if change.change_id in ids or (
+            change.state in ("applied", "waiting") and not ids.isdisjoint(change.depends_on)
+        ):
+            ids.add(change.change_id)
+            found.append(change)
+    return found
+
+
+def _undo_batch(
+    context: Context,
+    transaction: Transaction,
+    memory_id: str,
+    batch: Sequence[Change],
+    by: str | None,
+    oldest: datetime,
+    pinned_down: set[str],
+    outcome: Outcome,
+) -> None:
+    """`pinned_down` collects the changes under one that could not be undone."""
+    now = context.now()
+    applier = Applier(context, transaction, memory_id, batch, now)
+    settled, entries = [], []
+    for change in reversed(transaction.journal.by_ids(change.change_id for change in batch)):
+        if change.state == "waiting":
+            settled.append(replace(change, state="skipped", detail="it builds on a change that was undone", at=now))
+        elif change.state == "applied":
+            try:
+                entries.append(_take_back(applier, change, by, now, oldest, pinned_down))
+            except Conflict as conflict:
+                pinned_down.update(change.depends_on)
+                outcome.skipped.append(replace(change, detail=str(conflict)))
+            else:
+                settled.append(replace(change, state="undone"))
+    undone = [change for change in settled if change.state == "undone"]
+    applier.finish()
+    applier.memory.refuse(pair for change in undone for pair in change.refusals)
+    applier.memory.touch(note_id for change in settled for note_id in change.targets)
+    transaction.journal.settle(settled)
+    transaction.journal.add(entries)
+    outcome.done += undone
+
+
+def _take_back(
+    applier: Applier, change: Change, by: str | None, now: datetime, oldest: datetime, pinned_down: set[str]
+) -> Change:
+    """Reverse the edits, and return the undo's own journal entry."""
+    if change.operation in _FINAL:
+        raise Conflict(_FINAL[change.operation])
+    if not change.edits or any(note_id not in applier.notes for note_id in change.targets):
+        raise Conflict(change.detail or "one of its notes was erased")
+    if change.at and change.at < oldest:
+        raise Conflict("it is too old to undo")
+    if change.change_id in pinned_down:
+        raise Conflict("a change that builds on it could not be undone")
+    undo_id = new_id("change")
+    edits = tuple(edit.inverse(applier.notes[edit.note_id], undo_id, now) for edit in change.edits)
+    applier.edit(edits)
+    reason = f"undoes {change.operation} {change.change_id}"
+    return Change(
+        operations.UNDO,
+        reason,
+        edits,
+        change_id=undo_id,
+        memory_id=change.memory_id,
+        state="applied",
+        at=now,
+        approver=by,
+    )

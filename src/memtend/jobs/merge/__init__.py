@@ -1,0 +1,36 @@
+"""Merges duplicate notes and supersedes outdated ones, inside one memory, kind and category."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from memtend.jobs.job import Job, View
+from memtend.jobs.merge.candidates import Group
+from memtend.jobs.merge.folding import Folding
+from memtend.jobs.merge.superseding import Superseding
+from memtend.records.change import Change
+from memtend.records.note import TOOL_OUTPUT, Note
+from memtend.records.settings import Consolidation
+
+
+def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
+    fresh = {note.id for note in view.fresh()}
+    members: dict[tuple[str, str | None], list[Note]] = defaultdict(list)
+    for note in view.notes() if fresh else ():
+        members[note.kind, note.category].append(note)
+    groups = [Group(view, notes, fresh) for notes in members.values() if any(note.id in fresh for note in notes)]
+    foldings = [Folding(group, settings, now) for group in groups]
+    # First what needs no model, so that a failing judge does not hold it up.
+    for folding in foldings:
+        yield from folding.repeats()
+    for group, folding in zip(groups, foldings, strict=True):
+        if group.category == TOOL_OUTPUT:  # machine text: one character can be the whole point
+            continue
+        yield from folding.rewordings()
+        if group.kind != "episodic":  # an event does not go out of date
+            yield from Superseding(group, settings, now).changes()
+        # Last, because a note that waits is left alone.
+        yield from folding.doubtful()
+
+
+MERGE = Job("merge", plan)

@@ -1,0 +1,170 @@
+"""Reads the rows of a JSON Lines, JSON, CSV or plain text file, each with its line number."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Literal, TextIO, get_args
+
+from memtend.errors import InputError
+from memtend.records.entry import MAX_NESTING
+from memtend.records.plain import unknown
+from memtend.sources.fields import TEXT_KEYS, key_name
+
+Format = Literal["jsonl", "json", "csv", "text"]
+Rows = Iterator[tuple[int, Any]]
+
+MAX_LINE = 10_000_000
+MAX_JSON_FILE = 200_000_000
+_BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "csv"}
+_BY_SUFFIX |= {".txt": "text", ".text": "text"}
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_WRAPPER = re.compile(r'\s*(?:\{\s*"(?:notes|memories|results|items|data)"\s*:\s*)?\[')
+_SPACE = re.compile(r"\s*")
+
+
+class LineError(InputError):
+    def __init__(self, line: int, problem: object) -> None:
+        super().__init__(f"line {line}: {problem}")
+
+
+def read_rows(path: Path, format: Format | None, encoding: str) -> Rows:
+    format = format or _BY_SUFFIX.get(path.suffix.lower())
+    if format is None:
+        raise InputError(
+            f"its name does not say what it holds; pass --format with one of {', '.join(get_args(Format))}"
+        )
+    if format not in get_args(Format):
+        raise unknown("format", format, get_args(Format))
+    try:
+        with path.open(encoding=encoding, errors="surrogateescape") as file:
+            yield from _READERS[format](file)
+    except OSError as error:
+        raise InputError(error.strerror or str(error)) from None
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"cannot be read as {encoding}: {error}") from None
+
+
+def _lines(file: TextIO, limit: int = MAX_LINE) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
+        if len(line) > limit:
+            raise LineError(number, f"is longer than the limit of {limit:,} characters")
+        if _UNDECODED.search(line):
+            encoding = file.encoding.removesuffix("-sig")
+            raise LineError(
+                number, f"is not {encoding} text; pass the file's encoding, as in --encoding utf-16 or cp1252"
+            )
+        yield line
+
+
+def _text(file: TextIO) -> Rows:
+    return ((number, {"text": line.strip()}) for number, line in enumerate(_lines(file), 1) if line.strip())
+
+
+def _no_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(values := dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return values
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_no_repeated_keys)
+
+
+def _decode(text: str, start: int, line: int) -> tuple[Any, int]:
+    """The value at `start`, which is on `line`, and where the next one may begin."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        place = line + text.count("\n", start, min(error.pos, len(text.rstrip())))
+        raise LineError(place, f"is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}") from None
+    except RecursionError:
+        raise LineError(line, f"is nested more than {MAX_NESTING} levels deep") from None
+    except ValueError as error:
+        raise LineError(line, error) from None
+    return value, _skip(text, end)
+
+
+def _skip(text: str, start: int) -> int:
+    space = _SPACE.match(text, start)
+    return space.end() if space else start
+
+
+def _json_lines(file: TextIO) -> Rows:
+    for number, line in enumerate(_lines(file), 1):
+        if text := line.strip():
+            if text in ("[", "{"):
+                raise LineError(number, "starts a JSON value that spans lines; pass --format json")
+            value, end = _decode(text, 0, number)
+            if end < len(text):
+                raise LineError(number, f"has more after its JSON value, at column {end + 1}")
+            yield number, value
+
+
+def _json(file: TextIO) -> Rows:
+    """An array, an object that wraps one, or objects one after another."""
+    parts, size = [], 0
+    for part in _lines(file, MAX_JSON_FILE):
+        if (size := size + len(part)) > MAX_JSON_FILE:
+            raise InputError(f"is larger than the limit of {MAX_JSON_FILE:,} characters for JSON; use JSON Lines")
+        parts.append(part)
+    text = "".join(parts)
+    wrapper = _WRAPPER.match(text)
+    if wrapper and _decode(text, start := _skip(text, 0), 1 + text.count("\n", 0, start))[1] < len(text):
+        raise InputError("has more after its JSON array")
+    position, counted, line = _skip(text, wrapper.end() if wrapper else 0), 0, 1
+    while position < len(text) and not (wrapper and text[position] == "]"):
+        line, counted = line + text.count("\n", counted, position), position
+        value, position = _decode(text, position, line)
+        yield line, value
+        if wrapper and text[position] == ",":
+            position = _skip(text, position + 1)
+
+
+def _csv(file: TextIO) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    lines = _lines(file)
+    top = list(islice(lines, _HEADER_WITHIN))
+    skipped, delimiter = _find_header(top)
+    reader = csv.reader(chain(top[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    header: list[str] = []
+    line = skipped + 1
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            if not header:
+                header = cells
+                if len({key_name(name) for name in header if name}) < sum(map(bool, header)):
+                    raise LineError(line, "the header has the same column twice")
+            elif any(cells) and cells != header:
+                if any(cell for name, cell in zip(chain(header, [""] * len(cells)), cells, strict=False) if not name):
+                    raise LineError(
+                        line, f"has a value with no column name; put text that holds {delimiter!r} in quotes"
+                    )
+                yield line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise LineError(line, f"has a quote that is not closed, or text after a closing one ({error})") from None
+
+
+def _find_header(lines: list[str]) -> tuple[int, str]:
+    """How many lines stand above the header, and its delimiter. A title that is just "Note" is no header."""
+    found = []
+    for skipped, line in enumerate(lines):
+        for delimiter in _DELIMITERS:
+            names = [key_name(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+            if not set(names).isdisjoint(TEXT_KEYS):
+                found.append(
+                    ("text" in names, sum(map(bool, names)) > 1, -skipped, len(names), delimiter == ",", delimiter)
+                )
+    if not found:
+        raise LineError(1, "no header with a column named text was found")
+    best = max(found)
+    return -best[2], best[-1]
+
+
+_READERS = {"jsonl": _json_lines, "json": _json, "csv": _csv, "text": _text}

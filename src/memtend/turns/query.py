@@ -1,0 +1,18 @@
+"""A recall from the store."""
+
+from functools import partial
+
+from memtend.language.terms import query_terms
+from memtend.records.index import Vectors
+from memtend.records.note import Hit
+from memtend.store.cache import SnapshotCache
+from memtend.turns.recall import Wanted, pick, positions_of
+from memtend.turns.scoring import score
+
+
+def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | None, wanted: Wanted) -> list[Hit]:
+    with cache.open(memory_id) as (memory, transaction):
+        if not memory.notes:
+            return []
+        postings = [positions_of(memory, transaction.notes_with(memory.key, term)) for term in query_terms(query)]
+        return pick(memory, score(memory, vector, postings), wanted, partial(transaction.journal.rivals, memory_id))

@@ -1,0 +1,122 @@
+"""Picks the hits from scored notes. It has no side effects, so a cycle's draft is searched the same way."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memtend.errors import InputError
+from memtend.records.entry import check_metadata, named
+from memtend.records.note import Hit, Kind, Note
+from memtend.records.plain import unknown
+from memtend.records.snapshot import Snapshot
+from memtend.records.times import TimeLike, to_utc
+from memtend.turns.scoring import Scores
+
+Rivals = Callable[[Sequence[str]], Mapping[str, str]]
+"""For those of the given notes that a waiting change would supersede: by which note."""
+_SUCCESSOR_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Wanted:
+    k: int = 10
+    as_of: datetime | None = None
+    kind: str | None = None
+    category: str | None = None
+    metadata: Mapping[str, Any] | None = None
+
+    @classmethod
+    def read(cls, k: int, as_of: TimeLike | None, kind: str | None, category: str | None, metadata: object) -> Self:
+        if not isinstance(k, int) or k < 1:
+            raise InputError(f"k must be a whole number of at least 1, not {k!r}")
+        if kind not in (None, *get_args(Kind)):
+            raise unknown("kind", kind, get_args(Kind))
+        filters = None if metadata is None else named("metadata", check_metadata, metadata)
+        return cls(k, None if as_of is None else to_utc(as_of), kind, category, filters)
+
+    def admits(self, note: Note) -> bool:
+        return (
+            self.kind in (None, note.kind)
+            and self.category in (None, note.category)
+            and all(
+                key in note.metadata and note.metadata[key] == value for key, value in (self.metadata or {}).items()
+            )
+        )
+
+
+def positions_of(memory: Snapshot, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where the notes with these database keys are; keys that the snapshot lacks are left out."""
+    known = memory.facts["key"]
+    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    return np.asarray(places[known[places] == keys], np.int64)
+
+
+def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
+    matches = _current(memory, scores, wanted) if wanted.as_of is None else _as_of(memory, scores, wanted, wanted.as_of)
+    hits: dict[str, Hit] = {}
+    for note, score in matches:
+        hits.setdefault(note.id, Hit(note.id, note.text, score, note))
+        if len(hits) == wanted.k:
+            break
+    return _winners_first(memory, list(hits.values()), wanted, rivals)[: wanted.k]
+
+
+def _best_first(memory: Snapshot, scores: Scores) -> Iterator[tuple[Note, float]]:
+    """Sorts only as far as the caller reads. Among equal scores the later note comes first."""
+    ceiling, size = np.inf, 64
+    while ceiling > 0:
+        floor = np.partition(scores, -size)[-size] if size < len(scores) else 0
+        part = np.flatnonzero((scores >= floor) & (scores < ceiling) & (scores > 0))
+        for position in part[np.lexsort((-part, -memory.facts["when"][part], -scores[part]))].tolist():
+            yield memory.notes[position], float(scores[position])
+        ceiling, size = floor, size * 8
+
+
+def _current(memory: Snapshot, scores: Scores, wanted: Wanted) -> Iterator[tuple[Note, float]]:
+    """Live notes. One is also found through the words of the notes that it replaced."""
+    live = memory.facts["live"]
+    for matched, score in _best_first(memory, np.where(live, scores, scores * _SUCCESSOR_SHARE)):
+        note = memory.successor(matched)
+        # A merged copy's metadata finds its survivor too.
+        if note and note.status == "live" and wanted.admits(matched if memory.survivor(matched) is note else note):
+            yield note, score
+
+
+def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -> Iterator[tuple[Note, float]]:
+    """What held at `moment`, as far as is known today."""
+    holding = [n for n in memory.notes if n.status == "superseded" and n.when <= moment < (n.valid_until or n.when)]
+    # A value that came back later (Paris, Berlin, Paris) did not hold while its predecessor did.
+    not_yet = {successor.id for n in holding if (successor := memory.get(n.replaced_by))}
+    held = {note.id for note in holding}
+    seen = set()
+    for matched, score in _best_first(memory, scores):
+        note = memory.survivor(matched)
+        if note is None or note.id in seen or note.id in not_yet or matched.when > moment or not wanted.admits(matched):
+            continue
+        if note.status == "live" or note.id in held or (note.status == "superseded" and note.when > moment):
+            seen.add(note.id)
+            yield (note if note.when <= moment else matched), score
+
+
+def _winners_first(memory: Snapshot, hits: list[Hit], wanted: Wanted, rivals: Rivals) -> list[Hit]:
+    """While a conflict waits, the note that would win comes just before the one that would lose."""
+    winners: dict[str, str] = {}
+    asking = [hit.id for hit in hits]
+    while asking:
+        found = rivals(asking)
+        winners |= found
+        asking = [winner for winner in found.values() if winner not in winners]
+    ordered: dict[str, Hit] = {}
+    for hit in hits:
+        chain = [hit]
+        while (winner := memory.get(winners.get(chain[-1].id))) and all(winner.id != link.id for link in chain):
+            if winner.status != "live" or not wanted.admits(winner) or (wanted.as_of and winner.when > wanted.as_of):
+                break
+            chain.append(replace(hit, id=winner.id, text=winner.text, note=winner))
+        for link in reversed(chain):
+            ordered.setdefault(link.id, link)
+    return list(ordered.values())
