@@ -157,8 +157,8 @@ class MemAgent:
         id: str | None = None,
     ) -> Note:
         """Store a note, durably. `at` is when it was said or became true; `source` is a conversation's id."""
-        values = {"text": text, "memory_id": memory_id, "kind": kind, "category": category, "at": at, "source": source}
-        values |= {"importance": importance, "pinned": pinned, "trust": trust, "metadata": metadata, "id": id}
+        values = _given(text=text, memory_id=memory_id, kind=kind, category=category, at=at, source=source, id=id)
+        values |= _given(importance=importance, pinned=pinned, trust=trust, metadata=metadata)
         return editing.remember(self._context, Entry.read(values))
 
     def recall(

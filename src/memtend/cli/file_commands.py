@@ -58,7 +58,8 @@ def export(
     with shared.open() as agent:
         lines = (line.encode() for line in agent.export(shared.memory_id, notes_only=notes_only))
         if output is None:
-            return sys.stdout.buffer.writelines(lines)
+            sys.stdout.buffer.writelines(lines)
+            return None
         if output.exists() and output.samefile(Path(shared.db).expanduser()):
             raise InputError(f"{output} is the database itself; name another file")
         try:

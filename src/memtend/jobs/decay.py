@@ -11,7 +11,7 @@ from memtend.records.change import Change, update
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation, Policy
 
-# Whole steps keep a slow fade from filling the journal: an episode steps daily, a fact every 52 days.
+# Whole steps keep a slow fade from filling the journal: an episode steps daily, a fact every 104 days.
 _STEPS_PER_HALVING = 7
 _MOST_HALVINGS = 20
 

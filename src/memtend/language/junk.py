@@ -9,10 +9,13 @@ _FRAGMENTS = [
     for what, pattern in {
         "punctuation or markup alone": r"[!-/:-@\[-`{-~\s…–—]+|```\w*|(?:</?\w+[^<>]*>\s*)+",
         "a heading alone": r"#{1,6} [^\n.:=]{1,60}|(?:\*\*)?(?:\w+ ){0,3}\w+:(?:\*\*)?",
-        "a bare shell command": rf"\$ [a-z].*|(?:{_COMMANDS})(?: [\w./~-]+){{0,2}} (?:--?\w\S*|&&|\|)(?!.* (?:is|are|the|to) ).*",
+        "a bare shell command": rf"\$ [a-z].*|(?:{_COMMANDS})(?: [\w./~-]+){{0,2}} (?:--?\w\S*|&&|\|)"
+        r"(?!.* (?:is|are|the|to) ).*",
         "a list of scores": r"[(\[](?:[a-z_]+[ :=]+[\d.]+[,;]? ?){1,8}[)\]]",
-        "an empty value": r"(?i:null|none|nil|undefined|nan|n/a|\[object object\]|\{\s*\"\w+\":\s*(?:\[\]|\{\}|null)\s*\})",
-        "small talk": r"(?i:(?:(?:ok|okay|thanks|thank you|hi|hello|hey|bye|goodbye|sure|got it|great|yes|no)[\s,.!]*){1,3})",
+        "an empty value": r"(?i:null|none|nil|undefined|nan|n/a|\[object object\]"
+        r"|\{\s*\"\w+\":\s*(?:\[\]|\{\}|null)\s*\})",
+        "small talk": r"(?i:(?:(?:ok|okay|thanks|thank you|hi|hello|hey|bye|goodbye"
+        r"|sure|got it|great|yes|no)[\s,.!]*){1,3})",
     }.items()
 ]
 _PASSING = re.compile(

@@ -1,6 +1,7 @@
 """Does a fact take another back? "No longer", "stopped", "sold", "was cancelled", "cannot stand"."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from memtend.language.clauses import BE, HAVE
 from memtend.language.facts import Fact, without_occasion
@@ -57,7 +58,7 @@ def _sure_unless_more(old: Fact, ended: set[str]) -> Sure:
     rest = old.clause.rest
     compound = any(
         word.kind is Kind.WORD and word.stem not in ended and following.stem in ended
-        for word, following in zip(rest, rest[1:], strict=False)
+        for word, following in pairwise(rest)
     )
     return Sure.MAYBE if compound or any(word.text in _OTHER_CLAIMS for word in rest) else Sure.YES
 

@@ -40,7 +40,7 @@ def named(what: str, check: Callable[[object], T], value: object) -> T:
 
 
 def check_name(what: str, value: object) -> str:
-    return named(what, _name, value)
+    return named(what, lambda name: check_text(name, MAX_NAME), value)
 
 
 def check_metadata(value: object) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Policy(_Strict):
 
 
 _BY_KIND: Mapping[str, Mapping[str, Any]] = {
-    "semantic": {"decay_after_days": 365, "decay_half_life_days": 365},
+    "semantic": {"decay_after_days": 730, "decay_half_life_days": 730},
     # A bare command can be a whole how-to.
     "procedural": {"decay_after_days": None, "suppress_fragments": False, "passing_state_days": None},
 }

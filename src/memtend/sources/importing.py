@@ -123,13 +123,15 @@ def _sort_out(
         elif stored[note.id] == note.text:
             report.already_there += 1
         else:
-            raise InputError(
-                f"{bundle.places[memory_id, note.id]}: the id {note.id!r} belongs to a stored note with another text. Nothing was imported."
-            )
+            raise _refusal(bundle, note, f"the id {note.id!r} belongs to a stored note with another text")
     added = [note for note in new.values() if _has_survivor(note, new, stored, bundle)]
     report.added += len(added)
     report.erased += sum(note.id not in stored for note in notes) - len(added)
     return added
+
+
+def _refusal(bundle: Bundle, note: Note, problem: str) -> InputError:
+    return InputError(f"{bundle.places[note.memory_id, note.id]}: {problem}. Nothing was imported.")
 
 
 def _unless_erased(note: Note, markers: set[str]) -> Note | None:
@@ -145,9 +147,7 @@ def _has_survivor(note: Note, new: Mapping[str, Note], stored: Mapping[str, str]
     link = note
     while link.status == "merged" and (up := link.replaced_by or "") not in stored:
         if up in seen or (note.memory_id, up) not in bundle.notes:
-            raise InputError(
-                f"{bundle.places[note.memory_id, note.id]}: it is merged into {up!r}, which is missing or leads back to it. Nothing was imported."
-            )
+            raise _refusal(bundle, note, f"it is merged into {up!r}, which is missing or leads back to it")
         if up not in new:
             return False
         seen.add(up)

@@ -73,9 +73,9 @@ class Superseding:
         doubt = self._doubt_about_order(last[older.id], last[newer.id])
         facts = self._group.facts
         update = find_update(facts(older), facts(newer))
-        if doubt and (update is None or _signals_change(facts(older)) > _signals_change(facts(newer))):
-            if reverse := find_update(facts(newer), facts(older)):
-                older, newer, update = newer, older, reverse
+        may_be_reversed = doubt and (update is None or _signals_change(facts(older)) > _signals_change(facts(newer)))
+        if may_be_reversed and (reverse := find_update(facts(newer), facts(older))):
+            older, newer, update = newer, older, reverse
         if update is None or self._view.refused(operations.SUPERSEDE, older, newer):
             return None
         deciding = next((s for s in self._statements(newer) if s.when > last[older.id].when), last[newer.id])

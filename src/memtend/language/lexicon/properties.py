@@ -94,8 +94,10 @@ approved rejected pending denied|broken fix working|pass fail|required optional 
 single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
 employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|formal casual informal|window aisle|morning afternoon evening|full part|free paid
-junior mid senior staff principal|beginner intermediate advanced|hourly daily nightly weekly fortnightly monthly quarterly yearly
-debug info warn warning error trace|low medium high critical|tea coffee|email phone sms slack text|healthy unhealthy down
+junior mid senior staff principal|beginner intermediate advanced
+hourly daily nightly weekly fortnightly monthly quarterly yearly
+debug info warn warning error trace|low medium high critical
+tea coffee|email phone sms slack text|healthy unhealthy down
 """
 EXCLUSIVE = [group.split() for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
 
