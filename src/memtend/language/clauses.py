@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from memtend.language import markers
-from memtend.language.lexicon import grammar
+from memtend.language.lexicon import grammar, properties
 from memtend.language.lexicon.verbs import PARTICIPLES
 from memtend.language.markers import Markers
 from memtend.language.reading import SURE_VERB_STEMS, VERB_STEMS, Reading, is_past
-from memtend.language.words import USER, Kind, Word
+from memtend.language.words import USER, Kind, Word, stems
 
 BE, HAVE = "be", "have"
 _ABBREVIATIONS = grammar.words("doctor mr mrs ms st inc ltd co corp jr sr vs etc no prof mt dr")
 _BEFORE_NOUNS = grammar.ARTICLES | grammar.POSSESSIVES | grammar.PREPOSITIONS | {"'s"}
 _RELATIVES = grammar.words("that where which who whose")
 _ADVERBS = grammar.words("now also then still currently just recently no longer not never always usually")
+_ALL_VERBS = VERB_STEMS | stems(properties.CHANGE_VERBS) | stems(frozenset(properties.ENDS))
+_NAMING = stems("name rename date learn")
 _MAX_CLAUSES = 12
 
 
@@ -76,7 +78,7 @@ def _opens_predicate(words: Sequence[Word]) -> bool:
         return False
     inflected = first.text.endswith("s") or is_past(first)
     more = first is not words[-1] and words[words.index(first) + 1].text not in ".,"
-    return first.text in grammar.AUXILIARIES or (inflected and more and (first.stem in VERB_STEMS or is_past(first)))
+    return first.text in grammar.AUXILIARIES or (inflected and more and first.stem in _ALL_VERBS)
 
 
 def _unfront(words: list[Word]) -> list[Word]:
@@ -95,7 +97,8 @@ def _verb_at(words: Sequence[Word]) -> int | None:
     for i in range(1, len(words)):
         word = words[i]
         if word.text in (":", "=") or word.text in grammar.AUXILIARIES:
-            return i if guess is None or i - guess <= 3 else guess
+            # In "the coverage required to merge is 70%", "required" is part of the subject.
+            return i if guess is None or i - guess <= 3 or (is_past(words[guess]) and word.text == "is") else guess
         if word.text in _RELATIVES:  # "The firm that made X is Y"
             last = next((j for j in range(len(words) - 1, i, -1) if words[j].text in ("is", "are")), None)
             return last if guess is None else guess
@@ -157,12 +160,8 @@ def _is_main_verb(helpers: list[str], word: Word, following: list[Word]) -> bool
     if helpers[-1] in grammar.HAVE:
         return participle
     # After "is", an adjective with a preposition ("due on", "allergic to") works as a verb does.
-    governs = bool(following) and following[0].text in grammar.PREPOSITIONS
-    return (
-        governs
-        or word.text == "due"
-        or ((participle or word.text.endswith("ing")) and word.stem in VERB_STEMS | _NAMING and bool(following))
-    )
-
-
-_NAMING = frozenset({"name", "renam", "date", "price", "upgrad", "replac"})
+    if word.text == "due" or (following and following[0].text in grammar.PREPOSITIONS):
+        return True
+    if not following:
+        return participle and helpers[0] in (*grammar.HAVE, "was", "were")
+    return (participle or word.text.endswith("ing")) and word.stem in VERB_STEMS | _NAMING

@@ -1,23 +1,26 @@
-"""Can one note stand in for another? Code vetoes first; the judge only hears what is left."""
+"""Can one note stand in for another? Code decides how far it could; the judge only hears what is left."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 
-from memtend.language import roles
+from memtend.language.endings import has_ending
+from memtend.language.facts import Fact
 from memtend.language.lexicon import grammar
-from memtend.language.lexicon.synonyms import SAME_WORD
+from memtend.language.markers import intends
 from memtend.language.reading import VERB_STEMS, Reading, is_past
-from memtend.language.words import USER, Kind, Word, stems
+from memtend.language.roles import Roles
+from memtend.language.vetoes import differs_in_negation, drops_an_anchor
+from memtend.language.words import USER, Kind, Word, split, stems
 
-_NEGATIVE = stems(grammar.NEGATIVE)
-_HEDGES = stems(grammar.HEDGES) | grammar.HEDGES
-_INTENTIONS = stems(grammar.INTENTIONS) - stems("like")
-_WHOSE = stems(grammar.PEOPLE | grammar.SCOPES)
+_HEDGES = stems(grammar.HEDGES)
+_WHOSE = stems(grammar.PEOPLE | grammar.SCOPES) - stems("maximum minimum")
 # "Likes green tea" does not say "likes tea", as "owns a red car" says "owns a car".
-_ABOUT_ALL = stems("like dislike prefer want avoid allergic afraid fan interested always never all every each")
-_ASIDES = frozenset({"and", "but", "because", "since", "which", "especially", "so", "as", ",", ";", ".", "(", "-", "—"})
-_FILLER = grammar.ARTICLES - {"some"}
+_ABOUT_ALL = stems("like dislike prefer want avoid allergic afraid fan interested always never all")
+_ASIDES = grammar.words("and but because since which especially so , ; . ( - —")
+_TURNS = grammar.words("not never longer anymore now only except if unless until used was were")
+_FILLER = (grammar.ARTICLES - {"some"}) | {".", "!"}
+_HAVING = stems("have own")
 
 
 class Fit(IntEnum):
@@ -30,157 +33,156 @@ class Fit(IntEnum):
     SAME = 4  # certain as it is
 
 
+def worth_judging(survivor: Reading, copy: Reading, cosine: float) -> bool:
+    """The judge is slow, so the less alike two notes are in meaning, the more words they must share."""
+    lacking, extra = len(copy.stems - survivor.stems), len(survivor.stems - copy.stems)
+    if lacking == 0:
+        return True
+    if lacking == extra == 1:  # one word for another: a synonym, or pizza for sushi
+        return cosine >= 0.65
+    if len(copy.stems) + len(survivor.stems) <= 12:  # between short notes, a cosine says little
+        return lacking <= (4 if cosine >= 0.7 else 3 if cosine >= 0.5 else 2)
+    return lacking + extra <= (12 if cosine >= 0.85 else 8 if cosine >= 0.75 else 5)
+
+
 def fit(survivor: Reading, copy: Reading) -> Fit:
     """How well `survivor` can stand in for `copy`."""
-    if not (survivor.readable and copy.readable) or veto(survivor, copy):
+    if drops_an_anchor(survivor, copy) or not (survivor.readable and copy.readable):
         return Fit.NONE
-    if _bare(survivor) == _bare(copy):
+    start, whole = _bare(copy), _bare(survivor)
+    if start == whole:
         return Fit.SAME
-    if _doubtful(survivor, copy):
+    if (
+        whole[: len(start)] == start
+        and whole[len(start)][0] in _ASIDES
+        and _TURNS.isdisjoint(t for t, _ in whole[len(start) :])
+    ):
+        return Fit.CONTAINED  # the copy's sentence, followed by a clause of its own
+    if differs_in_negation(survivor, copy):
+        return Fit.NONE
+    roles = Roles(survivor.words, copy.words)
+    if roles.swapped():
+        return Fit.NONE
+    if roles.unclear() or _doubtful(survivor, copy):
         return Fit.DOUBTFUL
     return Fit.CONTAINED if _only_adds(survivor, copy) else Fit.REWORDED
 
 
-def veto(survivor: Reading, copy: Reading) -> str | None:
-    """The difference that forbids a merge, whatever any model says."""
-    for word in copy.anchors:
-        if not _keeps(survivor, word, copy):
-            return "name" if word.kind in (Kind.NAME, Kind.CODE) else "number or date"
-    if _negations(survivor) != _negations(copy) and not _negation_is_harmless(survivor, copy):
-        return "negation"
-    if roles.swapped(survivor.words, copy.words):
-        return "who does what to whom"
-    return None
+def core(survivor: Reading, copy: Reading) -> str:
+    """The survivor for the judge, less a closing detail that the copy lacks and that does not narrow the claim.
+
+    "Works at Acme" does not say "is employed by Acme as a tester", but it does say "is employed by Acme".
+    """
+    tokens = survivor.for_judge.split()
+    last = copy.content[-1].stem
+    cut = max((i for i, token in enumerate(tokens) if any(word.stem == last for word in split(token))), default=None)
+    if cut is None or cut == len(tokens) - 1:
+        return survivor.for_judge
+    detail = split(" ".join(tokens[cut + 1 :]))
+    aside = tokens[cut][-1] in ",;" or detail[0].text in _ASIDES
+    attached = detail[0].text in grammar.PREPOSITIONS | {"that", "who", "set"} or is_past(detail[0])
+    if not copy.stems.isdisjoint(word.stem for word in detail if word is not USER) or not _TURNS.isdisjoint(
+        w.text for w in detail
+    ):
+        return survivor.for_judge
+    if aside or (attached and not _narrowed_by(detail, copy)):
+        return " ".join(tokens[: cut + 1]).rstrip(",;") + "."
+    return survivor.for_judge
 
 
-def unmatched(survivor: Reading, copy: Reading) -> int:
-    """How many of the copy's words the survivor lacks."""
-    return sum(not _has_form(survivor, stem) for stem in copy.stems - survivor.stems - {USER.stem})
+def _narrowed_by(added: Sequence[Word], copy: Reading) -> bool:
+    # "Opens at 9 on Mondays" leaves the other days open.
+    dated = any(w.kind in (Kind.DATE, Kind.TIME) for w in added) and any(w.kind is not Kind.NAME for w in copy.anchors)
+    return dated or bool(copy.negations) or not copy.stems.isdisjoint(_ABOUT_ALL)
 
 
-def _has_form(reading: Reading, stem: str) -> bool:
-    """True for "allergy" beside "allergic", which a stemmer keeps apart."""
-    return len(stem) >= 5 and any(other[:5] == stem[:5] for other in reading.stems)
+def same_fact(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
+    """One value for one named property, as in "Ann reports to Bo" and "Bo is Ann's manager"."""
+
+    def told(fact: Fact) -> object:
+        marks = fact.clause.markers
+        plain = not (marks.open or marks.negated or marks.changed or fact.ends or fact.clause.past)
+        figure = fact.property or any(word.unit or word.kind is not Kind.WORD for word in fact.value if word.is_content)
+        value = [(word.stem, word.unit) for word in fact.value if word.is_content]
+        return plain and figure and value and (fact.frame, fact.placing, value)
+
+    return len(one) == len(other) == 1 and bool(told(one[0])) and told(one[0]) == told(other[0])
 
 
 def _bare(reading: Reading) -> list[tuple[str, str]]:
-    words = [w for w in reading.words if w.text not in _FILLER and w.text not in (".", "!")]
+    words = (word for word in reading.words if word.text not in _FILLER)
     return [(w.text, "") if w.kind in (Kind.WORD, Kind.NAME) else (w.stem.replace("=", ":"), w.unit) for w in words]
 
 
-def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
-    if anchor.kind is Kind.NUMBER:
-        return any(
-            w.stem == anchor.stem and (w.unit == anchor.unit or not (w.unit and anchor.unit)) for w in survivor.content
-        )
-    if anchor.kind is Kind.DATE:
-        parts = set(anchor.stem.split())
-        return any(parts <= set(w.stem.split()) for w in survivor.anchors if w.kind is Kind.DATE)
-    if anchor.kind is not Kind.NAME:
-        return anchor.stem in survivor.stems
-    # A stemmer would make one name of Julie and Juli, so two names must be spelled alike.
-    spelling = SAME_WORD.get(anchor.text, anchor.text)
-    return any(
-        w.stem == anchor.stem and (w.kind is Kind.WORD or SAME_WORD.get(w.text, w.text) == spelling)
-        for w in survivor.content
-    ) or _abbreviates(survivor, anchor, copy)
-
-
-def _abbreviates(survivor: Reading, anchor: Word, copy: Reading) -> bool:
-    """True for NYC beside New York City, either way round."""
-    if len(anchor.text) > 1 and anchor.text in _initials(w for w in survivor.content if w.stem not in copy.stems):
-        return True
-    spelled = _initials(w for w in copy.content if w.stem not in survivor.stems)
-    short = (w.text for w in survivor.anchors if w.kind is Kind.NAME and w.stem not in copy.stems)
-    return any(len(text) > 1 and anchor.text[0] in text and text in spelled for text in short)
-
-
-def _initials(words: Iterable[Word]) -> str:
-    return "".join(word.text[0] for word in words)
-
-
-def _negations(reading: Reading) -> int:
-    return sum(word.text in grammar.NEGATIONS for word in reading.words)
-
-
-def _negation_is_harmless(survivor: Reading, copy: Reading) -> bool:
-    """The other text says "not" with a word like "dislikes", or the "not" is in a clause that the copy lacks."""
-    more, fewer = sorted((survivor, copy), key=_negations, reverse=True)
-    own = [word for word in fewer.content if word.stem not in more.stems]
-    implied = sum(word.stem in _NEGATIVE or word.text.startswith(grammar.NEGATIVE_PREFIXES) for word in own)
-    return _negations(more) - _negations(fewer) == implied or _continues(survivor, copy)
-
-
-def _continues(survivor: Reading, copy: Reading) -> bool:
-    """The survivor is the copy's sentence, followed by a clause of its own."""
-    start, whole = _bare(copy), _bare(survivor)
-    if whole[: len(start)] != start or len(whole) == len(start):
-        return False
-    rest = {text for text, _ in whole[len(start) :]}
-    return whole[len(start)][0] in _ASIDES and rest.isdisjoint({"longer", "anymore", "now", "only", "except", "if"})
-
-
 def _hedged(reading: Reading) -> bool:
-    pairs = zip(reading.words, reading.words[1:], strict=False)
-    return (
-        "?" in reading.texts
-        or any(word.stem in _HEDGES and word.kind is not Kind.NAME for word in reading.words)
-        or any(word.stem in _INTENTIONS and following.text == "to" for word, following in pairs)
+    return "?" in reading.texts or any(
+        (word.stem in _HEDGES and word.kind in (Kind.WORD, Kind.GLUE)) or intends(reading.words, i)
+        for i, word in enumerate(reading.words)
     )
-
-
-def _tense(reading: Reading) -> str:
-    """By the first verb that shows one; a passive or a perfect is not the past."""
-    for word in reading.words:
-        if word.text in ("was", "were", "had", "did") or (word.kind is Kind.WORD and is_past(word)):
-            return "past"
-        if word.text in grammar.AUXILIARIES:
-            return "future" if word.text == "will" else "present"
-        if word.kind is Kind.WORD and word.text.endswith("s") and word.stem in VERB_STEMS:
-            return "present"
-    return ""
 
 
 def _doubtful(survivor: Reading, copy: Reading) -> bool:
-    if _continues(survivor, copy):
-        return False
-    different = survivor.stems ^ copy.stems
     replaced = bool(copy.stems - survivor.stems)
     return (
         _hedged(survivor) != _hedged(copy)
-        or not (survivor.texts ^ copy.texts).isdisjoint(grammar.NARROWING)
-        or not different.isdisjoint(_WHOSE)
-        or ("or" in survivor.texts) != ("or" in copy.texts)
-        or {_tense(survivor), _tense(copy)} in ({"past", "present"}, {"past", "future"})
-        or (replaced and not (survivor.looks_english and copy.looks_english))
-        or (bool(different) and roles.names_reordered(survivor.words, copy.words))
+        or not (survivor.texts - copy.texts).isdisjoint(
+            grammar.NARROWING - {"when", "during", "while"} if replaced else grammar.NARROWING
+        )
+        or not (survivor.stems ^ copy.stems).isdisjoint(_WHOSE)
+        or ("or" in survivor.texts and "or" not in copy.texts)
+        or (has_ending(survivor) and not has_ending(copy) and not survivor.negations and not copy.negations)
+        or _tense_differs(survivor, copy)
+        or (replaced and not (survivor.looks_english or copy.looks_english))
+        or (
+            len(copy.stems - survivor.stems) > 2
+            and "and" in copy.texts
+            and survivor.texts.isdisjoint(("and", ",", "with"))
+        )
     )
 
 
+def _tense_differs(one: Reading, other: Reading) -> bool:
+    """ "Lived in Oslo" is not "lives in Oslo", nor "was a nurse" "is a nurse"."""
+
+    def tenses(reading: Reading) -> set[tuple[str, str]]:
+        found = set()
+        for previous, word in pairwise(reading.words):
+            if word.text in ("is", "am", "are", "was", "were", "will"):
+                found.add(("be", {"was": "past", "were": "past", "will": "future"}.get(word.text, "present")))
+            elif word.text in ("has", "have", "had") and previous.text not in grammar.AUXILIARIES:
+                found.add(("have", "past" if word.text == "had" else "present"))
+            elif word.stem in VERB_STEMS and previous.is_content and (is_past(word) or word.text.endswith("s")):
+                found.add((word.stem, "past" if is_past(word) else "present"))
+        return found - {("be", "past")} if "born" in reading.texts else found
+
+    mine, theirs = tenses(one), tenses(other)
+    return not {verb for verb, _ in mine - theirs}.isdisjoint(verb for verb, _ in theirs - mine)
+
+
 def _only_adds(survivor: Reading, copy: Reading) -> bool:
-    """The survivor has all the copy's words, and its further words do not narrow the claim."""
-    if _continues(survivor, copy):
-        return True
-    if Counter(w.stem for w in copy.content) - Counter(w.stem for w in survivor.content):
-        return False
+    """The survivor has the copy's words in their order, and its further words do not narrow the claim."""
     added = [word for word in survivor.content if word.stem not in copy.stems]
-    if not added or _negations(copy) or not copy.stems.isdisjoint(_ABOUT_ALL):
+    if not added or _narrowed_by(added, copy):
         return False
-    if any(w.kind in (Kind.DATE, Kind.TIME) for w in added) and any(w.kind is not Kind.NAME for w in copy.anchors):
-        return False  # "opens at 9 on Mondays" leaves the other days open
-    return survivor.content[0].stem == copy.content[0].stem and _subject(survivor) == _subject(copy)
+    rest = iter(_forms(survivor))
+    return all(form in rest for form in _forms(copy)) and _subject(survivor) == _subject(copy)
+
+
+def _forms(reading: Reading) -> list[str]:
+    """Stems, but "slicing" is not "slices", and "has" is "owns"."""
+    kept = (w for w in reading.words if w.is_content or w.text in grammar.PREPOSITIONS or w.text in grammar.HAVE)
+    return [
+        "have" if w.stem in _HAVING or w.text in grammar.HAVE else w.stem + "+ing" * w.text.endswith("ing")
+        for w in kept
+    ]
 
 
 def _subject(reading: Reading) -> list[str]:
     subject: list[str] = []
     for word in reading.words:
-        if word.text in grammar.AUXILIARIES or word.text in (":", "=") or (subject and word.stem in VERB_STEMS):
+        if word.text in grammar.AUXILIARIES or word.text in ":=," or (subject and word.stem in VERB_STEMS):
+            break
+        if subject == [USER.stem] and word.is_content and "'s" not in reading.texts:
             break
         subject += [word.stem] * word.is_content
     return subject
-
-
-def worth_judging(survivor: Reading, copy: Reading, cosine: float) -> bool:
-    """The judge is slow, so the less alike two notes are in meaning, the more words they must share."""
-    lacking = len(copy.stems - survivor.stems)
-    return lacking <= (5 if cosine >= 0.8 else 3 if cosine >= 0.7 else 2 if cosine >= 0.6 else 1)

@@ -29,7 +29,9 @@ _SWITCHES = stems("switch move migrate change go upgrade downgrade")
 _FREQUENCIES = stems("hourly daily nightly weekly monthly yearly overnight every each")
 _BOUNDARIES = (grammar.PREPOSITIONS - {"of"}) | grammar.SUBORDINATORS | {",", "(", "but"}
 _WHEN = (Kind.DATE, Kind.TIME)
-_GIVE_UP = Word("up", "up", Kind.WORD)
+_STATES = stems(" ".join(word for group in properties.EXCLUSIVE for word in group)) - stems("down high low part")
+_SCHOOLS = stems(properties.SCHOOLS)
+_GIVE_UP, _ON = Word("up", "up", Kind.WORD), Word("on", "on", Kind.GLUE)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Fact:
 
     @cached_property
     def subject(self) -> tuple[str, ...]:
-        return _bag(word.stem for word in self.clause.subject if word.is_content)
+        return _bag(
+            word.stem for word in self.clause.subject if word.is_content or word.text in ("from", "before", "after")
+        )
 
     @cached_property
     def head(self) -> tuple[str, ...]:
@@ -65,6 +69,13 @@ class Fact:
     @cached_property
     def frame(self) -> tuple[str, ...]:
         return _bag([*self.head, *(stem for stem in self.scope_stems if stem != "to")])
+
+    @cached_property
+    def placing(self) -> frozenset[str]:
+        """The prepositions that a bag of words would lose: "before 9" is not "after 9"."""
+        return frozenset(word.text for word in self.clause.rest if word.text in grammar.DIRECTED) - {
+            self.preposition if self.property else ""
+        }
 
     @cached_property
     def noun(self) -> str:
@@ -108,7 +119,7 @@ def _fact(clause: Clause) -> Fact:
     clause.subject = [USER if word.text == "we" else word for word in clause.subject]
     clause = _begun(_role_first(clause))
     if clause.verb == canonical("give") and clause.rest[:1] == [_GIVE_UP]:
-        clause.verb, clause.rest = canonical("quit"), clause.rest[1:]
+        clause.verb, clause.rest = canonical("quit"), clause.rest[1 + (clause.rest[1:2] == [_ON]) :]
     if clause.past and not clause.passive and clause.verb in _ENDS and not _has(clause.rest, "to"):
         return Fact(clause, value=without_occasion(clause.rest), ends=clause.verb)
     recounted = any(_is_year(word) for word in clause.rest) or _has(clause.rest, "ago")
@@ -159,15 +170,19 @@ def _begun(clause: Clause) -> Clause:
             return replace(now, verb=canonical("work"), rest=[rest[place]._replace(text="at"), *rest[place + 1 :]])
     if clause.past and clause.verb == canonical("start") and texts and texts[0].endswith("ing"):
         return replace(now, verb=rest[0].stem, rest=rest[1:])
-    if clause.past and clause.verb in stems("become turn get go") and rest and rest[0].text not in grammar.PREPOSITIONS:
-        if clause.verb != canonical("get"):
-            return replace(now, verb=BE)
-        if texts[0] in ("married", "divorced", "engaged", "promoted"):
-            return (
-                replace(now, verb=rest[0].stem, rest=rest[1:], passive=True, past=texts[0] == "promoted")
-                if rest[1:2] and texts[1] == "to"
-                else replace(now, verb=BE)
-            )
+    if clause.verb in ("up", "down") and texts[:1] == ["to"]:
+        return replace(now, verb=ANY, rest=rest[1:], passive=False)
+    if texts[:3] == ["to", "be", "called"] or texts[:4] == ["to", "be", "addressed", "as"]:
+        return replace(clause, verb=NAME, rest=rest[3 + (texts[2] == "addressed") :], passive=True)
+    becomes = clause.verb in stems("become turn") or (
+        clause.verb in stems("get go make") and rest[:1] and rest[0].stem in _STATES
+    )
+    if clause.past and becomes and rest and rest[0].text not in grammar.PREPOSITIONS:
+        if texts[0] in ("married", "engaged") and texts[1:2] == ["to"]:
+            return replace(now, verb=rest[0].stem, rest=rest[1:], passive=True)
+        return replace(now, verb=BE, passive=False)
+    if clause.verb == canonical("get") and texts[:1] == ["promoted"]:
+        return replace(clause, verb=rest[0].stem, rest=rest[1:], passive=True)
     return clause
 
 
@@ -196,8 +211,8 @@ def _change(clause: Clause) -> Clause:
         subject = [*subject, POSSESSIVE, *thing] if thing[0].text in ("his", "her", "their") else thing
     elif moves_house and value and value[0].kind is Kind.NAME:
         return Clause(subject, canonical("live"), [Word("in", "moved", Kind.GLUE), *value], marks)
-    elif clause.verb == canonical("rename"):
-        verb = canonical("name")
+    elif clause.verb == canonical("rename") and Fact(clause).noun not in ATTRIBUTE_NOUNS:
+        verb = NAME
     elif clause.verb in _SWITCHES and value and value[0].text.endswith("ing") and value[0].kind is Kind.WORD:
         verb, value = value[0].stem, value[1:]
     return Clause(subject, verb, value, marks)
@@ -225,10 +240,15 @@ def _split(clause: Clause) -> Fact:
         scope = list(without_occasion(scope))
     if clause.verb in _LINKING and (clause.passive or clause.verb in stems("happen occur")):
         clause = replace(clause, verb=BE, past=False, passive=False)
+        preposition = "" if preposition == "to" else preposition
     known = _PROPERTY_OF.get((clause.verb, preposition), "")
     if (known == NAME and not (clause.passive or clause.markers.changed)) or (
         known == canonical("partner") and clause.keyed
     ):
+        known = ""
+    if clause.verb in stems("attend go") and value and value[-1].stem in _SCHOOLS and value[0].kind is Kind.NAME:
+        known = canonical("school")
+    if clause.verb == canonical("earn") and not any(word.unit for word in value):
         known = ""
     fact = Fact(clause, known, preposition, value, scope)
     age = (

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from memtend.language.endings import has_ending
 from memtend.language.facts import facts
 from memtend.language.reading import Reading
 from memtend.language.terms import terms
@@ -31,10 +32,12 @@ def _evened(word: str) -> str:
 
 
 def index(text: str) -> Indexed:
-    stated = [fact for fact in facts(Reading(text)) if fact.clause.verb]
+    reading = Reading(text)
+    stated = [fact for fact in facts(reading) if fact.clause.verb]
     # Events add up, so their subject and verb make no topic.
-    states = [fact for fact in stated if fact.clause.passive or not fact.clause.past]
+    states = [fact for fact in stated if fact.property or fact.clause.passive or not fact.clause.past]
     keys = {digest(*parts)[:10] for fact in states for parts in (fact.head, fact.frame)}
-    if any(fact.turns for fact in stated):
+    keys |= {digest(*fact.subject, "is")[:10] for fact in states if fact.clause.passive and not fact.clause.past}
+    if has_ending(reading) or any(fact.turns for fact in stated):
         keys.add(TURNING)
     return Indexed(terms(text), (wording(text), *sorted(keys)))

@@ -10,14 +10,14 @@ _BY_ROLE = {
     "|from now on|at present",
     "ended": "no longer|anymore|any more|any longer",
     "not": "not|never",
-    "": "currently|still|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
-    "open": "|".join((*grammar.PASSING, *grammar.ADDITIVE, "as well", "?", "sometimes")),
+    "": "currently|still|usually|normally|typically|generally|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
+    "open": "|".join((*grammar.PASSING, *grammar.ADDITIVE, "as well", "a second", "?", "sometimes")),
     "instead": "instead of|rather than|in place of|replacing|, not|previously|formerly|up from|down from|( was",
 }
 _ROLE_OF = {tuple(phrase.split()): role for role, phrases in _BY_ROLE.items() for phrase in phrases.split("|")}
 _OPENERS = {phrase[0] for phrase in _ROLE_OF}
 _HEDGES = stems(grammar.HEDGES - {"may"})
-_INTENTIONS = stems(grammar.INTENTIONS) - stems("like decide need ask")
+_INTENTIONS = stems(grammar.INTENTIONS) - stems("like decide need ask going")
 _CORRECTIONS = grammar.words("correction update updated actually edit")
 _REPORTING = stems("say mention state confirm note report clarify")
 
@@ -51,7 +51,7 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
         elif word.text == "no" and not length and following and kept and kept[-1].text in grammar.AUXILIARIES:
             length, role = 1, "not"
         hedge = word.kind is not Kind.NAME and (word.stem in _HEDGES or word.text in grammar.HEDGES)
-        marks.open |= role == "open" or hedge or (word.stem in _INTENTIONS and following == "to")
+        marks.open |= role == "open" or hedge or intends(words, i)
         marks.changed |= role in ("now", "ended", "instead")
         marks.negated |= role in ("not", "ended")
         if not length or role == "open":
@@ -60,6 +60,14 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
     while kept and kept[-1].kind is Kind.MARK:
         kept.pop()
     return kept[bool(kept) and kept[0].text == "," :], marks
+
+
+def intends(words: list[Word], i: int) -> bool:
+    """ "Plans to move" and "is going to move", but not "goes to yoga" or "wants to be called Sam"."""
+    after = [word.text for word in words[i + 1 : i + 3]]
+    if words[i].stem == "plan" and (words[i].text == "planning" or after[:1] == ["to"]):
+        return True
+    return after[:1] == ["to"] and after[1:] != ["be"] and (words[i].stem in _INTENTIONS or words[i].text == "going")
 
 
 def _has_verb_before(kept: list[Word]) -> bool:

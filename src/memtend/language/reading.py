@@ -1,7 +1,9 @@
 """A note as the rules see it, worked out once and only as far as needed."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.properties import COMMON_WORDS
@@ -14,17 +16,36 @@ VERB_STEMS = stems(VERBS)
 SURE_VERB_STEMS = stems(SURE)
 _COMMON = stems(COMMON_WORDS | VERBS | grammar.NEGATIONS | grammar.QUANTIFIERS | grammar.PEOPLE | grammar.SCOPES)
 _ANCHORS = (Kind.NAME, Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.CODE)
-_OPENING_ADVERBS = grammar.words("now never always usually often currently also still just recently no longer only")
-_FIRST_PERSON = [
+_OPENING_ADVERBS = grammar.words(
+    "now never always usually often currently also still just recently no longer only really"
+)
+# "Allergic to nuts" and "Based in Oslo" leave out "the user is".
+_STATES = grammar.words("allergic fluent based married engaged afraid interested employed born intolerant enrolled")
+
+
+def _third_person(match: re.Match[str]) -> str:
+    verb = match[2]
+    if verb in VERBS:
+        verb = (
+            "has"
+            if verb == "have"
+            else re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if verb.endswith(("s", "sh", "ch", "o")) else "s")
+        )
+    return f"the user{match[1]} {verb}"
+
+
+_FIRST_PERSON: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\bI(?:'m|’m| am)\b", "the user is"),
         (r"\bI(?:'ve|’ve| have)\b", "the user has"),
         (r"\bI do(?:n't|n’t| not)\b", "the user does not"),
+        (r"\bI\b((?: (?:[a-z]+ly|always|never|now|also|still|often|just|no longer))*) ([a-z]+)\b(?!')", _third_person),
         (r"\bI\b(?= [a-z])", "the user"),
         (r"\b[Mm]y\b", "the user's"),
         (r"\bme\b", "the user"),
         (r"^User\b", "The user"),
+        (r"^The user (?:mentioned|said|stated) (?:that they are|they are|being)\b", "The user is"),
     )
 ]
 
@@ -33,9 +54,11 @@ class Reading:
     def __init__(self, text: str) -> None:
         self.text = text
         self.words = _common_openings(split(text)) if len(text) <= MAX_CHARACTERS else []
-        self.lacks_subject = _opens_with_verb(self.words)
-        if self.lacks_subject:
-            self.words.insert(0, USER)
+        self._opening = [USER] * _opens_with_verb(self.words)
+        if len(self.words) > 2 and self.words[0].text in _STATES and self.words[1].text in grammar.PREPOSITIONS:
+            self._opening = [USER, Word("is", "is", Kind.GLUE)]
+            self.words[0] = self.words[0]._replace(kind=Kind.WORD)
+        self.words[:0] = self._opening
 
     @cached_property
     def content(self) -> list[Word]:
@@ -55,6 +78,10 @@ class Reading:
         return [word for word in self.words if word.kind in _ANCHORS and word.text != "one"]
 
     @cached_property
+    def negations(self) -> int:
+        return sum(word.text in grammar.NEGATIONS for word in self.words)
+
+    @cached_property
     def readable(self) -> bool:
         """False for what the English models and rules cannot read: another language, or too long a text."""
         foreign = sum(
@@ -70,20 +97,22 @@ class Reading:
         return any(word.kind is Kind.GLUE or word.stem in _COMMON for word in self.words)
 
     @cached_property
-    def speaks_of_relative_time(self) -> bool:
-        """ "Tomorrow" and "last week" mean something else on another day."""
-        pairs = zip(self.words, self.words[1:], strict=False)
-        return not self.texts.isdisjoint(grammar.RELATIVE_DAYS) or any(
-            first.text in ("last", "next", "this") and (second.text in grammar.SPAN_WORDS or second.kind is Kind.DATE)
-            for first, second in pairs
-        )
+    def relative_period(self) -> str:
+        """A date format for the period within which "tomorrow" or "last year" keeps its meaning; else empty."""
+        spans = {second.text for first, second in pairwise(self.words) if first.text in ("last", "next", "this")}
+        days = any(a.text in ("last", "next", "this") and b.kind is Kind.DATE for a, b in pairwise(self.words))
+        if days or not self.texts.isdisjoint(grammar.RELATIVE_DAYS) or not spans.isdisjoint(grammar.SHORT_SPANS):
+            return "%Y-%m-%d"
+        if not spans.isdisjoint(("month", "quarter")):
+            return "%Y-%m"
+        return "" if spans.isdisjoint(grammar.SPAN_WORDS) else "%Y"
 
     @cached_property
     def for_judge(self) -> str:
         """The text as a sentence about "the user", however the note refers to them."""
         text = " ".join(self.text.split())
-        if self.lacks_subject:
-            text = f"The user {text[0].lower()}{text[1:]}"
+        if self._opening:
+            text = f"The {' '.join(word.text for word in self._opening)} {text[0].lower()}{text[1:]}"
         for pattern, replacement in _FIRST_PERSON:
             text = pattern.sub(replacement, text)
         return text[0].upper() + text[1:] + ("" if text[-1] in ".!?" else ".")
@@ -117,7 +146,7 @@ def _opens_with_verb(words: list[Word]) -> bool:
         return first.text in ("is", "was", "has", "had", "does", "did", "can")
     if following and (following.text in grammar.AUXILIARIES or following.text in (":", "=", "'s")):
         return False
-    if first.kind is not Kind.WORD or not (first.text.endswith("s") or is_past(first)):
+    if first.kind is not Kind.WORD or not (re.search("[^s]s$", first.text) or is_past(first)):
         return False
     has_own_verb = any(word.text in grammar.BE or word.text in (":", "=") for word in words[1:6])
     if is_past(first):

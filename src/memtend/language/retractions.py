@@ -12,7 +12,7 @@ from memtend.language.words import USER, Kind, Word, canonical, stems
 _LIKE, _DISLIKE = canonical("like"), canonical("dislike")
 _CAN_END = {canonical(verb): stems(ended) for verb, ended in properties.ENDS.items()}
 _ENDED_STATES = stems(properties.ENDED_STATES)
-_STANDING = stems("use take play do practice practise eat drink follow work go have attend") | {BE}
+_STANDING = stems("learn study use take play do practice practise eat drink follow work go have attend") | {BE}
 _CONTRACTS = stems("membership subscription job account plan habit")
 _OTHER_CLAIMS = grammar.CONJUNCTIONS | grammar.SUBORDINATORS | {",", "with", "("}
 

@@ -5,88 +5,117 @@ The judge reads "Anna reports to Ben" and "Ben reports to Anna" as the same far 
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.verbs import PARTICIPLES
 from memtend.language.words import USER, Kind, Word, stems
 
 _MUTUAL = stems("marry date engage meet")
-_SAME_MARKER = {"into": "to", "onto": "to", "toward": "to", "towards": "to", "at": "in", "on": "in", "inside": "in"}
-_SAME_MARKER |= {"during": "in", "within": "in", "via": "through"}
-_DIRECTED = frozenset({"to", "from", "before", "after", "above", "below", "over", "under", "until", "since"})
+_PARTIES = (Kind.NAME, Kind.CODE)
+_SAME_MARKER = {"into": "to", "onto": "to", "toward": "to", "towards": "to", "via": "through"}
+_SAME_MARKER |= dict.fromkeys(("at", "on", "inside", "during", "within"), "in")
+_LONG = 7  # shared words
+_MOST_SHARED = 60  # past this, any change of order counts as a change of roles
 
-_Token = tuple[str, int]  # a stem, and which of its occurrences this is
 
+class Roles:
+    """The words that two texts share, and where each text has them."""
 
-def swapped(first: Sequence[Word], second: Sequence[Word]) -> bool:
-    first, second = _active(first), _active(second)
-    here, there = _places(first), _places(second)
-    shared = [token for token in here if token in there]
-    if not _MUTUAL.isdisjoint(stem for stem, _ in shared) and len(shared) <= 3:
+    def __init__(self, first: Sequence[Word], second: Sequence[Word]) -> None:
+        self._first, self._second = _active(first, second), _active(second, first)
+        here, there = _places(self._first), _places(self._second)
+        self._shared = [(here[token], there[token]) for token in here if token in there]
+        self._order = [place for _, place in self._shared]
+        self._in_order = self._order == sorted(self._order)
+        self._own = len(here) + len(there) - 2 * len(self._shared)
+
+    def swapped(self) -> bool:
+        """Two things have plainly taken each other's place."""
+        words = [self._first[i] for i, _ in self._shared]
+        if len(words) <= 3 and not _MUTUAL.isdisjoint(word.stem for word in words):
+            return False
+        if len(words) > _MOST_SHARED:
+            return not self._in_order
+        return (not self._in_order and self._exchanged_around_a_third(words)) or self._changed_markers()
+
+    def unclear(self) -> bool:
+        """The order differs in a way that may or may not matter."""
+        if self._in_order:
+            return False
+        return self._parties_reordered() or self._modifier_moved() or self._shuffled()
+
+    def _exchanged_around_a_third(self, words: list[Word]) -> bool:
+        """Moving a phrase never reverses three words; exchanging two things around a third does."""
+        for middle, place in enumerate(self._order):
+            before = [words[i] for i in range(middle) if self._order[i] > place]
+            after = [words[i] for i in range(middle + 1, len(words)) if self._order[i] < place]
+            if any(_alike(one, other) for one in before for other in after):
+                return True
         return False
-    return _changed_places(first, second, shared, here, there) or _changed_markers(first, second, shared, here, there)
+
+    def _changed_markers(self) -> bool:
+        old, new = _markers(self._first), _markers(self._second)
+        moves = [(old[i], new[j], self._first[i]) for i, j in self._shared if old[i] != new[j]]
+        if any(before in grammar.DIRECTED and after in grammar.DIRECTED for before, after, _ in moves):
+            return True
+        return any(a[0] == b[1] and a[1] == b[0] and _alike(a[2], b[2]) for a, b in combinations(moves, 2))
+
+    def _parties_reordered(self) -> bool:
+        """As in "Anna supervises Ben" and "Ben manages Anna". In "Anna and Ben" the order means nothing."""
+        joined = {i + step for i, word in enumerate(self._first) if word.text in ("and", "or") for step in (-1, 1)}
+        parties = [j for i, j in self._shared if self._first[i].kind is Kind.NAME and i not in joined]
+        return self._own > 0 and len(self._shared) <= len(parties) + 1 and parties != sorted(parties)
+
+    def _modifier_moved(self) -> bool:
+        """As in "the old server runs the app" and "the server runs the old app"."""
+        in_first = {j: i for i, j in self._shared}
+        in_second = dict(self._shared)
+        return any(
+            self._first[i].kind is Kind.WORD and abs(in_second[i + 1] - j) > 2 and abs(in_first[j + 1] - i) > 2
+            for i, j in self._shared
+            if i + 1 in in_second and j + 1 in in_first and self._first[i] is not USER
+        )
+
+    def _shuffled(self) -> bool:
+        """Many words, nearly all shared, in another order: the judge cannot follow that. A fronted phrase is fine."""
+        ranks = {place: rank for rank, place in enumerate(sorted(self._order))}
+        cuts = sum(ranks[b] != ranks[a] + 1 for a, b in pairwise(self._order))
+        return len(self._order) >= _LONG and self._own <= len(self._order) * 0.6 and cuts > 1
 
 
-def names_reordered(first: Sequence[Word], second: Sequence[Word]) -> bool:
-    """Two parties appear in the other order, as in "Anna supervises Ben" and "Ben manages Anna"."""
-    here, there = _parties(_active(first)), _parties(_active(second))
-    return [name for name in here if name in there] != [name for name in there if name in here]
-
-
-def _parties(words: Sequence[Word]) -> list[str]:
-    joined = {i + step for i, word in enumerate(words) if word.text in ("and", "or") for step in (-1, 1)}
-    return list(dict.fromkeys(w.stem for i, w in enumerate(words) if w.kind is Kind.NAME and i not in joined))
-
-
-def _active(words: Sequence[Word]) -> Sequence[Word]:
-    """Turn "X is managed by Y" round, so that the doer comes first in both texts."""
-    for i, word in enumerate(words):
-        passive = (word.text in PARTICIPLES or word.text.endswith("ed")) and i and words[i - 1].text in grammar.BE
-        by = next((j for j in range(i, len(words)) if words[j].text == "by"), None) if passive else None
-        if by is not None:
-            return [*words[by + 1 :], word, *words[: i - 1], *words[i + 1 : by]]
+def _active(words: Sequence[Word], other: Sequence[Word]) -> Sequence[Word]:
+    """Turn "X is managed by Y" round, if the other text has that verb too."""
+    for i in range(2, len(words)):
+        verb = i - words[i - 1].text.endswith("ly")
+        if (words[i].text in PARTICIPLES or words[i].text.endswith("ed")) and words[verb - 1].text in grammar.BE:
+            by = next((j for j in range(i, len(words)) if words[j].text == "by"), None)
+            if by is not None and any(word.stem == words[i].stem for word in other):
+                return [*words[by + 1 :], *words[verb : i + 1], *words[: verb - 1], *words[i + 1 : by]]
     return words
 
 
-def _places(words: Sequence[Word]) -> dict[_Token, int]:
+def _places(words: Sequence[Word]) -> dict[tuple[str, int], int]:
+    """The position of each content word, by its stem and which occurrence it is."""
     seen: Counter[str] = Counter()
     places = {}
     for i, word in enumerate(words):
-        if (word.is_content and word is not USER) or (word is USER and not seen["user"]):
+        if word.is_content:
             places[word.stem, seen[word.stem]] = i
             seen[word.stem] += 1
     return places
 
 
-def _changed_places(
-    first: Sequence[Word],
-    second: Sequence[Word],
-    shared: list[_Token],
-    here: dict[_Token, int],
-    there: dict[_Token, int],
-) -> bool:
-    """Moving a phrase never reverses three words; exchanging two things around a third does."""
-    order = [there[token] for token in shared]
-    for middle, place in enumerate(order):
-        before = [i for i in range(middle) if order[i] > place]
-        after = [i for i in range(middle + 1, len(order)) if order[i] < place] if before else []
-        for i in before:
-            if any(_alike(first[here[shared[i]]], first[here[shared[j]]]) for j in after):
-                return True
-    return False
-
-
 def _alike(one: Word, other: Word) -> bool:
     """Only things of one sort can take each other's place."""
-    parties = (Kind.NAME, Kind.CODE)
     if USER in (one, other):
-        return (other if one is USER else one).kind in parties or not grammar.PEOPLE.isdisjoint((one.text, other.text))
-    return one.kind is other.kind or (one.kind in parties and other.kind in parties)
+        other = other if one is USER else one
+        return other.kind in _PARTIES or other.text in grammar.PEOPLE
+    return one.kind is other.kind or (one.kind in _PARTIES and other.kind in _PARTIES)
 
 
 def _markers(words: Sequence[Word]) -> list[str]:
-    """For each word, the preposition that governs it, or "'s" if it is a possessor."""
+    """For each word, the preposition that governs it; a possessor counts as governed by "of"."""
     markers, current = [], ""
     for i, word in enumerate(words):
         if word.text in grammar.PREPOSITIONS:
@@ -95,17 +124,3 @@ def _markers(words: Sequence[Word]) -> list[str]:
             current = ""
         markers.append("of" if i + 1 < len(words) and words[i + 1].text == "'s" else current)
     return markers
-
-
-def _changed_markers(
-    first: Sequence[Word],
-    second: Sequence[Word],
-    shared: list[_Token],
-    here: dict[_Token, int],
-    there: dict[_Token, int],
-) -> bool:
-    old, new = _markers(first), _markers(second)
-    moves = [(old[here[t]], new[there[t]], first[here[t]]) for t in shared if old[here[t]] != new[there[t]]]
-    if any(before in _DIRECTED and after in _DIRECTED for before, after, _ in moves):
-        return True
-    return any(a[0] == b[1] and a[1] == b[0] and _alike(a[2], b[2]) for a, b in combinations(moves, 2))

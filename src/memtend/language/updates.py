@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memtend.language.clauses import BE
+from memtend.language.endings import may_end, no_longer
 from memtend.language.facts import ANY, EMPLOYER, HOME, Fact
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.places import REGIONS
+from memtend.language.reading import Reading
 from memtend.language.retractions import retracts
-from memtend.language.values import HOLDING, MANY_VERBS, Difference, Sure, difference, is_product, takes_one
+from memtend.language.values import CHOOSING, HOLDING, MANY_VERBS, Difference, Sure, difference, is_product, takes_one
 from memtend.language.words import USER, Kind, Word, stems
 
 _SEASONAL = stems(grammar.SPAN_WORDS | grammar.NARROWING) | stems("weekday part time side freelance")
+_FREQUENCIES = stems("hourly daily weekly fortnightly monthly quarterly yearly")
 _GROUPS = {USER.stem, "team", "compani"}
 
 
@@ -26,24 +29,40 @@ class Update:
     evidence: str = ""
     needs_contradiction: bool = False
     """True where only the judge can tell rival values from Paris and France."""
+    needs_to_follow: str = ""
+    """A sentence that the judge must find to follow from the new note, or there is no update."""
 
 
-def find_update(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
+@dataclass(frozen=True)
+class Statement:
+    reading: Reading
+    facts: Sequence[Fact]
+
+
+def find_update(old: Statement, new: Statement) -> Update | None:
+    found = _by_structure(old.facts, new.facts)
+    if found or len(old.facts) != 1 or not new.facts:
+        return found
+    sure = may_end(old.facts[0], old.reading, new.reading)
+    if not sure or (ending := no_longer(old.facts[0], old.reading)) == old.reading.for_judge:
+        return None
+    reason = "a later note says that it has ended" if sure is Sure.YES else "a later note may say that it has ended"
+    return Update(sure is Sure.YES, reason, needs_to_follow=ending)
+
+
+def _by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
     """Certain only if every clause of the old note is ended, or said again, by the new one."""
     ended, untouched = [], False
     for before in old:
         found = [update for after in new if (update := _update(before, after))]
-        if found:
+        repeated = any(_says_again(before, after) for after in new)
+        if found and not repeated:
             ended.append(max(found, key=lambda update: update.certain))
-        elif not any(_says_again(before, after) for after in new):
+        elif not repeated:
             untouched = True
-    if not ended:
-        return None
-    if untouched:
+    if ended and untouched:
         return replace(ended[0], certain=False, reason="a later note seems to outdate part of it, but it says more")
-    if any(_says_again(before, after) and _update(before, other) for before in old for after in new for other in new):
-        return None  # the new note itself holds both values
-    return min(ended, key=lambda update: (update.certain, not update.needs_contradiction))
+    return min(ended, key=lambda update: (update.certain, not update.needs_contradiction), default=None)
 
 
 def _says_again(old: Fact, new: Fact) -> bool:
@@ -70,24 +89,20 @@ def _update(old: Fact, new: Fact) -> Update | None:
     if sure := _named_as_former(old, new):
         return Update(sure is Sure.YES, "a later note names its value as the former one", _arrow(old.value, new.value))
     if not (aligned := _aligned(old, new)):
-        return _other_figure(old, new)
+        return _one_word_apart(old, new)
     diff = difference(old.value, new.value)
     if diff is None:
         return None
     sure = min(aligned, takes_one(old, new, diff))
     if not sure:
         return None
-    certain = sure is Sure.YES and (diff.clear or _any_words_fit(diff)) and not _suspect(old, new, diff)
+    certain = sure is Sure.YES and (diff.clear or diff.sort == "words") and not _suspect(old, new, diff)
     reason = "a later note gives the same property another value"
     if not certain:
         reason += ", but both may hold"
     return Update(
         certain, reason, _arrow(old.value, new.value), not (diff.numeric or diff.opposed or diff.alternatives)
     )
-
-
-def _any_words_fit(diff: Difference) -> bool:
-    return diff.sort == "words"
 
 
 def _arrow(old: Sequence[Word], new: Sequence[Word]) -> str:
@@ -168,19 +183,45 @@ def _named_as_former(old: Fact, new: Fact) -> Sure:
     return Sure.YES if fits and not lists_more else Sure.MAYBE
 
 
-def _other_figure(old: Fact, new: Fact) -> Update | None:
-    """The same sentence with another amount or time further on: "holds its standup at 10"."""
-    if old.head != new.head or old.clause.past or new.clause.past or old.clause.verb in MANY_VERBS - HOLDING:
+def _one_word_apart(old: Fact, new: Fact) -> Update | None:
+    """The same sentence but for one word, somewhere other than in the usual place of a value."""
+    if old.subject != new.subject or old.clause.past or new.clause.past:
         return None
-    diff = difference([*old.value, *old.scope], [*new.value, *new.scope])
-    if diff is None or not diff.numeric or len(diff.old) != 1 or len(diff.new) != 1 or not diff.clear:
+    before, after = _predicate(old), _predicate(new)
+    if old.clause.verb in CHOOSING and _preference_reversed(before, after):
+        return Update(True, "a later note reverses the preference")
+    diff = difference(before, after)
+    if diff is None or len(diff.old) != 1 or len(diff.new) != 1 or not diff.clear or len(before) != len(after):
         return None
-    word = diff.old[0]
-    changed = new.clause.markers.changed
-    if word.kind is Kind.TIME or word.unit or (changed and word.kind is not Kind.CODE):
-        repeats = word.unit == "time" or word.unit in ("day", "second", "month", "year")
-        conditional = any(w.text in ("over", "under", "above", "below", "when") for w in old.scope)
-        certain = (changed or repeats) and not conditional and word.kind is not Kind.DATE
-        reason = "a later note gives another figure" + ("" if certain else ", but both may hold")
-        return Update(certain, reason, _arrow(diff.old, diff.new))
-    return None
+    sure = _sure_of_one_word(old, new, diff)
+    reason = "a later note says the same with another value" + ("" if sure is Sure.YES else ", but both may hold")
+    return Update(sure is Sure.YES, reason, _arrow(diff.old, diff.new), diff.sort == "label") if sure else None
+
+
+def _predicate(fact: Fact) -> list[Word]:
+    verb = Word(fact.clause.verb, fact.clause.verb, Kind.WORD)
+    return [verb, *(word for word in (*fact.value, *fact.scope) if word.is_content or word.text in grammar.DIRECTED)]
+
+
+def _preference_reversed(before: list[Word], after: list[Word]) -> bool:
+    link = next((i for i, word in enumerate(before) if word.text in ("over", "to")), 0)
+    return link > 1 and after[1:] == [*before[link + 1 :], before[link], *before[1:link]]
+
+
+def _sure_of_one_word(old: Fact, new: Fact, diff: Difference) -> Sure:
+    word, changed = diff.old[0], new.clause.markers.changed
+    if old.clause.verb != new.clause.verb:  # "is enabled in production", "is disabled in production"
+        return Sure.YES if diff.opposed and old.clause.passive and new.clause.passive else Sure.NO
+    if old.clause.verb in MANY_VERBS - HOLDING - {"go"} or any(
+        w.text in ("over", "under", "above", "below", "when") for w in old.scope
+    ):
+        return Sure.NO
+    if word.stem in _FREQUENCIES and diff.new[0].stem in _FREQUENCIES:
+        # A person has one rhythm for a habit; a job can run both daily and weekly.
+        return Sure.YES if changed or old.about_a_person else Sure.MAYBE
+    if diff.numeric and (word.kind is Kind.TIME or word.unit):
+        return Sure.YES if changed or word.unit in ("time", "day", "second", "month", "year") else Sure.MAYBE
+    wishes = old.clause.verb in CHOOSING and old.scope[:1] and old.scope[0].text in ("in", "as", "by", "via")
+    if diff.sort == "label" and word.kind is Kind.NAME and wishes and len(old.scope) == 2:
+        return Sure.YES
+    return Sure.MAYBE if changed and diff.sort != "words" else Sure.NO

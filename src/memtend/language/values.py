@@ -1,5 +1,6 @@
 """Are two values rivals, and does their property take only one at a time?"""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -20,13 +21,14 @@ _TIMED = stems(properties.TIMED_VERBS)
 _OCCUPATIONS = stems(properties.OCCUPATIONS)
 _EXCLUSIVE = [stems(" ".join(group)) for group in properties.EXCLUSIVE]
 _ALTERNATIVES = [stems(" ".join(group)) for group in properties.ALTERNATIVES]
-_CHOOSING = stems("prefer want")
+CHOOSING = stems("prefer want")
 _RUNNING = stems("use run require pin target build base")
 _ORIGINS = stems(
-    "found create develop write perform produce invent design direct establish compose publish educate make"
+    "founded create develop write perform produce invent design direct establish compose publish educate make"
 )
-_TIERS = stems("plan tier floor diet version team stage level grade year branch shift mode")
-_WORDY_PROPERTIES = {TITLE, NAME, *stems("default major")}
+_LIST_KEYS = stems(properties.LIST_KEY_PARTS)
+_TIERS = stems("plan tier floor belt diet version team stage level grade year branch shift mode")
+_WORDY_PROPERTIES = {TITLE, NAME, *stems("default major commute")}
 
 
 class Sure(IntEnum):
@@ -77,7 +79,7 @@ def difference(old: Sequence[Word], new: Sequence[Word]) -> Difference | None:
         w.kind in (Kind.DATE, Kind.TIME) for w in new
     ):
         sorts = {"when"}
-    if sorts == {"amount", "label"}:
+    if sorts == {"amount", "label"} and (shared or not any(w.kind is Kind.NAME for w in (*gone, *come))):
         sorts = {"label"}
     if len(sorts) > 1:
         return None if sorts != {"label", "words"} else Difference(gone, come, shared, "words", clear=False)
@@ -166,10 +168,11 @@ def _of_a_property(name: str, diff: Difference, changed: bool) -> Sure:
 
 
 def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
-    nouns = {old.noun, *_key_parts(old)}
+    nouns = {old.noun, *_key_parts(old)[-1:]}
     singled = not _SINGLING.isdisjoint(old.subject) and not old.clause.plural
     if old.noun in _MANY_NOUNS and not singled and (old.clause.keyed or diff.sort in ("label", "when")):
-        return Sure.MAYBE if changed or old.noun in stems("child") else Sure.NO
+        moved = new.clause.verb == ANY and diff.sort == "when"
+        return _sure_if(moved) if changed or old.noun in stems("child") else Sure.NO
     if old.clause.keyed:
         return _after_a_key(old, new, diff, singled or not nouns.isdisjoint(ATTRIBUTE_NOUNS))
     if diff.opposed and not old.preposition:
@@ -194,14 +197,15 @@ def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
     if diff.sort == "words" or old.clause.plural:
         return Sure.MAYBE if changed and old.noun in ATTRIBUTE_NOUNS else Sure.NO
     defined = any(word.text in ("of", "for") or word is POSSESSIVE for word in old.clause.subject)
-    if old.noun in ATTRIBUTE_NOUNS or diff.alternatives or diff.numeric or changed:
+    located = old.preposition in ("in", "at") and old.clause.subject[0].text == "the"
+    if old.noun in ATTRIBUTE_NOUNS or diff.alternatives or diff.numeric or changed or located:
         return Sure.YES
     return Sure.MAYBE if defined or old.preposition or old.clause.subject[0].text == "the" else Sure.NO
 
 
-def _key_parts(fact: Fact) -> set[str]:
-    key = "".join(c if c.isalpha() else " " for c in fact.clause.subject[-1].text.lower())
-    return {canonical(part) for part in key.split()[-1:]} if fact.clause.keyed else set()
+def _key_parts(fact: Fact) -> list[str]:
+    key = " ".join(word.text for word in fact.clause.subject) if fact.clause.keyed else ""
+    return [canonical(part.lower()) for part in re.findall("[A-Z]?[a-z]+|[A-Z]+", key)]
 
 
 def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
@@ -210,7 +214,7 @@ def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
         return Sure.NO
     setting = any(word.kind is Kind.CODE for word in old.clause.subject)
     if known or setting or diff.opposed:
-        return Sure.YES
+        return _sure_if(_LIST_KEYS.isdisjoint(_key_parts(old)) or diff.opposed or diff.sort == "amount")
     lone_name = len(old.clause.subject) == 1 and old.clause.subject[0].kind is Kind.NAME
     if diff.numeric:
         return _sure_if(not lone_name or len(old.value) == 1)
@@ -244,7 +248,7 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
         if (verb in _TIMED and not old.about_a_person) or verb in stems("wake sleep start finish"):
             return _sure_if(changed or not any("day" in word.stem for word in diff.old))
         return Sure.MAYBE if changed else Sure.NO
-    if verb in _CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
+    if verb in CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
         return _sure_if(verb == canonical("prefer") or diff.opposed)
     if (
         verb in MANY_VERBS
@@ -255,11 +259,13 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
         return Sure.NO
     if verb in _RUNNING and diff.numeric and diff.shared:
         return Sure.YES  # another version of the same thing
+    if diff.opposed and verb == HAVE and old.value[0].is_content and not old.value[-1].text.endswith("s"):
+        return Sure.YES  # "has long hair", but not "has a big dog" or "has old friends"
     if diff.opposed and verb != HAVE and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
         return _sure_if(changed or not diff.within([stems("morning afternoon evening email phone sms slack text")]))
     if not diff.shared.isdisjoint(_TIERS | stems("position religion")) and verb != HAVE:
         return _sure_if(changed or "team" not in diff.shared)
-    if verb in HOLDING and verb != HAVE:
+    if verb in HOLDING and verb != HAVE and not (old.value[0].text == "the" and diff.shared and diff.sort == "words"):
         return _of_a_tool(old, new, diff, changed)
     return Sure.MAYBE if (old.clause.passive and diff.sort == "label") or (diff.shared and changed) else Sure.NO
 

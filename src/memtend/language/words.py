@@ -79,13 +79,18 @@ def split(text: str) -> list[Word]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate({0x2019: "'", 0x2018: "'", 0x201C: '"', 0x201D: '"'})
     text = _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0].lower()], text.strip())
-    text = _PHRASE.sub(lambda match: SAME_PHRASE.get(match[0].lower(), match[0]), text)
+    text = _PHRASE.sub(_same_phrase, text)
     found: list[Word] = []
     for match in _TOKEN.finditer(text):
         for word in _typed(match.lastgroup or "", match[0]):
             if not (found and found[-1].kind is Kind.NUMBER and _extend_number(found, word)):
                 found.append(word)
     return found
+
+
+def _same_phrase(match: re.Match[str]) -> str:
+    same = SAME_PHRASE.get(match[0].lower(), match[0])
+    return same.title() if match[0][0].isupper() and match.start() and " " not in same else same
 
 
 @lru_cache(maxsize=100_000)

@@ -24,7 +24,7 @@ class Policy(_Strict):
 
     auto_apply: bool = True
     merge_similarity: Share = 0.92
-    merge_confidence: Share = 0.9
+    merge_confidence: Share = 0.97
     propose_confidence: Share = 0.5
     decay_after_days: Days | None = 90
     decay_half_life_days: Annotated[float, Field(ge=0.01, le=36_500)] = 7
@@ -90,6 +90,10 @@ class Settings(_Strict):
             return cls.model_validate(values)
         except ValidationError as error:
             place = error.errors()[0]["loc"]
+            if len(place) == 1 and place[0] in Consolidation.model_fields:
+                raise unknown("setting", place[0], [f"memory_consolidation.{place[0]}"]) from None
+            if len(place) == 2 and place[1] in cls.model_fields:
+                raise InputError(f"the setting {place[1]!r} belongs outside memory_consolidation") from None
             level = cls if len(place) == 1 else Consolidation if len(place) == 2 else Policy
             raise explain(error, level.model_fields, "setting") from None
 

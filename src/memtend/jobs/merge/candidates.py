@@ -8,9 +8,10 @@ import numpy as np
 
 from memtend.jobs.job import View
 from memtend.jobs.merge.neighbours import nearest
-from memtend.language.facts import Fact, facts
+from memtend.language.facts import facts
 from memtend.language.index import TURNING
 from memtend.language.reading import Reading
+from memtend.language.updates import Statement
 from memtend.records.note import Note
 
 Pair = tuple[str, str]
@@ -29,7 +30,7 @@ class Group:
         self.fresh = {note.id for note in notes if note.id in fresh}
         self._ids = [note.id for note in notes]
         self._readings: dict[str, Reading] = {}
-        self._facts: dict[str, list[Fact]] = {}
+        self._statements: dict[str, Statement] = {}
 
     def note(self, note_id: str) -> Note:
         return self.view.memory.notes[self.place(note_id)]
@@ -50,10 +51,10 @@ class Group:
             self._readings[note.text] = Reading(note.text)
         return self._readings[note.text]
 
-    def facts(self, note: Note) -> list[Fact]:
-        if note.text not in self._facts:
-            self._facts[note.text] = facts(self.reading(note))
-        return self._facts[note.text]
+    def statement(self, note: Note) -> Statement:
+        if note.text not in self._statements:
+            self._statements[note.text] = Statement(self.reading(note), facts(self.reading(note)))
+        return self._statements[note.text]
 
     def cosine(self, one: Note, other: Note) -> float:
         vectors = self.view.memory.vectors

@@ -17,6 +17,7 @@ PREPOSITIONS = words(
     during for from in inside into near of on onto outside over per since than through throughout to toward towards
     under until upon via with within without"""
 )
+DIRECTED = words("to from before after above below over under until since")
 CONJUNCTIONS = words("and or but")
 SUBORDINATORS = words("that which who whom whose what where when whenever while if unless because although though so")
 PRONOUNS = words("he she it they we him them us you there this these those himself herself itself themselves")
@@ -43,7 +44,7 @@ NARROWING = words(
     "only except when whenever while until during sometimes occasionally rarely seldom temporarily former ex"
 )
 QUANTIFIERS = words("all every each always most many few both any")
-ADDITIVE = words("also too another additionally additional extra second")
+ADDITIVE = words("also too another additionally additional extra")
 PASSING = ("right now", "at the moment", "for now", "for the moment", "today", "tonight", "this week", "temporarily")
 
 # These say whose fact it is, or where it holds. Two notes that differ in one are about different things.
@@ -56,6 +57,7 @@ SCOPES = words(
     personal minimum maximum upstairs downstairs inbound outbound"""
 )
 SPAN_WORDS = words("week month year weekend night morning afternoon evening spring summer autumn fall winter quarter")
+SHORT_SPANS = words("week weekend night morning afternoon evening")
 RELATIVE_DAYS = words("today tonight yesterday tomorrow ago")
 
 # Common words of other languages in Latin script, none of them English.

@@ -6,7 +6,7 @@ from memtend.language.lexicon.grammar import words
 SINGLE_NOUNS = words(
     """address age balance birthday budget capacity capital ceo cfo cto chair chairman chairperson city code coach
     company cost count country currency date day deadline dentist director doctor domain dose duration email employer
-    endpoint fee goal gp handle head headcount headquarters height home host hostname id interval key landlord lead
+    endpoint fee gp handle head headcount headquarters height home host hostname id interval key landlord lead
     lifetime limit location manager mayor minister number office officer owner assignee password path period pin port
     postcode president price quota rate region release rent room salary score size spouse supplier target temperature
     therapist threshold time timeout timezone token total ttl url username value venue version weight window
@@ -25,7 +25,7 @@ MANY_NOUNS = words(
     pet dog cat hobby interest skill allergy goal task todo note tip idea rule reminder fact preference like dislike
     issue bug risk concern dependency feature requirement tag topic example error warning lesson decision question
     strength weakness medication project trip session class practice shift"""
-) - {"goal"}
+)
 # These add nothing to a property's name: "the wedding date is" says what "the wedding is on" says.
 LIGHT_NOUNS = words("date day time setting value current new total job amount")
 
@@ -38,7 +38,8 @@ locate at=location,locate on=location,headquarter in=headquarters,born in=birthp
 die in=deathplace,die on=deathday,cost=price,price at=price,weigh=weight,earn=salary,name=name,due=deadline,
 due on=deadline,due by=deadline,due in=deadline,due at=deadline,listen on=port,expire on=expiry,expire in=expiry,
 expire after=expiry,expire at=expiry,renew on=renewal,renew in=renewal,limit to=limit,cap at=limit,pin to=version,
-pin at=version,study at=school,enrol at=school,enroll at=school,major in=major,bank with=bank,default to=default,
+pin at=version,study at=school,enrol at=school,enroll at=school,major in=major,
+commute by=commute,go by=name,bank with=bank,default to=default,
 point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
 """
 PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
@@ -48,6 +49,10 @@ SAME_PROPERTY |= {"occupation": "title", "profession": "title", "role": "title",
 LINKING = words("set schedule hold plan configure happen occur book fix")
 # These give one time of day or one date: "opens at 9", "starts on 3 May".
 TIMED_VERBS = words("start end open close finish run wake leave depart arrive launch ship meet trigger fire sleep")
+
+# A key with one of these parts names an entry of a list: `allowed_origin`, `exclude_path`.
+LIST_KEY_PARTS = words("allow allowed include exclude ignore trusted blocked extra plugin origin alias member tag")
+SCHOOLS = words("school primary secondary elementary high college university academy kindergarten")
 
 MANY_VERBS = words(
     """like dislike know speak understand learn study visit read watch eat cook collect support depend include
@@ -86,6 +91,21 @@ ENDS = {
 }
 ENDED_STATES = words("cancel remove revoke delete decommission discontinue retire lift terminate scrap withdraw")
 
+# With these the judge is asked whether a note means that an earlier one no longer holds.
+ENDING_WORDS = words(
+    """end die lapse expire close former ex again churn outgrow outgrown lose dislike divorce fire dissolve disband
+    recover cure heal fix resolve repay deprecate disable deactivate ban drop graduate abandon ditch rehome"""
+)
+ENDING_PHRASES = (
+    "step down|give up|call off|take off|break up|split up|decide against|back from|back out|trade in|pay off|pay back"
+    "|shut down|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
+).split("|")
+# These may stand beside what ended without making it another thing.
+INCIDENTAL_WORDS = words(
+    """subscription membership account job role position search plan habit contract old full fully all altogether
+    good permanently up down off out away rid lapse entirely"""
+)
+
 # One thing has one of these at a time.
 _EXCLUSIVE = """
 true false|yes no|enable disable|active inactive paused suspended archived deprecated|lock unlock|public private
@@ -93,7 +113,8 @@ open closed resolved reopened blocked done pending completed finished merged|pai
 approved rejected pending denied|broken fix working|pass fail|required optional mandatory|available unavailable
 single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
 employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
-concise detailed long|formal casual informal|window aisle|morning afternoon evening|full part|free paid
+concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
+stable unstable|compliant noncompliant|formal casual informal|window aisle|morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
 hourly daily nightly weekly fortnightly monthly quarterly yearly
 debug info warn warning error trace|low medium high critical

@@ -1,0 +1,128 @@
+"""Decides which of two notes can stand in for the other, and how surely."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memtend.jobs.merge.candidates import Group
+from memtend.language.duplicates import Fit, core, fit, same_fact, worth_judging
+from memtend.language.updates import find_update
+from memtend.records.note import Note
+
+_MOST_WORDINGS = 8
+_CONTAINED_LEEWAY = 3  # where the survivor has the copy's very words, the judge may be this many times less sure
+
+
+@dataclass(frozen=True)
+class Match:
+    survivor: Note
+    copy: Note
+    fit: Fit
+    reversible: bool = False
+    """The words would allow the other direction just as well."""
+    certain: bool = False
+    evidence: str = ""
+
+
+def survivor_rank(group: Group, note: Note) -> tuple[int, int, float, int]:
+    """Among equals the most trusted survives, then the most often said, then the first."""
+    return note.authority, note.mentions, -note.when.timestamp(), -group.place(note.id)
+
+
+class Matcher:
+    def __init__(self, group: Group) -> None:
+        self._group, self._policy = group, group.policy
+        self._judged = group.view.models.judge is not None
+
+    def candidate(self, one: Note, other: Note, cosine: float) -> Match | None:
+        """The better direction that the words allow, if there is one."""
+        if not self._judged and cosine <= self._policy.merge_similarity:
+            return None
+        ways = [way for way in (self._way(one, other, cosine), self._way(other, one, cosine)) if way]
+        if not ways:
+            return None
+        best = max(ways, key=self._preference)
+        if not self._judged and find_update(*map(self._group.statement, (best.copy, best.survivor))):
+            return None
+        return replace(best, reversible=len(ways) == 2 and ways[0].fit is ways[1].fit)
+
+    def decide(self, matches: Sequence[Match]) -> list[Match]:
+        """The matches that hold, marked as certain or not. The second direction is asked only where it matters."""
+        if not self._judged:
+            return [self._by_cosine(match) for match in matches]
+        decided = [replace(m, certain=True, evidence="the same words or value") for m in matches if m.fit is Fit.SAME]
+        asked = [match for match in matches if match.fit is not Fit.SAME]
+        least = min(self._policy.propose_confidence, self._policy.merge_confidence)
+        reworded = []
+        for match, forward in zip(asked, self._follows([(m.survivor, m.copy) for m in asked]), strict=True):
+            if forward is not None and forward >= least:
+                if match.fit is Fit.CONTAINED:
+                    certain = 1 - forward <= _CONTAINED_LEEWAY * (1 - self._policy.merge_confidence)
+                    decided.append(replace(match, certain=certain, evidence=f"judge {forward:.2f}"))
+                else:
+                    reworded.append((match, forward))
+        cores = [core(self._group.reading(match.survivor), self._group.reading(match.copy)) for match, _ in reworded]
+        backs = self._ask([(self._text(match.copy), text) for (match, _), text in zip(reworded, cores, strict=True)])
+        reworded = [
+            (replace(match, reversible=match.reversible and text == self._text(match.survivor)), forward)
+            for (match, forward), text in zip(reworded, cores, strict=True)
+        ]
+        both = (self._both_ways(*pair, back) for pair, back in zip(reworded, backs, strict=True) if back is not None)
+        return decided + [match for match in both if match]
+
+    def covers_earlier_copies(self, match: Match) -> bool | None:
+        """Similarity is not transitive: what was merged into the copy must follow from the survivor too.
+
+        None if the judge's budget ran out first.
+        """
+        group = self._group
+        wordings = {group.keys(note.id)[0]: note for note in group.view.copies(match.copy)}
+        earlier = [note for key, note in wordings.items() if key != group.keys(match.copy.id)[0]]
+        if len(earlier) > _MOST_WORDINGS:
+            return False
+        ways = [self._way(match.survivor, note, cosine=1) for note in earlier]
+        if not all(way and way.fit > Fit.DOUBTFUL for way in ways):
+            return False
+        if not self._judged:
+            return all(group.cosine(match.survivor, note) > self._policy.merge_similarity for note in earlier)
+        follows = self._follows([(way.survivor, way.copy) for way in ways if way and way.fit is not Fit.SAME])
+        return None if None in follows else all(share and share >= self._policy.merge_confidence for share in follows)
+
+    def _way(self, survivor: Note, copy: Note, cosine: float) -> Match | None:
+        group = self._group
+        kept, retired = group.reading(survivor), group.reading(copy)
+        if self._judged and not worth_judging(kept, retired, cosine):
+            return None
+        fitness = fit(kept, retired)
+        # A pin is inherited, but trust is not.
+        if not fitness or replace(copy, pinned=False).authority > survivor.authority:
+            return None
+        same = fitness is not Fit.SAME and same_fact(group.statement(survivor).facts, group.statement(copy).facts)
+        return Match(survivor, copy, Fit.SAME if same else fitness)
+
+    def _preference(self, way: Match) -> tuple[object, ...]:
+        size = len(self._group.reading(way.survivor).stems)
+        return way.fit, way.survivor.authority, size, survivor_rank(self._group, way.survivor)
+
+    def _by_cosine(self, match: Match) -> Match:
+        cosine = self._group.cosine(match.survivor, match.copy)
+        return replace(match, certain=match.fit > Fit.DOUBTFUL, evidence=f"cosine {cosine:.2f}")
+
+    def _both_ways(self, match: Match, forward: float, back: float) -> Match | None:
+        sure = self._policy.merge_confidence
+        if match.reversible and forward < sure <= back:
+            match, forward, back = replace(match, survivor=match.copy, copy=match.survivor), back, forward
+        mutual = back >= min(self._policy.propose_confidence, sure)
+        lacking = self._group.reading(match.copy).stems - self._group.reading(match.survivor).stems
+        if not mutual and (forward < sure or len(lacking) > 2):
+            return None
+        certain = match.fit is Fit.REWORDED and mutual and forward >= sure
+        return replace(match, certain=certain, evidence=f"judge {forward:.2f}, and {back:.2f} the other way")
+
+    def _text(self, note: Note) -> str:
+        return self._group.reading(note).for_judge
+
+    def _follows(self, pairs: list[tuple[Note, Note]]) -> list[float | None]:
+        return self._ask([(self._text(premise), self._text(hypothesis)) for premise, hypothesis in pairs])
+
+    def _ask(self, pairs: list[tuple[str, str]]) -> list[float | None]:
+        return [None if verdict is None else verdict.entails for verdict in self._group.view.judge(pairs)]

@@ -1,0 +1,129 @@
+"""Notes that end a fact in words of their own: "stepped down as CEO", "let the subscription lapse".
+
+No list of patterns covers these, but the judge can be asked outright whether the new note means that the old
+one no longer holds. It says yes far too easily, so it is only asked when the new note names the old one's
+subject and topic, has a word of ending, and does not merely narrow it ("no coffee after 3 pm").
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from memtend.language.facts import Fact, without_occasion
+from memtend.language.lexicon import grammar, properties
+from memtend.language.reading import Reading
+from memtend.language.values import Sure
+from memtend.language.words import USER, Kind, Word, stems
+
+_ENDING = stems(properties.ENDING_WORDS) | stems(properties.ENDED_STATES) | stems(frozenset(properties.ENDS))
+_ENDING_PHRASES = {(next(iter(stems(verb))), particle) for verb, particle in map(str.split, properties.ENDING_PHRASES)}
+_DENIALS = stems("not never longer anymore stop quit cease")
+_LIGHT = stems("have use own take go wear be get name") | {USER.stem}
+_INCIDENTAL = stems(properties.INCIDENTAL_WORDS)
+_OTHER_CLAIMS = grammar.words("and but because while")
+
+
+def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
+    if old.clause.past or old.clause.markers.negated or old.ends or not old.clause.verb:
+        return Sure.NO
+    if not after.texts.isdisjoint(grammar.ADDITIVE | {"?"} | grammar.HEDGES) or not has_ending(after):
+        return Sure.NO
+    subject = {word.stem for word in old.clause.subject if word.is_content}
+    topic = before.stems - subject - _LIGHT
+    if not subject - {USER.stem} <= after.stems or not _same_party(old, before, after):
+        return Sure.NO
+    named = {stem for stem in topic if any(_related(stem, other) for other in after.stems)}
+    if not named and (old.about_a_person or len(subject) < 2):
+        return Sure.NO
+    if _narrows(before, after) or any(
+        word.kind is Kind.NAME and word.stem not in after.stems for word in old.clause.subject
+    ):
+        return Sure.NO
+    whole = before.texts.isdisjoint(_OTHER_CLAIMS) and (2 * len(named) >= len(topic) or not old.about_a_person)
+    return Sure.YES if whole else Sure.MAYBE
+
+
+def has_ending(reading: Reading) -> bool:
+    words = reading.words
+    return any(w.stem in _ENDING or w.stem in _DENIALS or _is_reversal(w) for w in words if w.kind is Kind.WORD) or any(
+        (word.stem, later.text) in _ENDING_PHRASES for i, word in enumerate(words) for later in words[i + 1 : i + 4]
+    )
+
+
+def no_longer(old: Fact, before: Reading) -> str:
+    """The old note turned into its own ending, for the judge: "Ann no longer works at Acme"."""
+    at = len(old.clause.subject)
+    verb = before.words[at].text if at < len(before.words) else ""
+    if verb in ("is", "am", "are", "will", "can"):
+        return re.sub(r"\b(is|are|will|can)\b", r"\1 no longer", before.for_judge, count=1)
+    return (
+        re.sub(rf"\b(?={re.escape(verb)})", "no longer ", before.for_judge, count=1)
+        if verb.isalpha()
+        else before.for_judge
+    )
+
+
+def _is_reversal(word: Word) -> bool:
+    return word.text.startswith("un") and word.text.endswith("ed")
+
+
+def _related(stem: str, other: str) -> bool:
+    """Also "subscribed" and "subscription", "blocked" and "unblocked", "unpaid" and "paid"."""
+    stem, other = stem.removeprefix("un"), other.removeprefix("un")
+    return stem == other or (min(len(stem), len(other)) >= 6 and stem[:6] == other[:6])
+
+
+def _same_party(old: Fact, before: Reading, after: Reading) -> bool:
+    """ "Ann's brother quit smoking" ends nothing of Ann's."""
+    others = stems(grammar.PEOPLE | grammar.SCOPES) & (after.stems - before.stems)
+    opening = next((word for word in after.content), USER)
+    stranger = opening.kind is Kind.NAME and opening.stem not in before.stems and after.words[1].text != "showed"
+    of_the_user = USER in old.clause.subject and len(old.subject) == 1 and old.subject[0] == USER.stem
+    return (
+        not others
+        and not (stranger and old.about_a_person)
+        and (not of_the_user or USER in after.words or not stranger)
+    )
+
+
+def _narrows(before: Reading, after: Reading) -> bool:
+    """Whether what ended is only a part: another kind ("table tennis"), occasion or activity."""
+    for word, following in pairwise(after.words):
+        own = word.is_content and word.stem not in before.stems and word is not USER
+        cue = word.stem in _ENDING or word.stem in _DENIALS or word.stem in _INCIDENTAL or word.text in ("former", "ex")
+        if (
+            own
+            and not cue
+            and following.stem in before.stems
+            and following.is_content
+            and not word.text.endswith(("ed", "s"))
+        ):
+            return True
+    denial = next((i for i, word in enumerate(after.words) if word.stem in _DENIALS), None)
+    ending = next((i for i, word in enumerate(after.words) if word.stem in _ENDING or word.stem in _DENIALS), None)
+    rest = _to_the_clause_end(without_occasion(after.words[(ending or 0) + 1 :]))
+    added = [w for w in rest if w.is_content and not any(_related(w.stem, stem) for stem in before.stems)]
+    added = [w for w in added if w is not USER and w.stem not in _INCIDENTAL | _DENIALS | _ENDING]
+    return bool(added) and (
+        denial is not None
+        or any(word.kind in (Kind.DATE, Kind.TIME) for word in added)
+        or (ending is not None and _has_own_object(before, rest))
+    )
+
+
+def _has_own_object(before: Reading, rest: Sequence[Word]) -> bool:
+    """ "Cancelled the trip to Acme" is about a trip, whatever the old note says of Acme."""
+    head: list[Word] = []
+    for word in rest:
+        if word.text in grammar.PREPOSITIONS and head:
+            break
+        head += [word] * (word.is_content and word is not USER)
+    return (
+        bool(head)
+        and head[-1].stem not in _INCIDENTAL
+        and not any(_related(head[-1].stem, stem) for stem in before.stems)
+    )
+
+
+def _to_the_clause_end(words: Sequence[Word]) -> Sequence[Word]:
+    return words[: next((i for i, word in enumerate(words) if word.text in ("and", "but", ",", ";", "so")), len(words))]

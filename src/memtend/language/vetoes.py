@@ -1,0 +1,80 @@
+"""Differences that forbid a merge, whatever any model says."""
+
+from collections.abc import Iterable
+
+from memtend.language.lexicon import grammar
+from memtend.language.lexicon.synonyms import SAME_WORD
+from memtend.language.reading import Reading
+from memtend.language.words import Kind, Word, stems
+
+_NEGATIVE = stems(grammar.NEGATIVE)
+
+
+def drops_an_anchor(survivor: Reading, copy: Reading) -> bool:
+    """The copy has a name, number, date or identifier that the survivor lacks."""
+    return not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors)
+
+
+def differs_in_negation(one: Reading, other: Reading) -> bool:
+    """A "not" may be matched by a word like "dislikes", but not be missing. "Fold" is not "unfold" either."""
+    for mine, theirs in ((one, other), (other, one)):
+        for word in mine.content:
+            bases = (word.text.removeprefix(p) for p in grammar.NEGATIVE_PREFIXES if word.text.startswith(p))
+            if (
+                word.text not in theirs.texts
+                and one.negations == other.negations
+                and not theirs.texts.isdisjoint(bases)
+            ):
+                return True
+    if one.negations == other.negations:
+        return False
+    more, fewer = sorted((one, other), key=lambda reading: -reading.negations)
+    implied = sum(_is_negative(word) for word in fewer.content if word.stem not in more.stems)
+    return more.negations - fewer.negations != implied
+
+
+def _is_negative(word: Word) -> bool:
+    return word.stem in _NEGATIVE or word.text.startswith(grammar.NEGATIVE_PREFIXES) or "less" in word.text[3:]
+
+
+def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
+    if any(_same_hour(anchor, word) or _same_hour(word, anchor) for word in survivor.anchors):
+        return True
+    if anchor.kind is Kind.NUMBER:
+        return any(
+            w.stem == anchor.stem and (w.unit == anchor.unit or not (w.unit and anchor.unit)) for w in survivor.content
+        )
+    if anchor.kind is Kind.DATE:
+        parts = set(anchor.stem.split())
+        return any(parts <= set(w.stem.split()) for w in survivor.anchors if w.kind is Kind.DATE)
+    if anchor.kind is not Kind.NAME:
+        return anchor.stem in survivor.stems
+    # A stemmer would make one name of Julie and Juli, so two names must be spelled alike.
+    spelling = SAME_WORD.get(anchor.text, anchor.text)
+    alike = (
+        w.kind is Kind.WORD or SAME_WORD.get(w.text, w.text) == spelling
+        for w in survivor.content
+        if w.stem == anchor.stem
+    )
+    return any(alike) or _abbreviates(survivor, anchor, copy)
+
+
+def _same_hour(number: Word, time: Word) -> bool:
+    """ "At six" beside "at 6 am"."""
+    return time.kind is Kind.TIME and not number.unit and time.stem == f"{number.stem}:00"
+
+
+def _abbreviates(survivor: Reading, anchor: Word, copy: Reading) -> bool:
+    """True for NYC beside New York City, either way round."""
+    if 1 < len(anchor.text) <= 5 and anchor.text in _initials(w for w in survivor.content if w.stem not in copy.stems):
+        return True
+    short = [
+        w.text for w in survivor.anchors if w.kind is Kind.NAME and 1 < len(w.text) <= 5 and anchor.text[0] in w.text
+    ]
+    return bool(short) and any(
+        text in _initials(w for w in copy.content if w.stem not in survivor.stems) for text in short
+    )
+
+
+def _initials(words: Iterable[Word]) -> str:
+    return "".join(word.text[0] for word in words)
