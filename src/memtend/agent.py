@@ -108,9 +108,10 @@ class MemAgent:
         """A copy; change it with `configure`."""
         return self.settings.memory_consolidation.as_dict()
 
-    def configure(self, *, reset: Iterable[str] = (), **settings: Any) -> Self:
+    def configure(self, *, reset: str | Iterable[str] = (), **settings: Any) -> Self:
         """Save settings, named as in the constructor. `reset` gives the keys to return to their defaults."""
-        saved = self._store.change_settings(lambda current: current.without(reset).updated(settings))
+        keys = [reset] if isinstance(reset, str) else reset
+        saved = self._store.change_settings(lambda current: current.without(keys).updated(settings))
         if choose_models(saved, *self._choices) != self._context.models:
             self._context = self._context_for(saved)
         return self
@@ -215,6 +216,7 @@ class MemAgent:
             return list(transaction.notes(_memory(memory_id), status))
 
     def note(self, note_id: str, *, memory_id: str | None = None) -> Note:
+        check_name("note_id", note_id)
         self.flush()
         with self._store.read() as transaction:
             return next(transaction.notes(transaction.locate(note_id, memory_id), note_id=note_id))
@@ -248,8 +250,10 @@ class MemAgent:
     ) -> RefineRun:
         """Run one cycle: all jobs on all memories, unless some are named."""
         chosen = order.select(self._jobs, jobs)
-        self.flush()
-        return Cycle(self._context, chosen, dry_run=bool(dry_run), trigger="manual", progress=progress).run(memory_id)
+        cycle = Cycle(
+            self._context, chosen, dry_run=bool(dry_run), trigger="manual", progress=progress, flush=self.flush
+        )
+        return cycle.run(memory_id)
 
     def refine_runs(self, limit: int | None = None) -> list[RefineRun]:
         """Newest first."""

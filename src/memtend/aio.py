@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, Self
 
 
@@ -15,9 +15,14 @@ class Async:
         if not callable(method):
             raise AttributeError(f"{name} is not one of the agent's methods")
 
+        def finish(*args: Any, **kwargs: Any) -> Any:
+            result = method(*args, **kwargs)
+            # A lazy result would read the database on the event loop.
+            return iter(list(result)) if isinstance(result, Iterator) else result
+
         @functools.wraps(method)
         async def call(*args: Any, **kwargs: Any) -> Any:
-            return await asyncio.to_thread(method, *args, **kwargs)
+            return await asyncio.to_thread(finish, *args, **kwargs)
 
         return call
 

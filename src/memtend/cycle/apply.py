@@ -9,7 +9,6 @@ from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Conflict, Edit
 from memtend.records.index import Vectors, digest
 from memtend.records.note import Note
-from memtend.store.journal import without_text
 from memtend.store.store import Transaction
 
 CHANGES_PER_TRANSACTION = 250
@@ -81,7 +80,7 @@ class Applier:
         self.memory.save([new for _, new in changed])
         for old, new in changed:
             if new.text != old.text:
-                self.memory.reindex(new, old.text)
+                self.memory.reindex(new)
         rewritten = [new.id for old, new in changed if any(getattr(old, f) != getattr(new, f) for f in CONTENT)]
         self.memory.touch(rewritten, edited=True)
         self.memory.drop_vectors(self._unembedded)
@@ -94,9 +93,4 @@ class Applier:
 
     def _skipped(self, change: Change, problem: str, failed: set[str]) -> Change:
         failed.add(change.change_id)
-        return self.stripped(replace(change, state="skipped", detail=problem, at=self._now))
-
-    def stripped(self, change: Change) -> Change:
-        """The change without its text, if one of its notes was erased after it was planned."""
-        erased = any(edit.version and edit.note_id not in self.notes for edit in change.edits)
-        return without_text(change) if erased else change
+        return replace(change, state="skipped", detail=problem, at=self._now)

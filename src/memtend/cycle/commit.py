@@ -8,6 +8,7 @@ from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.cycle.draft import Draft
 from memtend.records.change import Change
+from memtend.records.note import Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import RefineRun
@@ -29,12 +30,16 @@ def commit(
             now = context.now()
             applier = Applier(context, transaction, draft.memory_id, batch, now)
             approvers = transaction.standing_approvals()
+            erasure = applier.memory.epoch != draft.memory.epoch
             entries: list[Change] = []
             for planned in batch:
                 change = replace(planned, run_id=run.run_id, trigger=run.trigger, at=now)
                 if change.approver and approvers.get(change.rule or "") != change.approver:  # revoked meanwhile
                     change = replace(change, waits=True, approver=None)
-                if change.waits:
+                if erasure and _may_hold_erased_text(change, applier.notes):
+                    failed.add(change.change_id)
+                    entries.append(without_text(replace(change, state="skipped")))
+                elif change.waits:
                     failed.add(change.change_id)  # nothing may build on it
                     entries.append(
                         applier.check(change, failed) or replace(change, state="waiting", plan_id=plan_ids[change.job])
@@ -44,6 +49,8 @@ def commit(
             transaction.journal.add(entries)
             applier.finish(draft.vectors)
             applier.memory.touch(i for change in entries if change.state == "skipped" for i in change.targets)
+            if not erasure:  # the cycle's own purges are none
+                draft.memory.epoch = applier.memory.next_epoch
     # Only now, so that a kill before this point leaves the work due.
     with context.store.write() as transaction:
         leases.renew(transaction.connection)
@@ -61,10 +68,6 @@ def preview(context: Context, draft: Draft, run: RefineRun, leases: Leases) -> N
         with context.store.write() as transaction:
             leases.renew(transaction.connection)
             memory = transaction.memory(draft.memory_id)
-            erased: set[str] = set()
-            if memory.epoch != draft.memory.epoch:
-                targets = {note_id for change in batch for note_id in change.targets}
-                erased = targets - memory.load(targets).keys()
             now = context.now()
             entries = [
                 replace(
@@ -72,4 +75,15 @@ def preview(context: Context, draft: Draft, run: RefineRun, leases: Leases) -> N
                 )
                 for c in batch
             ]
-            transaction.journal.add([c if erased.isdisjoint(c.targets) else without_text(c) for c in entries])
+            if memory.epoch != draft.memory.epoch:
+                notes = memory.load(note_id for change in batch for note_id in change.targets)
+                entries = [without_text(c) if _may_hold_erased_text(c, notes) else c for c in entries]
+            transaction.journal.add(entries)
+
+
+def _may_hold_erased_text(change: Change, notes: Mapping[str, Note]) -> bool:
+    """After an erasure since planning: its note is gone, even if the id is in use again, or it copies words."""
+    return any(
+        edit.note_id not in notes or notes[edit.note_id].text != edit.text or edit.after.keys() & {"text", "sources"}
+        for edit in change.edits
+    )

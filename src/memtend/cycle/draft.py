@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from memtend.cycle.apply import purge_marker
 from memtend.cycle.context import Context
+from memtend.cycle.erase import text_marker
 from memtend.cycle.judging import Allowance, Judging
 from memtend.errors import InputError, ModelError
 from memtend.language.judge import Verdict
@@ -35,12 +37,15 @@ class Draft:
         with context.cache.open(memory_id) as (snapshot, transaction):
             self.memory = snapshot.fork()
             self._refusals = transaction.refusals(memory_id)
+            self._markers = transaction.markers(memory_id)
             self._approvers = transaction.standing_approvals()
             stored = transaction.journal.find(memory_id=memory_id, state="waiting")
         self.changes: list[Change] = []
         self.vectors: dict[str, Vectors] = {}
         self.outdated: list[Change] = []
         """Waiting changes whose notes have been edited since."""
+        self._held = {change.change_id for change in stored}
+        """Changes that wait or were left out, so that nothing may build on them."""
         self._waiting: dict[str, list[Change]] = defaultdict(list)
         for change in stored:
             self._hold(change)
@@ -58,6 +63,7 @@ class Draft:
     def start_job(self, name: str, cursor: int, allowance: Allowance) -> None:
         self._job, self._cursor, self._allowance = name, cursor, allowance
         self.remaining = 0
+        self._put_off: set[tuple[str, str]] = set()
 
     @property
     def room(self) -> int:
@@ -84,8 +90,7 @@ class Draft:
         return self._waiting.get(note.id, ())
 
     def refused(self, operation: str, *notes: Note) -> bool:
-        when = max(self._refusals.get((note.id, operation), 0) for note in notes)
-        return bool(when) and all(self.memory.stamps[self.memory.position[note.id]].edited <= when for note in notes)
+        return self._refused(operation, [note.id for note in notes])
 
     def policy(self, note: Note) -> Policy:
         if (key := (note.kind, note.category)) not in self._policies:
@@ -124,13 +129,16 @@ class Draft:
 
     def propose(self, change: Change) -> None:
         """Take a job's change into the draft, unless a person or a limit stands against it."""
-        existing = [note for edit in change.edits if (note := self.memory.get(edit.note_id))]
-        if existing and (self.refused(change.operation, *existing) or self._blocked(change)):
+        self._held.add(change.change_id)
+        if self._refused(change.operation, change.targets) or self._blocked(change):
             return None
         if problem := self._objection(change):
             raise InputError(f"the change {change.operation} does not fit the view: {problem}")
         if not self.room:
-            return self.defer(1)
+            # The view does not show a change that was put off, so a job may find it again another way.
+            work = (change.operation, change.targets[0])
+            self.defer(work not in self._put_off)
+            return self._put_off.add(work)
         self._allowance.changes -= 1
         approver = self._approvers.get(change.rule or "") if change.waits else None
         change = replace(
@@ -144,24 +152,38 @@ class Draft:
         if change.waits:
             self._hold(change)
         else:
+            self._held.remove(change.change_id)
             self._lay_over(change)
         return self.changes.append(change)
+
+    def _refused(self, operation: str, ids: Sequence[str]) -> bool:
+        when = max(self._refusals.get((note_id, operation), 0) for note_id in ids)
+        stamps = (self.memory.stamps[self.memory.position[i]] for i in ids if i in self.memory.position)
+        return bool(when) and all(stamp.edited <= when for stamp in stamps)
 
     def _objection(self, change: Change) -> str | None:
         return next(filter(None, (edit.objection(self.memory.get(edit.note_id)) for edit in change.edits)), None)
 
     def _blocked(self, change: Change) -> bool:
-        """It adds a note that is there, waits already, or would build on a change that waits."""
-        if any(edit.version == 0 and edit.note_id in self.memory.position for edit in change.edits):
+        """It adds a note that is there or was erased, waits already, or would build on a change that is held."""
+        if not self._held.isdisjoint(change.depends_on) or any(map(self._unwanted, change.edits)):
             return True
         if change.waits and change.rule not in self._approvers:
-            first = next(edit.note_id for edit in change.edits if edit.version)
+            first = next(iter(_standing(change)), "")
             return any(
                 c.operation == change.operation and _standing(c) == _standing(change)
                 for c in self._waiting.get(first, ())
             )
         builds = change.operation not in (operations.RE_EMBED, operations.DROP_VECTOR)
         return builds and any(edit.note_id in self._waiting for edit in change.edits)
+
+    def _unwanted(self, edit: Edit) -> bool:
+        if edit.version == 0 and (edit.note_id in self.memory.position or edit.note_id in self._waiting):
+            return True
+        if "text" not in edit.after:
+            return False
+        note = edit.applied_to(self.memory.get(edit.note_id))
+        return text_marker(note) in self._markers or purge_marker(note) in self._markers
 
     def _hold(self, change: Change) -> None:
         if problem := self._objection(change):

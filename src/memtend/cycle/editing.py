@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memtend.cycle.apply import Applier
 from memtend.cycle.context import Context
-from memtend.errors import InputError
+from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update
 from memtend.records.entry import Entry, check_name
@@ -109,6 +109,8 @@ def reembed(context: Context, memory_id: str | None, progress: Progress) -> int:
         raise InputError("this agent has no embedder; choose one with `memtend config embedder=NAME`")
     with context.store.read() as transaction:
         memory_ids = [name for name in transaction.memory_ids() if memory_id in (None, name)]
+    if not memory_ids and memory_id not in (None, DEFAULT_MEMORY):
+        raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
     lacking: list[Note] = []
     for name in memory_ids:
         with context.cache.open(name) as (snapshot, _):

@@ -52,13 +52,16 @@ def erase(
             if note.id not in gone and (new := _without(note, notes, gone, conversation_id)) != note
         ]
         erased = [note for note in notes.values() if note.id in gone]
-        quoting = [note.id for note in mended if any(s.quote for s in set(notes[note.id].sources) - set(note.sources))]
-        released = transaction.journal.erase_text(memory_id, [*(note.id for note in erased), *quoting])
+        quoting = [c.change_id for c in transaction.journal.citing(memory_id) if _cites(c, gone, conversation_id)]
+        released = transaction.journal.erase_text(
+            memory_id, list(gone) if note_id or conversation_id else None, quoting
+        )
         transaction.runs.erase_errors(memory_id)
         memory.mark(map(text_marker, erased))
         memory.delete(erased)
         memory.save(mended)
-        memory.touch([*released, *(note.id for note in mended)])
+        sources = [note_id for note in erased for note_id in note.derived_from]  # retention spared these
+        memory.touch([*released, *sources, *(note.id for note in mended)])
         memory.demand_scrub()
         reason = "a conversation" if conversation_id else "a note" if note_id else "the whole memory"
         entry = Change(operations.ERASE, f"{reason} was erased", targets=tuple(note.id for note in erased))
@@ -66,6 +69,16 @@ def erase(
     context.cache.forget(memory_id)
     context.store.scrub_if_due()
     return Erasure([note.id for note in erased], [note.id for note in mended if note.status != notes[note.id].status])
+
+
+def _cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:
+    """It passes on a quote of what is erased, or adds a note derived from it."""
+    return any(
+        not gone.isdisjoint(side.get("derived_from", ()))
+        or any(s.via in gone or s.conversation_id == conversation_id for s in side.get("sources", ()))
+        for edit in change.edits
+        for side in (edit.before, edit.after)
+    )
 
 
 def _of_note(notes: Mapping[str, Note], note_id: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Runs the jobs over an agent's memories, one memory at a time, and keeps the report."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from importlib.metadata import version
@@ -27,8 +27,17 @@ _log = logging.getLogger(__name__)
 
 class Cycle:
     def __init__(
-        self, context: Context, jobs: Sequence[Job], *, dry_run: bool, trigger: str, progress: Progress
+        self,
+        context: Context,
+        jobs: Sequence[Job],
+        *,
+        dry_run: bool,
+        trigger: str,
+        progress: Progress,
+        flush: Callable[[], None],
     ) -> None:
+        """`flush` stores the recalls counted so far, which decay and retention have to see."""
+        self._flush = flush
         self._context, self._store, self._progress = context, context.store, progress
         with self._store.read() as transaction:
             self._settings = transaction.settings().memory_consolidation
@@ -40,10 +49,12 @@ class Cycle:
         }
         self._succeeded: set[str] = set()
         self._stopped: set[str] = set()
+        self._epochs: dict[str, int] = {}
         models = (context.models.embedder, context.models.judge)
         self._setup = digest(_RELEASE, self._settings.model_dump_json(), *(model and model.name for model in models))
 
     def run(self, memory_id: str | None) -> RefineRun:
+        self._flush()
         with self._store.read() as transaction:
             if memory_id not in (None, DEFAULT_MEMORY) and not read_progress(
                 transaction.connection, self._store.agent_id, memory_id
@@ -96,6 +107,8 @@ class Cycle:
         cursors: dict[str, Cursor] = {}
         failed: set[str] = set()
         for job in self._jobs:
+            if not (draft.changes or draft.outdated or self._due(job, memory)):
+                continue
             self._progress(f"Planning {job.name}", 0, 0)
             if not failed.isdisjoint(job.needs):
                 self._stopped.add(job.name)
@@ -107,7 +120,9 @@ class Cycle:
         if self._run.dry_run:
             preview(self._context, draft, self._run, leases)
         else:
+            self._flush()
             commit(self._context, draft, self._run, leases, cursors, self._progress)
+        self._epochs[memory.memory_id] = draft.memory.epoch
         leases.release(memory.memory_id)
 
     def _plan(self, job: Job, draft: Draft, cursor: Cursor | None) -> bool:
@@ -147,6 +162,9 @@ class Cycle:
         _close(run, status, detail)
         run.finished_at = self._context.now()
         with self._store.write() as transaction:
+            for error in (error for job in run.jobs for error in job.errors):
+                if transaction.memory(error.memory_id).epoch != self._epochs.get(error.memory_id):
+                    error.erase_text()  # something was erased while this ran
             transaction.runs.save(run)
         with self._store.read() as transaction:
             return transaction.runs.filled(run)

@@ -1,7 +1,7 @@
 """Takes back a run, a plan or one change, with whatever was built on it, and never a later write."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -9,13 +9,16 @@ from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
-from memtend.records.change import Change, Conflict
+from memtend.records.change import VERSIONED, Change, Conflict, Edit
 from memtend.records.entry import check_name
+from memtend.records.note import Note
 from memtend.records.plain import new_id
 from memtend.records.run import Outcome
 from memtend.store.database import chunks
 from memtend.store.store import Transaction
 
+History = Callable[[str], list[Change]]
+"""The changes to a note that still stand."""
 _FINAL = {
     operations.PURGE: "purging is final",
     operations.ERASE: "erasing is final",
@@ -91,29 +94,56 @@ def _undo_batch(
     """`pinned_down` collects the changes under one that could not be undone."""
     now = context.now()
     applier = Applier(context, transaction, memory_id, batch, now)
-    settled, entries = [], []
+    settled: dict[str, Change] = {}
+    entries = []
+
+    def history(note_id: str) -> list[Change]:
+        about = transaction.journal.about(note_id, memory_id)
+        return [
+            c for c in about if c.state == "applied" and c.operation != operations.UNDO and c.change_id not in settled
+        ]
+
     for change in reversed(transaction.journal.by_ids(change.change_id for change in batch)):
         if change.state == "waiting":
-            settled.append(replace(change, state="skipped", detail="it builds on a change that was undone", at=now))
+            detail = "it builds on a change that was undone"
+            settled[change.change_id] = replace(change, state="skipped", detail=detail, at=now)
         elif change.state == "applied":
             try:
-                entries.append(_take_back(applier, change, by, now, oldest, pinned_down))
+                entries.append(_take_back(applier, change, by, now, oldest, pinned_down, history))
             except Conflict as conflict:
                 pinned_down.update(change.depends_on)
                 outcome.skipped.append(replace(change, detail=str(conflict)))
             else:
-                settled.append(replace(change, state="undone"))
-    undone = [change for change in settled if change.state == "undone"]
+                settled[change.change_id] = replace(change, state="undone")
+    undone = [change for change in settled.values() if change.state == "undone"]
     applier.finish()
     applier.memory.refuse(pair for change in undone for pair in change.refusals)
-    applier.memory.touch(note_id for change in settled for note_id in change.targets)
-    transaction.journal.settle(settled)
+    applier.memory.touch(note_id for change in settled.values() for note_id in change.targets)
+    transaction.journal.settle(list(settled.values()))
     transaction.journal.add(entries)
     outcome.done += undone
 
 
+def _spare_later_writes(edit: Edit, inverse: Edit, note: Note, history: History) -> None:
+    """A field can be back at the value that `edit` gave it, and a retired note takes its copies out of recall."""
+    reset = {name for name in VERSIONED.intersection(inverse.after) if inverse.after[name] != getattr(note, name)}
+    if not reset or (note.version == edit.version + 1 and not inverse.retires):
+        return
+    for change in history(note.id):
+        for own in (e for e in change.edits if e.note_id == note.id and e.version > edit.version):
+            rests_on_it = own.makes_version or any(e.after.get("replaced_by") == note.id for e in change.edits)
+            if not reset.isdisjoint(own.after) or (inverse.retires and rests_on_it):
+                raise Conflict(f"{note.id} was edited later, by {change.operation} {change.change_id}")
+
+
 def _take_back(
-    applier: Applier, change: Change, by: str | None, now: datetime, oldest: datetime, pinned_down: set[str]
+    applier: Applier,
+    change: Change,
+    by: str | None,
+    now: datetime,
+    oldest: datetime,
+    pinned_down: set[str],
+    history: History,
 ) -> Change:
     """Reverse the edits, and return the undo's own journal entry."""
     if change.operation in _FINAL:
@@ -125,7 +155,9 @@ def _take_back(
     if change.change_id in pinned_down:
         raise Conflict("a change that builds on it could not be undone")
     undo_id = new_id("change")
-    edits = tuple(edit.inverse(applier.notes[edit.note_id], undo_id, now) for edit in change.edits)
+    edits = tuple(edit.inverse(applier.notes[edit.note_id], change.at or now, undo_id, now) for edit in change.edits)
+    for edit, inverse in zip(change.edits, edits, strict=True):
+        _spare_later_writes(edit, inverse, applier.notes[edit.note_id], history)
     applier.edit(edits)
     reason = f"undoes {change.operation} {change.change_id}"
     return Change(

@@ -16,6 +16,8 @@ VERSIONED = frozenset("text kind category at trust pinned metadata derived_from 
 CONTENT = frozenset("text kind category at trust".split())
 # These are edited by their difference, so that edits commute with each other and with recall.
 COUNTERS = frozenset({"mentions", "recall_count"})
+# A recall resets these, and no undo takes that back.
+FADING = frozenset({"weight", "confidence", "faded_at"})
 
 
 class Conflict(Exception):
@@ -77,12 +79,17 @@ class Edit:
             raise Conflict(f"{note.id} was edited later and is now {note.status}")
         return after if name in LIVE else current
 
-    def inverse(self, note: Note, undo_id: str, now: datetime) -> "Edit":
+    def inverse(self, note: Note, applied_at: datetime, undo_id: str, now: datetime) -> "Edit":
         """The edit that takes this one back. An added note is archived, not destroyed."""
         if self.version == 0:
             archived = retirement("archived", "the change that added it was undone", undo_id, now)
             return replace(update(note, **archived), before=LIVE)
-        return Edit(note.id, note.version, note.text, note.at, before=self.after, after=self.before)
+        recalled_since = note.recalled_at is not None and note.recalled_at >= applied_at
+        kept = FADING if recalled_since and "weight" in self.after else ()
+        after = {name: value for name, value in self.before.items() if name not in kept}
+        return Edit(
+            note.id, note.version, note.text, note.at, before={name: self.after[name] for name in after}, after=after
+        )
 
 
 def retirement(status: str, reason: str | None, change_id: str | None, now: datetime | None) -> dict[str, Any]:

@@ -22,6 +22,10 @@ class JobError:
     memory_id: str
     message: str
 
+    def erase_text(self) -> None:
+        """The message may quote a note, so keep only the kind of error."""
+        self.message = self.message.partition(":")[0]
+
 
 @dataclass
 class JobReport(_Plain):

@@ -8,6 +8,9 @@ import numpy as np
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 
+Ends = dict[str, Note | None]
+"""Where the chains of replacements walked so far end, so that each is walked once."""
+
 
 class Stamp(NamedTuple):
     """A note's bookkeeping; see the `notes` table."""
@@ -62,22 +65,24 @@ class Snapshot:
         position = self.position.get(note_id or "")
         return None if position is None else self.notes[position]
 
-    def survivor(self, note: Note) -> Note | None:
+    def survivor(self, note: Note, ends: Ends | None = None) -> Note | None:
         """The note that `note` was merged into, through any number of merges; else `note` itself."""
-        return self._follow(note, ("merged",))
+        return self._follow(note, ("merged",), {} if ends is None else ends)
 
-    def successor(self, note: Note) -> Note | None:
+    def successor(self, note: Note, ends: Ends) -> Note | None:
         """The note that stands for `note` today, through merges and updates."""
-        return self._follow(note, ("merged", "superseded"))
+        return self._follow(note, ("merged", "superseded"), ends)
 
-    def _follow(self, note: Note, statuses: tuple[str, ...]) -> Note | None:
-        for _ in self.notes:  # bounded, should imported notes replace each other in a circle
-            if note.status not in statuses:
-                return note
-            if (replacement := self.get(note.replaced_by)) is None:
-                break
-            note = replacement
-        return None
+    def _follow(self, start: Note, statuses: tuple[str, ...], ends: Ends) -> Note | None:
+        note: Note | None = start
+        path = []
+        while note and note.status in statuses and note.id not in ends:
+            ends[note.id] = None  # stops the walk, should imported notes replace each other in a circle
+            path.append(note.id)
+            note = self.get(note.replaced_by)
+        end = note and ends.get(note.id, note)
+        ends.update(dict.fromkeys(path, end))
+        return end
 
     def reserve(self, extra: int) -> None:
         needed = len(self) + extra

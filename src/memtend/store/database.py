@@ -26,6 +26,8 @@ def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
 
 
 def _dialect(location: str | os.PathLike[str]) -> Dialect:
+    if not isinstance(location, str | os.PathLike):
+        raise InputError(f"db must be the path of a file, not {type(location).__name__}")
     name = os.fspath(location)
     if "://" in name:
         raise InputError(f"db must be the path of a SQLite file; {name.partition(':')[0]}:// URLs are not supported")

@@ -133,11 +133,23 @@ class Journal:
         found = (t for part in chunks(note_ids) for t in self._connection.scalars(_CONFLICTS, names | {"ids": part}))
         return {loser: winner for loser, winner, *_ in map(json.loads, found) if loser in note_ids}
 
-    def erase_text(self, memory_id: str, note_ids: Sequence[str]) -> list[str]:
-        """Blank every entry about these notes. Returns the notes that such entries were holding up."""
+    def citing(self, memory_id: str) -> list[Change]:
+        """At least those entries whose edits hold a source, or a note that was derived from others."""
+        cites = changes.c.body.contains('"conversation_id"') | changes.c.body.contains('"derived_from"')
+        return [_read(row) for row in self._rows(changes.c.memory_id == memory_id, cites)]
+
+    def erase_text(self, memory_id: str, note_ids: Sequence[str] | None, change_ids: Sequence[str] = ()) -> list[str]:
+        """Blank the named entries and those about these notes, or with None all of the memory's.
+
+        Returns the notes that such entries were holding up.
+        """
+        selections: list[ColumnElement[bool]] = [changes.c.change_id.in_(part) for part in chunks(change_ids)]
+        if note_ids is None:
+            selections.append(changes.c.memory_id == memory_id)
+        else:
+            selections += [self._targeting(memory_id, part) for part in chunks(note_ids)]
         released = []
-        for part in chunks(note_ids):
-            about = self._targeting(memory_id, part)
+        for about in selections:
             waiting = changes.c.state == "waiting"
             released += [i for row in self._rows(about, waiting) for i in json.loads(row.targets)]
             self._connection.execute(update(changes).where(self._mine, about, waiting).values(state="skipped"))

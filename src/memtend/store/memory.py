@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from memtend.records.index import Indexer, Vectors, digest
+from memtend.records.index import Indexer, Vectors
 from memtend.records.note import Note
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
@@ -39,14 +39,23 @@ class MemoryWriter:
         self._progress: dict[str, Any] = {}
         self._keys: dict[str, int] = {}
 
+    @property
+    def next_epoch(self) -> int:
+        """The epoch once this transaction has committed."""
+        return int(self._progress.get("epoch", self.epoch))
+
     def finish(self) -> None:
         if self._progress:
             self.connection.execute(_ADVANCE, self._name | self._progress)
 
     def load(self, ids: Iterable[str] | None = None) -> dict[str, Note]:
-        """The notes with these ids that exist, or all of them."""
+        """The notes with these ids that exist, or all of them in the order of recording."""
         query = select(*NOTE_COLUMNS, notes.c.key).where(notes.c.memory_key == self.key)
-        queries = [query] if ids is None else [query.where(notes.c.id.in_(part)) for part in chunks(list(set(ids)))]
+        queries = (
+            [query.order_by(notes.c.key)]
+            if ids is None
+            else [query.where(notes.c.id.in_(part)) for part in chunks(list(set(ids)))]
+        )
         found = {}
         for part in queries:
             for row in self.connection.execute(part):
@@ -73,13 +82,12 @@ class MemoryWriter:
         """Write back notes that `load` gave. Follow a new text with `reindex`."""
         self._update([to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
 
-    def reindex(self, note: Note, old_text: str) -> None:
+    def reindex(self, note: Note) -> None:
         key, indexed = self._keys[note.id], self._indexer(note.text)
         self._update([{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
         self._db.dialect.drop_terms(self.connection, [key])
         self._db.dialect.index_terms(self.connection, self.key, {key: indexed.terms})
         self.drop_vectors([note.id])
-        self._forget_verdicts([old_text])
 
     def touch(self, ids: Iterable[str], *, edited: bool = False) -> None:
         """Ask the next cycle to look at these loaded notes again. An edit also lifts refusals."""
@@ -117,7 +125,8 @@ class MemoryWriter:
             self.connection.execute(
                 delete(refusals).where(refusals.c.memory_key == self.key, refusals.c.note_id.in_(ids))
             )
-        self._forget_verdicts([note.text for note in gone])
+        # All of them: a job may have put any rewording of a note to the judge.
+        self.connection.execute(delete(verdicts).where(verdicts.c.memory_key == self.key))
         self._progress["epoch"] = self.epoch + 1
 
     def demand_scrub(self) -> None:
@@ -126,11 +135,6 @@ class MemoryWriter:
     def mark(self, digests: Iterable[str]) -> None:
         rows = [{"memory_key": self.key, "digest": value} for value in set(digests)]
         self._db.upsert(self.connection, markers, rows)
-
-    def _forget_verdicts(self, texts: Sequence[str]) -> None:
-        for part in chunks([digest(text) for text in texts], 5000):
-            about = verdicts.c.premise.in_(part) | verdicts.c.hypothesis.in_(part)
-            self.connection.execute(delete(verdicts).where(verdicts.c.memory_key == self.key, about))
 
     def _stamps(self, *columns: str) -> dict[str, int]:
         self._progress["seq"] = self._seq

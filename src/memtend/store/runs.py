@@ -60,10 +60,9 @@ class Runs:
         return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting)
 
     def erase_errors(self, memory_id: str) -> None:
-        """A job's error message may quote a note, so keep only the kind of error."""
         for run in self.find(status="partial") + self.find(status="failed"):
             errors = [error for job in run.jobs for error in job.errors if error.memory_id == memory_id]
             for error in errors:
-                error.message = error.message.partition(":")[0]
+                error.erase_text()
             if errors:
                 self.save(run)

@@ -1,4 +1,4 @@
-"""The judge's cached verdicts, keyed by memory, model revision and text hash so that erasure finds them."""
+"""The judge's cached verdicts, keyed by model revision and text hash, and by memory so that erasure finds them."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

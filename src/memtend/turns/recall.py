@@ -12,7 +12,7 @@ from memtend.errors import InputError
 from memtend.records.entry import check_metadata, named
 from memtend.records.note import Hit, Kind, Note
 from memtend.records.plain import unknown
-from memtend.records.snapshot import Snapshot
+from memtend.records.snapshot import Ends, Snapshot
 from memtend.records.times import TimeLike, to_utc
 from memtend.turns.scoring import Scores
 
@@ -79,8 +79,9 @@ def _best_first(memory: Snapshot, scores: Scores) -> Iterator[tuple[Note, float]
 def _current(memory: Snapshot, scores: Scores, wanted: Wanted) -> Iterator[tuple[Note, float]]:
     """Live notes. One is also found through the words of the notes that it replaced."""
     live = memory.facts["live"]
+    ends: Ends = {}
     for matched, score in _best_first(memory, np.where(live, scores, scores * _SUCCESSOR_SHARE)):
-        note = memory.successor(matched)
+        note = memory.successor(matched, ends)
         # A merged copy's metadata finds its survivor too.
         if note and note.status == "live" and wanted.admits(matched if memory.survivor(matched) is note else note):
             yield note, score
@@ -88,16 +89,26 @@ def _current(memory: Snapshot, scores: Scores, wanted: Wanted) -> Iterator[tuple
 
 def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -> Iterator[tuple[Note, float]]:
     """What held at `moment`, as far as is known today."""
-    holding = [n for n in memory.notes if n.status == "superseded" and n.when <= moment < (n.valid_until or n.when)]
-    # A value that came back later (Paris, Berlin, Paris) did not hold while its predecessor did.
-    not_yet = {successor.id for n in holding if (successor := memory.get(n.replaced_by))}
-    held = {note.id for note in holding}
+    ends: Ends = {}
+    last_said: dict[str, datetime] = {}
+    for said in memory.notes:
+        if said.when <= moment and (note := memory.survivor(said, ends)):
+            last_said[note.id] = max(said.when, last_said.get(note.id, said.when))
+    held, not_yet = set(), set()
+    for note in memory.notes:
+        if note.status == "superseded" and note.id in last_said and moment < (note.valid_until or note.when):
+            successor = memory.get(note.replaced_by)
+            successor = successor and memory.survivor(successor, ends)
+            # Values can take turns (Paris, Berlin, Paris): the one that was said last held.
+            if not (successor and successor.id in last_said and last_said[successor.id] > last_said[note.id]):
+                held.add(note.id)
+                not_yet.add(successor and successor.id)
     seen = set()
     for matched, score in _best_first(memory, scores):
-        note = memory.survivor(matched)
+        note = memory.survivor(matched, ends)
         if note is None or note.id in seen or note.id in not_yet or matched.when > moment or not wanted.admits(matched):
             continue
-        if note.status == "live" or note.id in held or (note.status == "superseded" and note.when > moment):
+        if note.status == "live" or note.id in held:
             seen.add(note.id)
             yield (note if note.when <= moment else matched), score
 
