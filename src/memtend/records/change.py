@@ -71,8 +71,9 @@ class Edit:
         if name in COUNTERS:
             return max(0, current + after - before)
         if name == "sources":
-            gone = set(before)
-            return (tuple(s for s in current if s not in gone) if gone else current) + after
+            gone, copies = set(before), {source.via for source in before}
+            # A survivor can have thousands, and hashing each one is what takes the time.
+            return (tuple([s for s in current if s.via not in copies or s not in gone]) if gone else current) + after
         if current in (before, after):
             return after
         if name in VERSIONED:
