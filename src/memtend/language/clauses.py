@@ -143,7 +143,8 @@ def _parse(words: list[Word], marks: Markers) -> Clause:
     if main and _is_main_verb(helpers, main, words[end + 1 : end + 2]):
         clause.verb, clause.rest = main.stem, words[end + 1 :]
         clause.passive = bool(helpers) and helpers[-1] in grammar.BE and not main.text.endswith("ing")
-        clause.past |= bool(helpers) and helpers[-1] in grammar.HAVE
+        clause.past |= bool(helpers) and helpers[0] in grammar.HAVE and not main.text.endswith("ing")
+        clause.markers.changed |= helpers[-1:] == ["been"] and clause.passive
     else:
         clause.verb, clause.rest = HAVE if helpers[-1] in grammar.HAVE else BE, words[end:]
     if not grammar.MODALS.isdisjoint(helpers) and not clause.passive and clause.verb != BE:

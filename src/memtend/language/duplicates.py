@@ -130,7 +130,7 @@ def _doubtful(survivor: Reading, copy: Reading) -> bool:
         )
         or not (survivor.stems ^ copy.stems).isdisjoint(_WHOSE)
         or ("or" in survivor.texts and "or" not in copy.texts)
-        or (has_ending(survivor) and not has_ending(copy) and not survivor.negations and not copy.negations)
+        or (has_ending(survivor) and not has_ending(copy) and not copy.negations and copy.stems <= survivor.stems)
         or _tense_differs(survivor, copy)
         or (replaced and not (survivor.looks_english or copy.looks_english))
         or (

@@ -40,7 +40,8 @@ def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
     ):
         return Sure.NO
     whole = before.texts.isdisjoint(_OTHER_CLAIMS) and (2 * len(named) >= len(topic) or not old.about_a_person)
-    return Sure.YES if whole else Sure.MAYBE
+    # "Again" tells of a return, but not from what.
+    return Sure.YES if whole and "again" not in after.texts else Sure.MAYBE
 
 
 def has_ending(reading: Reading) -> bool:
@@ -77,7 +78,7 @@ def _same_party(old: Fact, before: Reading, after: Reading) -> bool:
     """ "Ann's brother quit smoking" ends nothing of Ann's."""
     others = stems(grammar.PEOPLE | grammar.SCOPES) & (after.stems - before.stems)
     opening = next((word for word in after.content), USER)
-    stranger = opening.kind is Kind.NAME and opening.stem not in before.stems and after.words[1].text != "showed"
+    stranger = opening.kind is Kind.NAME and opening.stem not in before.stems and not opening.text.endswith("ing")
     of_the_user = USER in old.clause.subject and len(old.subject) == 1 and old.subject[0] == USER.stem
     return (
         not others
@@ -99,6 +100,17 @@ def _narrows(before: Reading, after: Reading) -> bool:
             and not word.text.endswith(("ed", "s"))
         ):
             return True
+    if "for" not in before.texts and any(
+        w.text == "for" and _is_a_while(after.words[i + 1 : i + 3]) for i, w in enumerate(after.words)
+    ):
+        return True
+    if any(
+        a.text in ("a", "an") and b.stem in before.stems and b.text not in before.texts
+        for a, b in pairwise(after.words)
+    ):
+        return True  # one novel of "novels"
+    if any(a.text in ("stopped", "dropped") and b.text in ("by", "in", "at") for a, b in pairwise(after.words)):
+        return True
     denial = next((i for i, word in enumerate(after.words) if word.stem in _DENIALS), None)
     ending = next((i for i, word in enumerate(after.words) if word.stem in _ENDING or word.stem in _DENIALS), None)
     rest = _to_the_clause_end(without_occasion(after.words[(ending or 0) + 1 :]))
@@ -108,6 +120,15 @@ def _narrows(before: Reading, after: Reading) -> bool:
         denial is not None
         or any(word.kind in (Kind.DATE, Kind.TIME) for word in added)
         or (ending is not None and _has_own_object(before, rest))
+    )
+
+
+def _is_a_while(words: Sequence[Word]) -> bool:
+    """ "For a week" and "for Christmas" pass, unlike "for good" or "for a Kia"."""
+    return (
+        bool(words)
+        and words[0].text != "good"
+        and not (words[0].text in ("a", "an") and words[-1].kind in (Kind.NAME, Kind.CODE))
     )
 
 

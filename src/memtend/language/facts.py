@@ -7,7 +7,7 @@ from functools import cached_property
 from memtend.language.clauses import BE, HAVE, Clause, clauses
 from memtend.language.lexicon import grammar, properties
 from memtend.language.reading import Reading
-from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, stems
+from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, split, stems
 
 ANY = "*"
 """The verb of "X was changed to V", which does not name the property."""
@@ -120,7 +120,13 @@ def _fact(clause: Clause) -> Fact:
     clause = _begun(_role_first(clause))
     if clause.verb == canonical("give") and clause.rest[:1] == [_GIVE_UP]:
         clause.verb, clause.rest = canonical("quit"), clause.rest[1 + (clause.rest[1:2] == [_ON]) :]
-    if clause.past and not clause.passive and clause.verb in _ENDS and not _has(clause.rest, "to"):
+    if (
+        clause.past
+        and not clause.passive
+        and clause.verb in _ENDS
+        and not _has(clause.rest, "to")
+        and not _has(clause.rest[:1], "by")
+    ):
         return Fact(clause, value=without_occasion(clause.rest), ends=clause.verb)
     recounted = any(_is_year(word) for word in clause.rest) or _has(clause.rest, "ago")
     if not clause.markers.negated:
@@ -170,6 +176,22 @@ def _begun(clause: Clause) -> Clause:
             return replace(now, verb=canonical("work"), rest=[rest[place]._replace(text="at"), *rest[place + 1 :]])
     if clause.past and clause.verb == canonical("start") and texts and texts[0].endswith("ing"):
         return replace(now, verb=rest[0].stem, rest=rest[1:])
+    if (
+        clause.passive
+        and clause.past
+        and clause.markers.changed
+        and clause.verb in _STATES
+        and not without_occasion(rest)
+    ):
+        return replace(
+            now, verb=BE, rest=[Word(clause.verb, clause.verb, Kind.WORD)], passive=False
+        )  # "has been fixed"
+    if clause.verb == BE and texts in (["on"], ["off"]):
+        return replace(clause, rest=split("enabled" if texts == ["on"] else "disabled"))
+    if clause.verb == canonical("rewrite") and clause.passive:
+        return replace(now, verb=canonical("write"))
+    if clause.verb == canonical("join") and clause.past and rest[:1] and rest[0].kind is Kind.NAME and "as" in texts:
+        return replace(now, verb=canonical("work"), rest=[*split("at"), *rest])
     if clause.verb in ("up", "down") and texts[:1] == ["to"]:
         return replace(now, verb=ANY, rest=rest[1:], passive=False)
     if texts[:3] == ["to", "be", "called"] or texts[:4] == ["to", "be", "addressed", "as"]:
@@ -250,6 +272,8 @@ def _split(clause: Clause) -> Fact:
         known = canonical("school")
     if clause.verb == canonical("earn") and not any(word.unit for word in value):
         known = ""
+    if clause.verb in stems("run serve") and preposition == "on" and value[:1] and value[0].text == "port":
+        known = canonical("port")
     fact = Fact(clause, known, preposition, value, scope)
     age = (
         clause.verb == BE

@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from memtend.language.endings import has_ending
-from memtend.language.facts import facts
+from memtend.language.facts import Fact, facts
 from memtend.language.reading import Reading
 from memtend.language.terms import terms
+from memtend.language.values import CLASS_OF
+from memtend.language.words import Kind
 from memtend.records.index import Indexed, digest
 
 TURNING = "!"
@@ -34,10 +37,19 @@ def _evened(word: str) -> str:
 def index(text: str) -> Indexed:
     reading = Reading(text)
     stated = [fact for fact in facts(reading) if fact.clause.verb]
-    # Events add up, so their subject and verb make no topic.
-    states = [fact for fact in stated if fact.property or fact.clause.passive or not fact.clause.past]
-    keys = {digest(*parts)[:10] for fact in states for parts in (fact.head, fact.frame)}
-    keys |= {digest(*fact.subject, "is")[:10] for fact in states if fact.clause.passive and not fact.clause.past}
+    keys = {digest(*topic)[:10] for fact in stated for topic in _topics(fact)}
     if has_ending(reading) or any(fact.turns for fact in stated):
         keys.add(TURNING)
     return Indexed(terms(text), (wording(text), *sorted(keys)))
+
+
+def _topics(fact: Fact) -> Iterator[tuple[str, ...]]:
+    """What a note that outdates this one, or is outdated by it, would have in common with it."""
+    if fact.clause.past and not (fact.property or fact.clause.passive or fact.ends):
+        return  # events add up
+    yield from (fact.head, fact.frame)
+    if not fact.about_a_person:
+        yield fact.subject
+    for word in [*fact.value[:4], *fact.clause.markers.former[:4]]:
+        if word.kind is Kind.NAME or word.stem in CLASS_OF:
+            yield *fact.subject, "=", CLASS_OF.get(word.stem, word.stem)

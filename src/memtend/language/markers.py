@@ -65,7 +65,9 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
 def intends(words: list[Word], i: int) -> bool:
     """ "Plans to move" and "is going to move", but not "goes to yoga" or "wants to be called Sam"."""
     after = [word.text for word in words[i + 1 : i + 3]]
-    if words[i].stem == "plan" and (words[i].text == "planning" or after[:1] == ["to"]):
+    if words[i].stem == "plan" and (
+        (words[i].text == "planning" and i > 0 and words[i - 1].text in grammar.BE) or after[:1] == ["to"]
+    ):
         return True
     return after[:1] == ["to"] and after[1:] != ["be"] and (words[i].stem in _INTENTIONS or words[i].text == "going")
 

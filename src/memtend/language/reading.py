@@ -20,6 +20,7 @@ _OPENING_ADVERBS = grammar.words(
     "now never always usually often currently also still just recently no longer only really"
 )
 # "Allergic to nuts" and "Based in Oslo" leave out "the user is".
+_ORDERS = grammar.words("use prefer write reply respond answer indent deploy keep avoid send")
 _STATES = grammar.words("allergic fluent based married engaged afraid interested employed born intolerant enrolled")
 
 
@@ -58,7 +59,13 @@ class Reading:
         if len(self.words) > 2 and self.words[0].text in _STATES and self.words[1].text in grammar.PREPOSITIONS:
             self._opening = [USER, Word("is", "is", Kind.GLUE)]
             self.words[0] = self.words[0]._replace(kind=Kind.WORD)
-        self.words[:0] = self._opening
+        # An instruction ("Use tabs") is the user's too, but the judge reads it as it is.
+        orders = (
+            len(self.words) > 1
+            and self.words[0].text in _ORDERS
+            and self.words[1].text not in grammar.AUXILIARIES | {":", "=", "of"}
+        )
+        self.words[:0] = self._opening or [USER] * (orders and grammar.BE.isdisjoint(word.text for word in self.words))
 
     @cached_property
     def content(self) -> list[Word]:
@@ -145,6 +152,8 @@ def _opens_with_verb(words: list[Word]) -> bool:
     if first.kind is Kind.GLUE:
         return first.text in ("is", "was", "has", "had", "does", "did", "can")
     if following and (following.text in grammar.AUXILIARIES or following.text in (":", "=", "'s")):
+        return False
+    if following and following.text in SURE:  # "Deploys happen on Fridays"
         return False
     if first.kind is not Kind.WORD or not (re.search("[^s]s$", first.text) or is_past(first)):
         return False

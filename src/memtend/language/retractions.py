@@ -78,7 +78,7 @@ def _ended_by_verb(old: Fact, new: Fact) -> Sure:
     verbs = {old.clause.verb, old.property} | (_content(old.value) if old.clause.verb == BE else set())
     if old.clause.verb not in ended and verbs.isdisjoint(_CAN_END[new.ends] or _STANDING):
         return Sure.NO
-    if value[0].text in ("a", "an", "one", "some"):
+    if value[0].text in ("a", "an", "one", "some") or any(word.text in ("a", "an") for word in value[1:2]):
         return Sure.MAYBE  # "sold a bike" may leave another
     return (
         _sure_unless_more(old, ended | _CONTRACTS - claim)

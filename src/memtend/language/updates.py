@@ -6,10 +6,12 @@ update needs structure: the same subject and a property that takes one value, or
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from memtend.language.clauses import BE
 from memtend.language.endings import may_end, no_longer
 from memtend.language.facts import ANY, EMPLOYER, HOME, Fact
+from memtend.language.judge import Verdict
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.places import REGIONS
 from memtend.language.reading import Reading
@@ -19,7 +21,16 @@ from memtend.language.words import USER, Kind, Word, stems
 
 _SEASONAL = stems(grammar.SPAN_WORDS | grammar.NARROWING) | stems("weekday part time side freelance")
 _FREQUENCIES = stems("hourly daily weekly fortnightly monthly quarterly yearly")
+_LIKELY, _ANOTHER_SORT, _HAS_ENDED = 0.5, 0.8, 0.95
 _GROUPS = {USER.stem, "team", "compani"}
+
+
+class Check(NamedTuple):
+    """A question for the judge. It is only asked when the words leave something open that it can answer."""
+
+    premise: str
+    hypothesis: str
+    expects: Literal["contradiction", "entailment", "no entailment"]
 
 
 @dataclass(frozen=True)
@@ -27,10 +38,32 @@ class Update:
     certain: bool
     reason: str
     evidence: str = ""
-    needs_contradiction: bool = False
-    """True where only the judge can tell rival values from Paris and France."""
-    needs_to_follow: str = ""
-    """A sentence that the judge must find to follow from the new note, or there is no update."""
+    checks: tuple[Check, ...] = ()
+    rival_names: bool = False
+    """The values are names or words, which may be one place or thing after all, like Paris and France."""
+
+    def doubted(self, why: str) -> "Update":
+        return replace(self, certain=False, reason=f"{self.reason}, but {why}") if self.certain else self
+
+    def after(self, verdict: Verdict) -> "Update | None":
+        """The update as the judge's answer to its first check leaves it."""
+        answered = replace(self, checks=self.checks[1:])
+        match self.checks[0].expects:
+            case "entailment":
+                return (
+                    replace(answered, evidence=f"judge {verdict.entails:.2f}")
+                    if verdict.entails >= _HAS_ENDED
+                    else None
+                )
+            case "no entailment" if verdict.entails >= _ANOTHER_SORT:
+                return replace(self, checks=()).doubted("the two values may be of different sorts")
+            case "contradiction" if verdict.contradicts < _LIKELY:
+                return None if verdict.entails >= _LIKELY else answered.doubted("the judge sees no contradiction")
+        return answered
+
+    def unjudged(self) -> "Update | None":
+        """The update when the judge is off: structure alone decides."""
+        return None if any(check.expects == "entailment" for check in self.checks) else replace(self, checks=())
 
 
 @dataclass(frozen=True)
@@ -41,13 +74,17 @@ class Statement:
 
 def find_update(old: Statement, new: Statement) -> Update | None:
     found = _by_structure(old.facts, new.facts)
+    if found and found.certain and found.rival_names:
+        return replace(
+            found, checks=(*found.checks, Check(old.reading.for_judge, new.reading.for_judge, "contradiction"))
+        )
     if found or len(old.facts) != 1 or not new.facts:
         return found
     sure = may_end(old.facts[0], old.reading, new.reading)
     if not sure or (ending := no_longer(old.facts[0], old.reading)) == old.reading.for_judge:
         return None
     reason = "a later note says that it has ended" if sure is Sure.YES else "a later note may say that it has ended"
-    return Update(sure is Sure.YES, reason, needs_to_follow=ending)
+    return Update(sure is Sure.YES, reason, checks=(Check(new.reading.for_judge, ending, "entailment"),))
 
 
 def _by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
@@ -62,7 +99,7 @@ def _by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
             untouched = True
     if ended and untouched:
         return replace(ended[0], certain=False, reason="a later note seems to outdate part of it, but it says more")
-    return min(ended, key=lambda update: (update.certain, not update.needs_contradiction), default=None)
+    return min(ended, key=lambda update: (update.certain, not update.rival_names), default=None)
 
 
 def _says_again(old: Fact, new: Fact) -> bool:
@@ -100,9 +137,21 @@ def _update(old: Fact, new: Fact) -> Update | None:
     reason = "a later note gives the same property another value"
     if not certain:
         reason += ", but both may hold"
-    return Update(
-        certain, reason, _arrow(old.value, new.value), not (diff.numeric or diff.opposed or diff.alternatives)
-    )
+    handed_over = new.clause.markers.changed and old.property in stems("owner lead manager assignee")
+    rival_names = not (diff.numeric or diff.opposed or diff.alternatives or handed_over)
+    return Update(certain, reason, _arrow(old.value, new.value), _sort_checks(old, new) if certain else (), rival_names)
+
+
+def _sort_checks(old: Fact, new: Fact) -> tuple[Check, ...]:
+    """One moves to a town but also to a firm, and works for a firm but also for a person."""
+    checks = []
+    for fact in (old, new):
+        name = " ".join(word.text.title() for word in fact.value if word.is_content)
+        if fact.property == HOME and fact.clause.rest[0].stem == "moved":
+            checks.append(Check(f"Anna moved to {name}.", "Anna moved to a company.", "no entailment"))
+        elif fact.property == EMPLOYER and fact.preposition == "for" and old.preposition != new.preposition:
+            checks.append(Check(f"The user works for {name}.", "The user works for a person.", "no entailment"))
+    return tuple(checks)
 
 
 def _arrow(old: Sequence[Word], new: Sequence[Word]) -> str:
@@ -135,6 +184,7 @@ def _could_be_meant(old: Fact, new: Fact) -> bool:
         return False
     return (
         diff.alternatives
+        or (diff.sort == "amount" and diff.clear and bool(diff.old[0].unit) and bool(old.property))
         or diff.opposed
         or bool(diff.shared)
         or bool(old.scope_stems and old.scope_stems == new.scope_stems)
@@ -195,7 +245,7 @@ def _one_word_apart(old: Fact, new: Fact) -> Update | None:
         return None
     sure = _sure_of_one_word(old, new, diff)
     reason = "a later note says the same with another value" + ("" if sure is Sure.YES else ", but both may hold")
-    return Update(sure is Sure.YES, reason, _arrow(diff.old, diff.new), diff.sort == "label") if sure else None
+    return Update(sure is Sure.YES, reason, _arrow(diff.old, diff.new), (), diff.sort == "label") if sure else None
 
 
 def _predicate(fact: Fact) -> list[Word]:

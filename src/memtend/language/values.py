@@ -21,13 +21,20 @@ _TIMED = stems(properties.TIMED_VERBS)
 _OCCUPATIONS = stems(properties.OCCUPATIONS)
 _EXCLUSIVE = [stems(" ".join(group)) for group in properties.EXCLUSIVE]
 _ALTERNATIVES = [stems(" ".join(group)) for group in properties.ALTERNATIVES]
+CLASS_OF = {stem: min(group) for group in (*_EXCLUSIVE, *_ALTERNATIVES) for stem in group}
+_SIDE_BY_SIDE = stems(properties.SIDE_BY_SIDE)
+_DESCRIBING = re.compile("(?:ing|ful|ous|ive|able|ible|ant|ent|less)$")
 CHOOSING = stems("prefer want")
 _RUNNING = stems("use run require pin target build base")
 _ORIGINS = stems(
     "founded create develop write perform produce invent design direct establish compose publish educate make"
 )
 _LIST_KEYS = stems(properties.LIST_KEY_PARTS)
-_TIERS = stems("plan tier floor belt diet version team stage level grade year branch shift mode")
+_LIKING, _COUNTING, _ROUTINES = stems("like dislike"), stems("allow need own"), stems("wake sleep start finish")
+_OCCASIONS = stems("morning afternoon evening email phone sms slack text")
+_TIERS = stems(
+    "position religion department phase plan tier floor belt diet version team stage level grade year branch shift mode"
+)
 _WORDY_PROPERTIES = {TITLE, NAME, *stems("default major commute")}
 
 
@@ -57,6 +64,11 @@ class Difference:
     @property
     def alternatives(self) -> bool:
         return self.within(_ALTERNATIVES)
+
+    @property
+    def replaces(self) -> bool:
+        """Alternatives that are seldom used side by side, as two issue trackers are and two browsers are not."""
+        return self.alternatives and _SIDE_BY_SIDE.isdisjoint(word.stem for word in self.old)
 
     @property
     def numeric(self) -> bool:
@@ -191,7 +203,13 @@ def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
     if old.preposition and not diff.shared.isdisjoint(_TIERS):
         return _sure_if(changed or "team" not in diff.shared)
     if singled or old.noun in _LABEL_NOUNS:
-        return _sure_if(not old.clause.plural and (singled or len(old.value) <= 4))
+        # "The role is demanding" describes the role; "the role is admin" names it.
+        describes = (
+            diff.sort == "words"
+            and old.noun not in stems("status state stage phase")
+            and any(len(fact.value) == 1 and _DESCRIBING.search(fact.value[0].text) for fact in (old, new))
+        )
+        return _sure_if(not (old.clause.plural or describes) and (singled or len(old.value) <= 4))
     if old.about_a_person and old.noun not in ATTRIBUTE_NOUNS:
         return _of_a_person(old, new, diff, changed)
     if diff.sort == "words" or old.clause.plural:
@@ -217,7 +235,7 @@ def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
         return _sure_if(_LIST_KEYS.isdisjoint(_key_parts(old)) or diff.opposed or diff.sort == "amount")
     lone_name = len(old.clause.subject) == 1 and old.clause.subject[0].kind is Kind.NAME
     if diff.numeric:
-        return _sure_if(not lone_name or len(old.value) == 1)
+        return _sure_if(not lone_name or bool(old.value[0].unit) or old.value[0].kind is not Kind.NUMBER)
     return Sure.MAYBE if diff.sort == "label" and not lone_name else Sure.NO
 
 
@@ -236,51 +254,40 @@ def _of_a_person(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
 
 
 def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
-    verb = old.clause.verb
-    counted = diff.sort == "amount" and old.value[0].kind is Kind.NUMBER
-    if counted and (old.value[0].unit or diff.shared):
-        return (
-            _sure_if(changed or verb not in MANY_VERBS or verb in stems("allow need own"))
-            if verb not in stems("like dislike")
-            else Sure.NO
-        )
+    verb, first = old.clause.verb, old.value[0]
+    if diff.sort == "amount" and first.kind is Kind.NUMBER and (first.unit or diff.shared or new.clause.verb == ANY):
+        return Sure.NO if verb in _LIKING else _sure_if(changed or verb not in MANY_VERBS - _COUNTING)
     if diff.sort == "when":
-        if (verb in _TIMED and not old.about_a_person) or verb in stems("wake sleep start finish"):
-            return _sure_if(changed or not any("day" in word.stem for word in diff.old))
+        if (verb in _TIMED and not old.about_a_person) or verb in _ROUTINES:
+            return _sure_if(changed or not (old.noun in _MANY_NOUNS or any("day" in word.stem for word in diff.old)))
         return Sure.MAYBE if changed else Sure.NO
     if verb in CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
         return _sure_if(verb == canonical("prefer") or diff.opposed)
-    if (
-        verb in MANY_VERBS
-        and not (verb in HOLDING and changed)
-        and diff.shared.isdisjoint({"diet"})
-        and verb != canonical("attend")
-    ):
+    if verb in MANY_VERBS and not (verb in HOLDING and changed) and "diet" not in diff.shared:
         return Sure.NO
+    if verb == HAVE:  # "has long hair", but not "has a big dog" or "has old friends"
+        return Sure.YES if diff.opposed and first.is_content and not old.value[-1].text.endswith("s") else Sure.NO
     if verb in _RUNNING and diff.numeric and diff.shared:
         return Sure.YES  # another version of the same thing
-    if diff.opposed and verb == HAVE and old.value[0].is_content and not old.value[-1].text.endswith("s"):
-        return Sure.YES  # "has long hair", but not "has a big dog" or "has old friends"
-    if diff.opposed and verb != HAVE and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
-        return _sure_if(changed or not diff.within([stems("morning afternoon evening email phone sms slack text")]))
-    if not diff.shared.isdisjoint(_TIERS | stems("position religion")) and verb != HAVE:
+    if diff.opposed and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
+        return _sure_if(changed or not diff.within([_OCCASIONS]))
+    if not diff.shared.isdisjoint(_TIERS):
         return _sure_if(changed or "team" not in diff.shared)
-    if verb in HOLDING and verb != HAVE and not (old.value[0].text == "the" and diff.shared and diff.sort == "words"):
-        return _of_a_tool(old, new, diff, changed)
-    return Sure.MAYBE if (old.clause.passive and diff.sort == "label") or (diff.shared and changed) else Sure.NO
+    # "The field of X" presents X as the only one.
+    defined = first.text == "the" and any(word.text == "of" for word in old.value[:3])
+    sure = _of_a_tool(old, new, diff, changed) if verb in HOLDING else Sure.NO
+    doubtful = defined or (old.clause.passive and diff.sort == "label") or (diff.shared and changed)
+    return max(sure, Sure.MAYBE if doubtful else Sure.NO)
 
 
 def _of_a_tool(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
-    """Using one thing rarely rules out another, unless they do the same job and the note says so."""
-    same_job = diff.alternatives or bool(old.scope and new.scope) or old.clause.verb == canonical("drive")
-    if old.scope and old.scope[0].text == "as" and new.scope:
-        return Sure.YES  # "uses X as its database"
+    """Using one thing rarely rules out another, unless they do the same job."""
+    named, purpose = diff.sort == "label", bool(old.scope and new.scope)
     placed = old.clause.passive or bool(old.preposition)
-    if changed and (same_job or (placed and new.clause.verb == ANY and diff.sort == "label")):
+    if purpose and old.scope[0].text == "as":
+        return Sure.YES  # "uses X as its database"
+    if old.clause.verb == canonical("drive") and (named or changed):
         return Sure.YES
-    named = diff.sort == "label"
-    return (
-        Sure.MAYBE
-        if (same_job and (named or diff.alternatives)) or (named and (changed or old.clause.passive))
-        else Sure.NO
-    )
+    if (changed and (diff.alternatives or purpose or (placed and named))) or (diff.replaces and (placed or purpose)):
+        return Sure.YES
+    return Sure.MAYBE if diff.alternatives or (named and (purpose or changed)) else Sure.NO

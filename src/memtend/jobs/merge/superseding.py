@@ -7,15 +7,11 @@ from datetime import datetime, timedelta
 
 from memtend.jobs.merge.candidates import Group, Pair
 from memtend.language.index import TURNING
-from memtend.language.judge import Verdict
 from memtend.language.updates import Update, find_update
 from memtend.records import operations
 from memtend.records.change import Change, keep, retire
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
-
-_LIKELY = 0.5
-_HAS_ENDED = 0.95
 
 
 @dataclass(frozen=True)
@@ -25,26 +21,9 @@ class _Conflict:
     since: datetime
     """When the winner's value took over."""
     update: Update
-    question: tuple[str, str] | None = None
-    """What the judge has yet to confirm."""
 
     def doubted(self, why: str) -> "_Conflict":
-        reason = f"{self.update.reason}, but {why}" if self.update.certain else self.update.reason
-        return replace(self, update=replace(self.update, certain=False, reason=reason))
-
-    def after(self, verdict: Verdict) -> "_Conflict | None":
-        """The conflict as the judge's answer leaves it."""
-        answered = replace(self, question=None)
-        if self.update.needs_to_follow:
-            evidence = f"judge {verdict.entails:.2f}"
-            return (
-                replace(answered, update=replace(self.update, evidence=evidence))
-                if verdict.entails >= _HAS_ENDED
-                else None
-            )
-        if verdict.contradicts >= _LIKELY:
-            return answered
-        return None if verdict.entails >= _LIKELY else answered.doubted("the judge sees no contradiction")
+        return replace(self, update=self.update.doubted(why))
 
 
 class Superseding:
@@ -68,7 +47,7 @@ class Superseding:
         # A doubtful note is set against the latest of its rivals that is left.
         for conflicts in by_loser.values():
             for conflict in reversed(conflicts):
-                if not conflict.question and self._open(conflict):
+                if not conflict.update.checks and self._open(conflict):
                     yield self._change(conflict.doubted("another conflict has to be settled first"))
 
     def _pairs(self) -> list[Pair]:
@@ -103,17 +82,11 @@ class Superseding:
             older, newer, update = newer, older, reverse
         if update is None or self._view.refused(operations.SUPERSEDE, older, newer):
             return None
-        conflict = self._under_the_source_rule(older, newer, update, doubt)
-        reading = self._group.reading
-        if update.needs_to_follow:
-            return replace(conflict, question=(reading(newer).for_judge, update.needs_to_follow))
-        if update.certain and update.needs_contradiction and self._view.models.judge:
-            return replace(conflict, question=(reading(older).for_judge, reading(newer).for_judge))
-        return conflict
+        return self._under_the_source_rule(older, newer, update, doubt)
 
     def _update(self, older: Note, newer: Note) -> Update | None:
         update = find_update(self._group.statement(older), self._group.statement(newer))
-        return None if update and update.needs_to_follow and not self._view.models.judge else update
+        return update.unjudged() if update and not self._view.models.judge else update
 
     def _under_the_source_rule(self, older: Note, newer: Note, update: Update, doubt: str | None) -> _Conflict:
         last = self._said(older)[-1].when
@@ -138,19 +111,19 @@ class Superseding:
     def _consult_judge(self, lists: list[list[_Conflict]]) -> None:
         """Have each loser's conflicts confirmed in turn, until one is certain. The lists are edited in place."""
         while True:
-            nexts = ((group, next((c for c in group if c.question or c.update.certain), None)) for group in lists)
-            asking = [
-                (group, conflict, conflict.question) for group, conflict in nexts if conflict and conflict.question
-            ]
+            nexts = ((g, next((c for c in g if c.update.checks or c.update.certain), None)) for g in lists)
+            asking = [(group, conflict) for group, conflict in nexts if conflict and conflict.update.checks]
             if not asking:
                 return
-            lists = [group for group, _, _ in asking]
-            for (group, conflict, _), verdict in zip(asking, self._view.judge([q for _, _, q in asking]), strict=True):
+            lists = [group for group, _ in asking]
+            verdicts = self._view.judge([conflict.update.checks[0][:2] for _, conflict in asking])
+            for (group, conflict), verdict in zip(asking, verdicts, strict=True):
                 if verdict is None:
                     group.clear()  # the budget is spent, and the next cycle takes it up
+                elif update := conflict.update.after(verdict):
+                    group[group.index(conflict)] = replace(conflict, update=update)
                 else:
-                    at = group.index(conflict)
-                    group[at : at + 1] = filter(None, [conflict.after(verdict)])
+                    group.remove(conflict)
 
     def _open(self, conflict: _Conflict) -> bool:
         """Both are live, and no waiting change would retire either."""

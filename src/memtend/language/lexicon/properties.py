@@ -10,7 +10,7 @@ SINGLE_NOUNS = words(
     lifetime limit location manager mayor minister number office officer owner assignee password path period pin port
     postcode president price quota rate region release rent room salary score size spouse supplier target temperature
     therapist threshold time timeout timezone token total ttl url username value venue version weight window
-    accountant bank gym school university desk extension insurer carrier pharmacy"""
+    car laptop phone accountant bank gym school university desk extension insurer carrier pharmacy"""
 )
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
@@ -24,7 +24,7 @@ MANY_NOUNS = words(
     """friend child son daughter sister brother sibling cousin colleague neighbour client customer member student
     pet dog cat hobby interest skill allergy goal task todo note tip idea rule reminder fact preference like dislike
     issue bug risk concern dependency feature requirement tag topic example error warning lesson decision question
-    strength weakness medication project trip session class practice shift"""
+    strength weakness medication project trip session class practice shift bus train tram ferry"""
 )
 # These add nothing to a property's name: "the wedding date is" says what "the wedding is on" says.
 LIGHT_NOUNS = words("date day time setting value current new total job amount")
@@ -33,7 +33,7 @@ LIGHT_NOUNS = words("date day time setting value current new total job amount")
 _PROPERTY_OF = """
 live in=home,live at=address,base in=home,settle in=home,work at=employer,work for=employer,employ by=employer,
 employ at=employer,work as=title,report to=manager,manage by=manager,supervise by=manager,lead by=lead,head by=lead,
-chair by=chair,own by=owner,assign to=owner,marry to=spouse,engage to=fiance,date=partner,locate in=location,
+chair by=chair,own by=owner,assign to=assignee,marry to=spouse,engage to=fiance,date=partner,locate in=location,
 locate at=location,locate on=location,headquarter in=headquarters,born in=birthplace,born on=birthday,
 die in=deathplace,die on=deathday,cost=price,price at=price,weigh=weight,earn=salary,name=name,due=deadline,
 due on=deadline,due by=deadline,due in=deadline,due at=deadline,listen on=port,expire on=expiry,expire in=expiry,
@@ -43,7 +43,7 @@ commute by=commute,go by=name,bank with=bank,default to=default,
 point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
 """
 PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
-SAME_PROPERTY = {"wife": "spouse", "husband": "spouse", "assignee": "owner", "cost": "price", "head": "lead"}
+SAME_PROPERTY = {"wife": "spouse", "husband": "spouse", "cost": "price", "head": "lead"}
 SAME_PROPERTY |= {"occupation": "title", "profession": "title", "role": "title", "residence": "home"}
 # "Is set to V" and "is scheduled for V" say no more than "is V".
 LINKING = words("set schedule hold plan configure happen occur book fix")
@@ -102,7 +102,7 @@ ENDING_PHRASES = (
 ).split("|")
 # These may stand beside what ended without making it another thing.
 INCIDENTAL_WORDS = words(
-    """subscription membership account job role position search plan habit contract old full fully all altogether
+    """subscription membership account job role position search plan habit contract full fully all altogether
     good permanently up down off out away rid lapse entirely"""
 )
 
@@ -125,19 +125,26 @@ EXCLUSIVE = [group.split() for line in _EXCLUSIVE.split("\n") if line for group 
 # Things that do the same job, so that a switch to one leaves the other.
 _ALTERNATIVES = """
 vim neovim emacs vscode sublime intellij pycharm atom zed cursor helix nano webstorm eclipse
-windows macos linux ubuntu fedora debian arch nixos mac|chrome firefox safari edge brave arc opera
-iphone android pixel galaxy samsung|macbook thinkpad dell surface chromebook|bash zsh fish powershell
+macbook thinkpad dell surface chromebook|bash zsh fish powershell
 postgresql mysql mariadb sqlite mongodb dynamodb oracle cockroachdb cassandra|redis memcached valkey
 npm yarn pnpm bun|pip poetry uv conda pipenv|webpack vite rollup esbuild parcel|jest vitest mocha|pytest unittest
 react vue angular svelte|django flask fastapi rails express|maven gradle bazel|terraform pulumi cloudformation
-python java go rust typescript javascript ruby kotlin swift scala php elixir|nginx apache caddy traefik
+nginx apache caddy traefik
 aws azure gcp heroku vercel netlify cloudflare digitalocean hetzner render fly|github gitlab bitbucket
 jenkins circleci travis buildkite github gitlab|jira linear asana trello shortcut clickup|slack teams discord
 zoom meet teams webex|notion obsidian evernote confluence roam|figma sketch|kafka rabbitmq sqs nats
-datadog grafana prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses|spotify tidal deezer
+datadog grafana loki elasticsearch prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses|spotify tidal deezer
 gmail outlook fastmail protonmail|salesforce hubspot pipedrive|train bus bike car tram subway metro
 """
-ALTERNATIVES = [group.split() for line in _ALTERNATIVES.split("\n") if line for group in line.split("|")]
+# The same, but one thing often runs on, or is made with, several of them.
+_SIDE_BY_SIDE = """
+windows macos linux ubuntu fedora debian arch nixos mac|chrome firefox safari edge brave arc opera
+iphone android pixel galaxy samsung|python java go rust typescript javascript ruby kotlin swift scala php elixir
+"""
+SIDE_BY_SIDE = words(_SIDE_BY_SIDE.replace("|", " "))
+ALTERNATIVES = [
+    group.split() for line in (_ALTERNATIVES + _SIDE_BY_SIDE).split("\n") if line for group in line.split("|")
+]
 OCCUPATIONS = words(
     """engineer developer programmer designer manager director analyst scientist researcher teacher professor nurse
     doctor lawyer accountant consultant architect chef student intern pharmacist journalist editor lead officer
