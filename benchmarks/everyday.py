@@ -24,12 +24,20 @@ def main() -> None:
     options = arguments(__doc__, data=False)
     for path in sorted(Path(__file__).with_suffix("").glob("*.jsonl"), reverse=True):
         rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-        results = [list(zip(rows, fates, strict=True)) for fates in contenders([(r["older"], r["newer"]) for r in rows])]
+        results = [
+            list(zip(rows, fates, strict=True)) for fates in contenders([(r["older"], r["newer"]) for r in rows])
+        ]
         table = [
-            (measure, target, *(share(counts(fate) for row, fate in result if row["label"] == label) for result in results))
+            (
+                measure,
+                target,
+                *(share(counts(fate) for row, fate in result if row["label"] == label) for result in results),
+            )
             for measure, target, label, counts in MEASURES
         ]
-        others = (share(loses_a_fact(r["label"], f) for r, f in result if r["label"] != "both_true") for result in results)
+        others = (
+            share(loses_a_fact(r["label"], f) for r, f in result if r["label"] != "both_true") for result in results
+        )
         print_table(path.name, [*table, ("Duplicates and updates retired the wrong way", "none", *others)])
         for row, fate in results[0] if options.show else ():
             wrong = fate.retired or fate.proposed if row["label"] == "both_true" else not fate.retired

@@ -10,12 +10,21 @@ def main() -> None:
     options = arguments(__doc__)
     with (options.data / "paws/dev.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    results = [list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence1"], r["sentence2"]) for r in rows])]
+    results = [
+        list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence1"], r["sentence2"]) for r in rows])
+    ]
     print_table(
         "PAWS",
         [
-            (measure, target, *(share(fate.merged for row, fate in result if row["label"] == label) for result in results))
-            for measure, target, label in (("Non-paraphrases merged", "≤ 3%", "0"), ("Paraphrases merged", "≥ 30%", "1"))
+            (
+                measure,
+                target,
+                *(share(fate.merged for row, fate in result if row["label"] == label) for result in results),
+            )
+            for measure, target, label in (
+                ("Non-paraphrases merged", "≤ 3%", "0"),
+                ("Paraphrases merged", "≥ 30%", "1"),
+            )
         ],
     )
     for row, fate in results[0] if options.show else ():

@@ -14,7 +14,9 @@ def main() -> None:
     options = arguments(__doc__)
     with (options.data / "sick/train.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    results = [list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence_A"], r["sentence_B"]) for r in rows])]
+    results = [
+        list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence_A"], r["sentence_B"]) for r in rows])
+    ]
     two_way = [
         [fate for row, fate in result if (row["entailment_AB"], row["entailment_BA"]) == ("A_entails_B", "B_entails_A")]
         for result in results
@@ -22,9 +24,21 @@ def main() -> None:
     print_table(
         "SICK",
         [
-            ("Automatic merges whose survivor entails the retired text", "≥ 95%", *(share(is_sound(r, f) for r, f in result if f.merged) for result in results)),
-            ("Two-way duplicates merged automatically", "≥ 45%", *(share(f.merged for f in fates) for fates in two_way)),
-            ("Two-way duplicates merged or proposed", "≥ 80%", *(share(f.merged or f.proposed == "merge_notes" for f in fates) for fates in two_way)),
+            (
+                "Automatic merges whose survivor entails the retired text",
+                "≥ 95%",
+                *(share(is_sound(r, f) for r, f in result if f.merged) for result in results),
+            ),
+            (
+                "Two-way duplicates merged automatically",
+                "≥ 45%",
+                *(share(f.merged for f in fates) for fates in two_way),
+            ),
+            (
+                "Two-way duplicates merged or proposed",
+                "≥ 80%",
+                *(share(f.merged or f.proposed == "merge_notes" for f in fates) for fates in two_way),
+            ),
         ],
     )
     for row, fate in results[0] if options.show else ():

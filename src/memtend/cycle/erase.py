@@ -52,7 +52,7 @@ def erase(
             if note.id not in gone and (new := _without(note, notes, gone, conversation_id)) != note
         ]
         erased = [note for note in notes.values() if note.id in gone]
-        quoting = [c.change_id for c in transaction.journal.citing(memory_id) if _cites(c, gone, conversation_id)]
+        quoting = [c.change_id for c in transaction.journal.citing(memory_id) if cites(c, gone, conversation_id)]
         released = transaction.journal.erase_text(
             memory_id, list(gone) if note_id or conversation_id else None, quoting
         )
@@ -71,7 +71,7 @@ def erase(
     return Erasure([note.id for note in erased], [note.id for note in mended if note.status != notes[note.id].status])
 
 
-def _cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:
+def cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:
     """It passes on a quote of what is erased, or adds a note derived from it."""
     return any(
         not gone.isdisjoint(side.get("derived_from", ()))
@@ -86,15 +86,15 @@ def _of_note(notes: Mapping[str, Note], note_id: str) -> set[str]:
     top = notes[note_id]
     while top.status == "merged" and (up := notes.get(top.replaced_by or "")) and wording(up.text) == wording(top.text):
         top = up
-    return _closure(notes, [top.id], copies=True)
+    return closure(notes, [top.id], copies=True)
 
 
 def _of_conversation(notes: Mapping[str, Note], conversation_id: str) -> set[str]:
     own = [n.id for n in notes.values() if any(s.conversation_id == conversation_id and not s.via for s in n.sources)]
-    return _closure(notes, own, copies=False)
+    return closure(notes, own, copies=False)
 
 
-def _closure(notes: Mapping[str, Note], ids: Iterable[str], *, copies: bool) -> set[str]:
+def closure(notes: Mapping[str, Note], ids: Iterable[str], *, copies: bool) -> set[str]:
     """The notes, what was derived from them, and if asked what was merged into them."""
     followers = defaultdict(list)
     for note in notes.values():

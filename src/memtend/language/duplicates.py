@@ -38,11 +38,14 @@ def worth_judging(survivor: Reading, copy: Reading, cosine: float) -> bool:
     lacking, extra = len(copy.stems - survivor.stems), len(survivor.stems - copy.stems)
     if lacking == 0:
         return True
+    one, other = survivor.content[:1], copy.content[:1]
+    if one and one[0].kind is Kind.NAME and one[0].stem not in copy.stems and other[0].stem not in survivor.stems:
+        return False  # about something else
     if lacking == extra == 1:  # one word for another: a synonym, or pizza for sushi
         return cosine >= 0.65
     if len(copy.stems) + len(survivor.stems) <= 12:  # between short notes, a cosine says little
         return lacking <= (4 if cosine >= 0.7 else 3 if cosine >= 0.5 else 2)
-    return lacking + extra <= (12 if cosine >= 0.85 else 8 if cosine >= 0.75 else 5)
+    return lacking + extra <= (12 if cosine >= 0.85 else 8 if cosine >= 0.78 else 5 if cosine >= 0.6 else 3)
 
 
 def fit(survivor: Reading, copy: Reading) -> Fit:

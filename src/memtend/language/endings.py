@@ -24,7 +24,7 @@ _OTHER_CLAIMS = grammar.words("and but because while")
 
 
 def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
-    if old.clause.past or old.clause.markers.negated or old.ends or not old.clause.verb:
+    if old.clause.past or old.clause.markers.negated or old.clause.markers.changed or old.ends or not old.clause.verb:
         return Sure.NO
     if not after.texts.isdisjoint(grammar.ADDITIVE | {"?"} | grammar.HEDGES) or not has_ending(after):
         return Sure.NO

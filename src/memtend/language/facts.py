@@ -287,6 +287,7 @@ def _split(clause: Clause) -> Fact:
         and all(word.text == "old" for word in value[1:])
         and fact.about_a_person
         and fact.noun not in ATTRIBUTE_NOUNS
+        and not clause.keyed
     ):
         return replace(fact, property=AGE, value=[value[0]._replace(unit="year")])
     if clause.verb == HAVE and len(value) > 2 and value[-2].text == "of" and value[-3].stem in ATTRIBUTE_NOUNS:

@@ -85,6 +85,10 @@ class Reading:
         return [word for word in self.words if word.kind in _ANCHORS and word.text != "one"]
 
     @cached_property
+    def acronyms(self) -> frozenset[str]:
+        return frozenset(found.lower() for found in re.findall(r"\b([A-Z]{2,5})s?\b", self.text))
+
+    @cached_property
     def negations(self) -> int:
         return sum(word.text in grammar.NEGATIONS for word in self.words)
 

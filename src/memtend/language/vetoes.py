@@ -12,7 +12,10 @@ _NEGATIVE = stems(grammar.NEGATIVE)
 
 def drops_an_anchor(survivor: Reading, copy: Reading) -> bool:
     """The copy has a name, number, date or identifier that the survivor lacks."""
-    return not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors)
+    for anchor in copy.anchors:  # noqa: SIM110 - a plain loop, because most pairs of a cycle end here
+        if not _keeps(survivor, anchor, copy):
+            return True
+    return False
 
 
 def differs_in_negation(one: Reading, other: Reading) -> bool:
@@ -38,25 +41,18 @@ def _is_negative(word: Word) -> bool:
 
 
 def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
-    if any(_same_hour(anchor, word) or _same_hour(word, anchor) for word in survivor.anchors):
-        return True
-    if anchor.kind is Kind.NUMBER:
-        return any(
-            w.stem == anchor.stem and (w.unit == anchor.unit or not (w.unit and anchor.unit)) for w in survivor.content
-        )
     if anchor.kind is Kind.DATE:
         parts = set(anchor.stem.split())
         return any(parts <= set(w.stem.split()) for w in survivor.anchors if w.kind is Kind.DATE)
-    if anchor.kind is not Kind.NAME:
-        return anchor.stem in survivor.stems
-    # A stemmer would make one name of Julie and Juli, so two names must be spelled alike.
-    spelling = SAME_WORD.get(anchor.text, anchor.text)
-    alike = (
-        w.kind is Kind.WORD or SAME_WORD.get(w.text, w.text) == spelling
-        for w in survivor.content
-        if w.stem == anchor.stem
-    )
-    return any(alike) or _abbreviates(survivor, anchor, copy)
+    if anchor.stem not in survivor.stems:
+        if anchor.kind is Kind.NAME:
+            return bool(copy.acronyms or survivor.acronyms) and _abbreviates(survivor, anchor, copy)
+        return any(_same_hour(anchor, word) or _same_hour(word, anchor) for word in survivor.anchors)
+    twins = [word for word in survivor.content if word.stem == anchor.stem]
+    if anchor.kind is Kind.NAME:  # a stemmer would make one name of Julie and Juli
+        spelling = SAME_WORD.get(anchor.text, anchor.text)
+        return any(word.kind is Kind.WORD or SAME_WORD.get(word.text, word.text) == spelling for word in twins)
+    return any(word.unit == anchor.unit or not (word.unit and anchor.unit) for word in twins)
 
 
 def _same_hour(number: Word, time: Word) -> bool:
@@ -66,14 +62,12 @@ def _same_hour(number: Word, time: Word) -> bool:
 
 def _abbreviates(survivor: Reading, anchor: Word, copy: Reading) -> bool:
     """True for NYC beside New York City, either way round."""
-    if 1 < len(anchor.text) <= 5 and anchor.text in _initials(w for w in survivor.content if w.stem not in copy.stems):
-        return True
-    short = [
-        w.text for w in survivor.anchors if w.kind is Kind.NAME and 1 < len(w.text) <= 5 and anchor.text[0] in w.text
-    ]
-    return bool(short) and any(
-        text in _initials(w for w in copy.content if w.stem not in survivor.stems) for text in short
-    )
+    if (short := anchor.text.removesuffix("s")) in copy.acronyms or anchor.text in copy.acronyms:
+        return (short if short in copy.acronyms else anchor.text) in _initials(
+            w for w in survivor.content if w.stem not in copy.stems
+        )
+    spelled = _initials(word for word in copy.content if word.stem not in survivor.stems)
+    return any(anchor.text[0] in short and short in spelled for short in survivor.acronyms - copy.acronyms)
 
 
 def _initials(words: Iterable[Word]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.cycle.apply import purge_marker
 from memtend.cycle.context import Context
-from memtend.cycle.erase import conversation_marker, text_marker
+from memtend.cycle.erase import cites, closure, conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Note
@@ -88,30 +88,30 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
         by_memory[note.memory_id].append(note)
     # The slow work happens before the write lock is taken.
     with context.store.read() as transaction:
-        texts = [
-            note.text
-            for name, notes in by_memory.items()
-            for note in _sort_out(transaction, bundle, name, notes, ImportReport())
-        ]
+        texts = [note.text for name, notes in by_memory.items() for note in _sort_out(transaction, bundle, name, notes)]
     vectors = context.embed(texts, progress)
     progress("Storing", 0, 0)
     indexed = {text: context.store.indexer(text) for text in set(texts)}
     report = ImportReport(kept_as_metadata=list(bundle.extra_keys))
+    erased: dict[str, set[str]] = {}
     with context.store.write() as transaction:
         for name, notes in by_memory.items():
             memory = transaction.memory(name)
-            new = _sort_out(transaction, bundle, name, notes, report)
+            new = _sort_out(transaction, bundle, name, notes)
             memory.add(new, lambda text: indexed.get(text) or context.store.indexer(text))
             context.put_vectors(memory, new, vectors)
-        _store_records(transaction, bundle)
-        for name in by_memory if report.erased else ():
+            if left_out := {note.id for note in notes} - transaction.texts(name, [note.id for note in notes]).keys():
+                erased[name] = left_out
+            report.added += len(new)
+        _store_records(transaction, bundle, erased)
+        for name in erased:
             transaction.runs.erase_errors(name)
+    report.erased = sum(map(len, erased.values()))
+    report.already_there = len(bundle.notes) - report.added - report.erased
     return report
 
 
-def _sort_out(
-    transaction: Transaction, bundle: Bundle, memory_id: str, notes: list[Note], report: ImportReport
-) -> list[Note]:
+def _sort_out(transaction: Transaction, bundle: Bundle, memory_id: str, notes: list[Note]) -> list[Note]:
     """The notes that are new: neither there already nor erased earlier."""
     stored = transaction.texts(memory_id, [i for note in notes for i in (note.id, note.replaced_by) if i])
     markers = transaction.markers(memory_id)
@@ -120,14 +120,11 @@ def _sort_out(
         if note.id not in stored:
             if kept := _unless_erased(note, markers) if markers else note:
                 new[note.id] = kept
-        elif stored[note.id] == note.text:
-            report.already_there += 1
-        else:
+        elif stored[note.id] != note.text:
             raise _refusal(bundle, note, f"the id {note.id!r} belongs to a stored note with another text")
-    added = [note for note in new.values() if _has_survivor(note, new, stored, bundle)]
-    report.added += len(added)
-    report.erased += sum(note.id not in stored for note in notes) - len(added)
-    return added
+    erased = closure(new, [note.id for note in notes if note.id not in stored and note.id not in new], copies=False)
+    new = {note.id: note for note in new.values() if note.id not in erased}
+    return [note for note in new.values() if _has_survivor(note, new, stored, bundle)]
 
 
 def _refusal(bundle: Bundle, note: Note, problem: str) -> InputError:
@@ -155,7 +152,7 @@ def _has_survivor(note: Note, new: Mapping[str, Note], stored: Mapping[str, str]
     return True
 
 
-def _store_records(transaction: Transaction, bundle: Bundle) -> None:
+def _store_records(transaction: Transaction, bundle: Bundle, erased: Mapping[str, set[str]]) -> None:
     """What the store has already wins over what the file brings."""
     for memory_id, marker in bundle.markers:
         transaction.memory(memory_id).mark([marker])
@@ -165,7 +162,8 @@ def _store_records(transaction: Transaction, bundle: Bundle) -> None:
     entries = []
     for change in (change for change in bundle.changes.values() if change.change_id not in known):
         needed = {edit.note_id for edit in change.edits if edit.version or change.state in ("applied", "undone")}
-        if needed and needed != transaction.texts(change.memory_id or "", list(needed)).keys():
+        gone = needed != transaction.texts(change.memory_id or "", list(needed)).keys()
+        if gone or cites(change, erased.get(change.memory_id or "", set()), None):
             change = replace(without_text(change), state="skipped" if change.state == "waiting" else change.state)
         entries.append(change)
     transaction.journal.add(entries, bundle.outcomes)
