@@ -63,7 +63,9 @@ def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | Non
             instead = f"pin {note.replaced_by}, which replaced it, or " if note.replaced_by else ""
             raise InputError(f"{note.id} is {note.status}; {instead}restore it first")
         operation, reason = (operations.PIN, "it was pinned") if pinned else (operations.UNPIN, "it was unpinned")
-        return Change(operation, reason, (update(note, pinned=pinned),)) if note.pinned != pinned else None
+        # A pin that may only be inherited is set again, so that undoing the merge leaves it.
+        unchanged = note.pinned == pinned and not (pinned and note.mentions > 1)
+        return None if unchanged else Change(operation, reason, (update(note, pinned=pinned),))
 
     return _edit(context, note_id, memory_id, by, change)
 

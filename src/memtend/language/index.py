@@ -9,6 +9,7 @@ from memtend.language.facts import Fact, facts
 from memtend.language.reading import Reading
 from memtend.language.terms import terms
 from memtend.language.values import CLASS_OF
+from memtend.language.vetoes import Sketch
 from memtend.language.words import Kind
 from memtend.records.index import Indexed, digest
 
@@ -40,7 +41,15 @@ def index(text: str) -> Indexed:
     keys = {digest(*topic)[:10] for fact in stated for topic in _topics(fact)}
     if has_ending(reading) or any(fact.turns for fact in stated):
         keys.add(TURNING)
-    return Indexed(terms(text), (wording(text), *sorted(keys)))
+    return Indexed(terms(text), (wording(text), ".".join(f"{part:x}" for part in Sketch.of(reading)), *sorted(keys)))
+
+
+def read_sketch(keys: tuple[str, ...]) -> Sketch:
+    return Sketch(*(int(part, 16) for part in keys[1].split(".")))
+
+
+def read_topics(keys: tuple[str, ...]) -> tuple[str, ...]:
+    return keys[2:]
 
 
 def _topics(fact: Fact) -> Iterator[tuple[str, ...]]:

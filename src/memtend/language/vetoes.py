@@ -1,6 +1,8 @@
 """Differences that forbid a merge, whatever any model says."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
+from zlib import crc32
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.synonyms import SAME_WORD
@@ -12,10 +14,31 @@ _NEGATIVE = stems(grammar.NEGATIVE)
 
 def drops_an_anchor(survivor: Reading, copy: Reading) -> bool:
     """The copy has a name, number, date or identifier that the survivor lacks."""
-    for anchor in copy.anchors:  # noqa: SIM110 - a plain loop, because most pairs of a cycle end here
-        if not _keeps(survivor, anchor, copy):
-            return True
-    return False
+    return not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors)
+
+
+class Sketch(NamedTuple):
+    """Bit sets of a note's words. They are stored, so most pairs are vetoed without reading either note."""
+
+    names: int
+    figures: int
+    """Identifiers, and numbers that cannot be an hour."""
+    words: int
+    has_acronym: int
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Sketch":
+        def bits(words: Iterable[Word]) -> int:
+            return sum({1 << crc32(word.stem.encode()) % 96 for word in words})
+
+        figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
+        names = (word for word in reading.anchors if word.kind is Kind.NAME)
+        return cls(bits(names), bits(figures), bits(reading.content), bool(reading.acronyms))
+
+    def surely_drops_an_anchor(self, copy: "Sketch") -> bool:
+        """If this is true, so is `drops_an_anchor`."""
+        names = 0 if self.has_acronym or copy.has_acronym else copy.names
+        return bool((names | copy.figures) & ~self.words)
 
 
 def differs_in_negation(one: Reading, other: Reading) -> bool:

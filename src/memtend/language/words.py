@@ -23,6 +23,9 @@ class Kind(Enum):
     MARK = "mark"
 
 
+_STRUCTURE = (Kind.GLUE, Kind.MARK)
+
+
 class Word(NamedTuple):
     text: str
     stem: str
@@ -31,7 +34,7 @@ class Word(NamedTuple):
 
     @property
     def is_content(self) -> bool:
-        return self.kind is not Kind.GLUE and self.kind is not Kind.MARK
+        return self.kind not in _STRUCTURE
 
 
 USER = Word("user", "user", Kind.WORD)

@@ -14,7 +14,7 @@ class Indexed(NamedTuple):
     terms: list[str]
     """Its words, for keyword search."""
     keys: tuple[str, ...]
-    """Notes that share a key are compared. The first key stands for the exact wording."""
+    """What the merge job finds and rules out pairs by. The first key stands for the exact wording."""
 
 
 Indexer = Callable[[str], Indexed]

@@ -9,9 +9,10 @@ import numpy as np
 from memtend.jobs.job import View
 from memtend.jobs.merge.neighbours import nearest
 from memtend.language.facts import facts
-from memtend.language.index import TURNING
+from memtend.language.index import TURNING, read_sketch, read_topics
 from memtend.language.reading import Reading
 from memtend.language.updates import Statement
+from memtend.language.vetoes import Sketch
 from memtend.records.note import Note
 
 Pair = tuple[str, str]
@@ -29,6 +30,7 @@ class Group:
         self.policy = view.policy(notes[0])
         self.fresh = {note.id for note in notes if note.id in fresh}
         self._ids = [note.id for note in notes]
+        self._sketches: dict[str, Sketch] = {}
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
 
@@ -41,6 +43,13 @@ class Group:
 
     def keys(self, note_id: str) -> tuple[str, ...]:
         return self.view.memory.stamps[self.place(note_id)].keys
+
+    def could_be_duplicates(self, pair: Pair) -> bool:
+        for note_id in pair:
+            if note_id not in self._sketches:
+                self._sketches[note_id] = read_sketch(self.keys(note_id))
+        one, other = self._sketches[pair[0]], self._sketches[pair[1]]
+        return not (one.surely_drops_an_anchor(other) and other.surely_drops_an_anchor(one))
 
     def live(self, ids: Iterable[str] | None = None) -> list[Note]:
         notes = map(self.note, self._ids if ids is None else ids)
@@ -88,7 +97,7 @@ class Group:
 
     def same_topic(self) -> set[Pair]:
         """Each fresh note with the notes next to it in time that have its subject and property."""
-        wanted = {key for note_id in self.fresh for key in self.keys(note_id)[1:]} - {TURNING}
+        wanted = {key for note_id in self.fresh for key in read_topics(self.keys(note_id))} - {TURNING}
         topics: dict[str, list[Note]] = defaultdict(list)
         for note in self.live():
             for key in wanted.intersection(self.keys(note.id)):

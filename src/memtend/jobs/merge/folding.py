@@ -95,7 +95,7 @@ class Folding:
         return len(notes) == 2 and not self._view.waiting(match.copy) and self._can_survive(match.survivor)
 
     def _candidates(self, pairs: dict[Pair, float]) -> Iterator[Match]:
-        for pair in sorted(pairs, key=pairs.__getitem__, reverse=True):
+        for pair in sorted(filter(self._group.could_be_duplicates, pairs), key=pairs.__getitem__, reverse=True):
             notes = self._group.live(pair)
             match = self._matcher.candidate(notes[0], notes[1], pairs[pair]) if len(notes) == 2 else None
             if (

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from memtend.jobs.merge.candidates import Group
 from memtend.language.duplicates import Fit, core, fit, same_fact, worth_judging
 from memtend.language.updates import find_update
-from memtend.language.vetoes import drops_an_anchor
 from memtend.records.note import Note
 
 _MOST_WORDINGS = 8
@@ -37,9 +36,6 @@ class Matcher:
     def candidate(self, one: Note, other: Note, cosine: float) -> Match | None:
         """The better direction that the words allow, if there is one."""
         if not self._judged and cosine <= self._policy.merge_similarity:
-            return None
-        mine, theirs = self._group.reading(one), self._group.reading(other)
-        if drops_an_anchor(mine, theirs) and drops_an_anchor(theirs, mine):
             return None
         ways = [way for way in (self._way(one, other, cosine), self._way(other, one, cosine)) if way]
         if not ways:
