@@ -119,7 +119,7 @@ def _verb_likeness(previous: Word, word: Word) -> int:
         if word.stem in SURE_VERB_STEMS or person or (previous.kind is Kind.NAME and word.stem in VERB_STEMS):
             return 2 if word.stem in SURE_VERB_STEMS or person else 1
         return int(word.stem in VERB_STEMS or previous.kind is Kind.NAME)
-    if is_past(word):
+    if is_past(word) or previous is USER:
         return 2 if person else 1
     if word.stem in VERB_STEMS and not word.text.endswith("ing"):
         return 2 if person else int(previous.text.endswith("s") and previous.kind is not Kind.CODE)

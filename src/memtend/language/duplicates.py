@@ -10,11 +10,11 @@ from memtend.language.lexicon import grammar
 from memtend.language.markers import intends
 from memtend.language.reading import VERB_STEMS, Reading, is_past
 from memtend.language.roles import Roles
-from memtend.language.vetoes import differs_in_negation, drops_an_anchor
+from memtend.language.vetoes import denies_in_other_words, differs_in_negation, drops_an_anchor
 from memtend.language.words import USER, Kind, Word, split, stems
 
 _HEDGES = stems(grammar.HEDGES)
-_WHOSE = stems(grammar.PEOPLE | grammar.SCOPES) - stems("maximum minimum")
+_PEOPLE, _SCOPES = stems(grammar.PEOPLE), stems(grammar.SCOPES) - stems("maximum minimum")
 # "Likes green tea" does not say "likes tea", as "owns a red car" says "owns a car".
 _ABOUT_ALL = stems("like dislike prefer want avoid allergic afraid fan interested always never all")
 _ASIDES = grammar.words("and but because since which especially so , ; . ( - —")
@@ -28,9 +28,10 @@ class Fit(IntEnum):
 
     NONE = 0
     DOUBTFUL = 1
-    REWORDED = 2  # certain if each follows from the other
-    CONTAINED = 3  # certain if it follows from the survivor
-    SAME = 4  # certain as it is
+    REBUILT = 2  # certain if each follows from the other beyond doubt
+    REWORDED = 3  # certain if it follows from the survivor, and the survivor probably from it
+    CONTAINED = 4  # certain if it follows from the survivor
+    SAME = 5  # certain as it is
 
 
 def worth_judging(survivor: Reading, copy: Reading, cosine: float) -> bool:
@@ -43,8 +44,8 @@ def worth_judging(survivor: Reading, copy: Reading, cosine: float) -> bool:
         return False  # about something else
     if lacking == extra == 1:  # one word for another: a synonym, or pizza for sushi
         return cosine >= 0.65
-    if len(copy.stems) + len(survivor.stems) <= 12:  # between short notes, a cosine says little
-        return lacking <= (4 if cosine >= 0.7 else 3 if cosine >= 0.5 else 2)
+    if len(copy.stems) + len(survivor.stems) <= 14:  # between short notes, a cosine says little
+        return lacking <= (5 if cosine >= 0.68 else 3 if cosine >= 0.5 else 2)
     return lacking + extra <= (12 if cosine >= 0.85 else 8 if cosine >= 0.78 else 5 if cosine >= 0.6 else 3)
 
 
@@ -61,13 +62,16 @@ def fit(survivor: Reading, copy: Reading) -> Fit:
         and _TURNS.isdisjoint(t for t, _ in whole[len(start) :])
     ):
         return Fit.CONTAINED  # the copy's sentence, followed by a clause of its own
-    if differs_in_negation(survivor, copy):
+    denial = differs_in_negation(survivor, copy)
+    if denial and not denies_in_other_words(survivor, copy):
         return Fit.NONE
     roles = Roles(survivor.words, copy.words)
     if roles.swapped():
         return Fit.NONE
     if roles.unclear() or _doubtful(survivor, copy):
         return Fit.DOUBTFUL
+    if denial or roles.rebuilt() or not (survivor.stems ^ copy.stems).isdisjoint(_PEOPLE):
+        return Fit.REBUILT
     return Fit.CONTAINED if _only_adds(survivor, copy) else Fit.REWORDED
 
 
@@ -131,7 +135,8 @@ def _doubtful(survivor: Reading, copy: Reading) -> bool:
         or not (survivor.texts - copy.texts).isdisjoint(
             grammar.NARROWING - {"when", "during", "while"} if replaced else grammar.NARROWING
         )
-        or not (survivor.stems ^ copy.stems).isdisjoint(_WHOSE)
+        or not (survivor.stems ^ copy.stems).isdisjoint(_SCOPES if replaced else _SCOPES | _PEOPLE)
+        or not ((survivor.stems - copy.stems).isdisjoint(_PEOPLE) or (copy.stems - survivor.stems).isdisjoint(_PEOPLE))
         or ("or" in survivor.texts and "or" not in copy.texts)
         or (has_ending(survivor) and not has_ending(copy) and not copy.negations and copy.stems <= survivor.stems)
         or _tense_differs(survivor, copy)

@@ -20,6 +20,9 @@ _ENDING_PHRASES = {(next(iter(stems(verb))), particle) for verb, particle in map
 _DENIALS = stems("not never longer anymore stop quit cease")
 _LIGHT = stems("have use own take go wear be get name") | {USER.stem}
 _INCIDENTAL = stems(properties.INCIDENTAL_WORDS)
+_SPELLS = stems(grammar.SPAN_WORDS) | stems(
+    "hourly daily weekly monthly yearly day hour while now holiday break lunch repair maintenance renovation few couple"
+)
 _OTHER_CLAIMS = grammar.words("and but because while")
 
 
@@ -124,12 +127,10 @@ def _narrows(before: Reading, after: Reading) -> bool:
 
 
 def _is_a_while(words: Sequence[Word]) -> bool:
-    """ "For a week" and "for Christmas" pass, unlike "for good" or "for a Kia"."""
-    return (
-        bool(words)
-        and words[0].text != "good"
-        and not (words[0].text in ("a", "an") and words[-1].kind in (Kind.NAME, Kind.CODE))
-    )
+    """ "For a week" and "for Christmas" pass, unlike "for good" or "for a new job"."""
+    if words and words[0].kind is Kind.NAME:
+        return True
+    return any(word.kind is Kind.NUMBER or word.stem in _SPELLS for word in words)
 
 
 def _has_own_object(before: Reading, rest: Sequence[Word]) -> bool:

@@ -10,7 +10,7 @@ _BY_ROLE = {
     "|from now on|at present",
     "ended": "no longer|anymore|any more|any longer",
     "not": "not|never",
-    "": "currently|still|usually|normally|typically|generally|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
+    "": "currently|still|always|exactly|only|directly|exclusively|usually|normally|typically|generally|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
     "open": "|".join((*grammar.PASSING, *grammar.ADDITIVE, "as well", "a second", "?", "sometimes")),
     "instead": "instead of|rather than|in place of|replacing|, not|previously|formerly|up from|down from|( was",
 }

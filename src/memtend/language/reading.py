@@ -20,6 +20,7 @@ _OPENING_ADVERBS = grammar.words(
     "now never always usually often currently also still just recently no longer only really"
 )
 # "Allergic to nuts" and "Based in Oslo" leave out "the user is".
+_COMMON_ENDINGS = ("ed", "ing", "tion", "sion", "ment", "age", "ity", "ness", "ly", "tions", "ments")
 _ORDERS = grammar.words("use prefer write reply respond answer indent deploy keep avoid send")
 _STATES = grammar.words("allergic fluent based married engaged afraid interested employed born intolerant enrolled")
 
@@ -46,6 +47,7 @@ _FIRST_PERSON: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
         (r"\b[Mm]y\b", "the user's"),
         (r"\bme\b", "the user"),
         (r"^User\b", "The user"),
+        (r"(?<![Tt]he )(?<![Aa] )(?<!per )\buser(?='s)", "the user"),
         (r"^The user (?:mentioned|said|stated) (?:that they are|they are|being)\b", "The user is"),
     )
 ]
@@ -62,7 +64,7 @@ class Reading:
         # An instruction ("Use tabs") is the user's too, but the judge reads it as it is.
         orders = (
             len(self.words) > 1
-            and self.words[0].text in _ORDERS
+            and (self.words[0].text in _ORDERS or self.words[0].text in ("always", "never"))
             and self.words[1].text not in grammar.AUXILIARIES | {":", "=", "of"}
         )
         self.words[:0] = self._opening or [USER] * (orders and grammar.BE.isdisjoint(word.text for word in self.words))
@@ -140,11 +142,17 @@ def _common_openings(words: list[Word]) -> list[Word]:
     for i, word in enumerate(words):
         if word.kind is Kind.NAME and (i == 0 or words[i - 1].text in ".!?:\n-"):
             following = words[i + 1] if i + 1 < len(words) else None
-            plural = following is not None and following.text in ("are", "were", "have")
-            in_a_name = following is not None and following.kind is Kind.NAME and not word.text.endswith(("s", "ed"))
-            if plural or word.text in _OPENING_ADVERBS or (word.stem in _COMMON and not in_a_name):
+            if word.text in _OPENING_ADVERBS or (following and _is_no_name(word, following)):
                 words[i] = word._replace(kind=Kind.WORD)
     return words
+
+
+def _is_no_name(word: Word, following: Word) -> bool:
+    if following.text in ("are", "were", "have") or following.text in grammar.ARTICLES | grammar.QUANTIFIERS:
+        return True  # "Backups are", "Rotate the"
+    if following.kind is Kind.NAME and not word.text.endswith(("s", "ed")):
+        return word.stem in SURE_VERB_STEMS
+    return word.stem in _COMMON or (len(word.text) > 6 and word.text.endswith(_COMMON_ENDINGS))
 
 
 def _opens_with_verb(words: list[Word]) -> bool:

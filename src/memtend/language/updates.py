@@ -6,22 +6,37 @@ update needs structure: the same subject and a property that takes one value, or
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memtend.language.clauses import BE
+from memtend.language.duplicates import Fit, core, fit
 from memtend.language.endings import may_end, no_longer
-from memtend.language.facts import ANY, EMPLOYER, HOME, Fact
+from memtend.language.facts import ANY, EMPLOYER, HOME, Fact, facts
 from memtend.language.judge import Verdict
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.places import REGIONS
 from memtend.language.reading import Reading
+from memtend.language.restating import exchange_values
 from memtend.language.retractions import retracts
-from memtend.language.values import CHOOSING, HOLDING, MANY_VERBS, Difference, Sure, difference, is_product, takes_one
+from memtend.language.values import (
+    CHOOSING,
+    HOLDING,
+    MANY_VERBS,
+    OCCASIONS,
+    Difference,
+    Sure,
+    difference,
+    is_product,
+    takes_one,
+)
 from memtend.language.words import USER, Kind, Word, stems
 
 _SEASONAL = stems(grammar.SPAN_WORDS | grammar.NARROWING) | stems("weekday part time side freelance")
 _FREQUENCIES = stems("hourly daily weekly fortnightly monthly quarterly yearly")
-_LIKELY, _ANOTHER_SORT, _HAS_ENDED = 0.5, 0.8, 0.95
+_LIKELY, _NO_MORE, _ANOTHER_SORT, _SAYS_THE_SAME, _HAS_ENDED = 0.5, 0.7, 0.8, 0.9, 0.95
+_CIRCUMSTANCES = _SEASONAL | stems(grammar.SCOPES | grammar.PEOPLE)
+_SIGNALLING = stems("alert warn notify remind retry trigger fire page come")
 _GROUPS = {USER.stem, "team", "compani"}
 
 
@@ -31,6 +46,7 @@ class Check(NamedTuple):
     premise: str
     hypothesis: str
     expects: Literal["contradiction", "entailment", "no entailment"]
+    least: float
 
 
 @dataclass(frozen=True)
@@ -48,17 +64,18 @@ class Update:
     def after(self, verdict: Verdict) -> "Update | None":
         """The update as the judge's answer to its first check leaves it."""
         answered = replace(self, checks=self.checks[1:])
+        least = self.checks[0].least
         match self.checks[0].expects:
             case "entailment":
                 return (
-                    replace(answered, evidence=f"judge {verdict.entails:.2f}")
-                    if verdict.entails >= _HAS_ENDED
+                    replace(answered, evidence=self.evidence or f"judge {verdict.entails:.2f}")
+                    if verdict.entails >= least
                     else None
                 )
-            case "no entailment" if verdict.entails >= _ANOTHER_SORT:
+            case "no entailment" if verdict.entails >= least:
                 return replace(self, checks=()).doubted("the two values may be of different sorts")
-            case "contradiction" if verdict.contradicts < _LIKELY:
-                return None if verdict.entails >= _LIKELY else answered.doubted("the judge sees no contradiction")
+            case "contradiction" if verdict.contradicts < least:
+                return None if verdict.entails >= least else answered.doubted("the judge sees no contradiction")
         return answered
 
     def unjudged(self) -> "Update | None":
@@ -73,18 +90,49 @@ class Statement:
 
 
 def find_update(old: Statement, new: Statement) -> Update | None:
-    found = _by_structure(old.facts, new.facts)
+    if not (old.facts and new.facts):
+        return None
+    found = _by_structure(old.facts, new.facts) or _in_other_words(old, new) or _as_an_ending(old, new)
     if found and found.certain and found.rival_names:
-        return replace(
-            found, checks=(*found.checks, Check(old.reading.for_judge, new.reading.for_judge, "contradiction"))
-        )
-    if found or len(old.facts) != 1 or not new.facts:
-        return found
-    sure = may_end(old.facts[0], old.reading, new.reading)
+        contradiction = Check(old.reading.for_judge, new.reading.for_judge, "contradiction", _LIKELY)
+        return replace(found, checks=(*found.checks, contradiction))
+    return found
+
+
+def _in_other_words(old: Statement, new: Statement) -> Update | None:
+    if any(fact.clause.markers.open or fact.clause.markers.negated for fact in (*old.facts, *new.facts)):
+        return None
+    if any(before.head == after.head for before in old.facts for after in new.facts):
+        return None  # worded alike, so the rules have already seen all there is
+    if (exchange := exchange_values(old.reading, new.reading)) is None:
+        return None
+    restated = exchange.old_with_new_value
+    found = [_by_structure(old.facts, facts(restated)), _by_structure(facts(exchange.new_with_old_value), new.facts)]
+    update = max(filter(None, found), key=lambda update: update.certain, default=None)
+    if update is None or fit(new.reading, restated) <= Fit.DOUBTFUL:
+        return None
+    said, meant = new.reading.for_judge, restated.for_judge
+    same = (
+        Check(said, meant, "entailment", _SAYS_THE_SAME),
+        Check(meant, core(new.reading, restated), "entailment", _NO_MORE),
+    )
+    # A note that tells of a change says more than its outcome, so the outcome need not say all of it.
+    return replace(update, checks=(*same[: 1 if _tells_of_change(new, restated) else 2], *update.checks))
+
+
+def _tells_of_change(new: Statement, restated: Reading) -> bool:
+    extra = new.reading.stems - restated.stems
+    return (
+        any(fact.clause.markers.changed for fact in new.facts) and len(extra) <= 2 and extra.isdisjoint(_CIRCUMSTANCES)
+    )
+
+
+def _as_an_ending(old: Statement, new: Statement) -> Update | None:
+    sure = may_end(old.facts[0], old.reading, new.reading) if len(old.facts) == 1 else Sure.NO
     if not sure or (ending := no_longer(old.facts[0], old.reading)) == old.reading.for_judge:
         return None
     reason = "a later note says that it has ended" if sure is Sure.YES else "a later note may say that it has ended"
-    return Update(sure is Sure.YES, reason, checks=(Check(new.reading.for_judge, ending, "entailment"),))
+    return Update(sure is Sure.YES, reason, checks=(Check(new.reading.for_judge, ending, "entailment", _HAS_ENDED),))
 
 
 def _by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
@@ -148,9 +196,11 @@ def _sort_checks(old: Fact, new: Fact) -> tuple[Check, ...]:
     for fact in (old, new):
         name = " ".join(word.text.title() for word in fact.value if word.is_content)
         if fact.property == HOME and fact.clause.rest[0].stem == "moved":
-            checks.append(Check(f"Anna moved to {name}.", "Anna moved to a company.", "no entailment"))
+            checks.append(Check(f"Anna moved to {name}.", "Anna moved to a company.", "no entailment", _ANOTHER_SORT))
         elif fact.property == EMPLOYER and fact.preposition == "for" and old.preposition != new.preposition:
-            checks.append(Check(f"The user works for {name}.", "The user works for a person.", "no entailment"))
+            checks.append(
+                Check(f"The user works for {name}.", "The user works for a person.", "no entailment", _ANOTHER_SORT)
+            )
     return tuple(checks)
 
 
@@ -258,6 +308,11 @@ def _preference_reversed(before: list[Word], after: list[Word]) -> bool:
     return link > 1 and after[1:] == [*before[link + 1 :], before[link], *before[1:link]]
 
 
+def _one_of_several(fact: Fact, figure: Word) -> bool:
+    rest = fact.clause.rest
+    return any(a.text in ("a", "an") and b is figure for a, b in pairwise(rest)) or fact.clause.verb in _SIGNALLING
+
+
 def _sure_of_one_word(old: Fact, new: Fact, diff: Difference) -> Sure:
     word, changed = diff.old[0], new.clause.markers.changed
     if old.clause.verb != new.clause.verb:  # "is enabled in production", "is disabled in production"
@@ -270,7 +325,12 @@ def _sure_of_one_word(old: Fact, new: Fact, diff: Difference) -> Sure:
         # A person has one rhythm for a habit; a job can run both daily and weekly.
         return Sure.YES if changed or old.about_a_person else Sure.MAYBE
     if diff.numeric and (word.kind is Kind.TIME or word.unit):
-        return Sure.YES if changed or word.unit in ("time", "day", "second", "month", "year") else Sure.MAYBE
+        # "Keeps it at 19°C" has one figure; "has a $10 voucher" and "takes it at 8" may have several.
+        return Sure.YES if changed or (word.unit and not _one_of_several(old, word)) else Sure.MAYBE
+    if diff.opposed and not diff.within([OCCASIONS]) and any(w.text in ("as", "default") for w in old.scope):
+        return Sure.YES
+    if diff.sort == "label" and "default" in (w.stem for w in (*old.value, *old.scope)):
+        return Sure.YES
     wishes = old.clause.verb in CHOOSING and old.scope[:1] and old.scope[0].text in ("in", "as", "by", "via")
     if diff.sort == "label" and word.kind is Kind.NAME and wishes and len(old.scope) == 2:
         return Sure.YES

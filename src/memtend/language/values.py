@@ -31,7 +31,7 @@ _ORIGINS = stems(
 )
 _LIST_KEYS = stems(properties.LIST_KEY_PARTS)
 _LIKING, _COUNTING, _ROUTINES = stems("like dislike"), stems("allow need own"), stems("wake sleep start finish")
-_OCCASIONS = stems("morning afternoon evening email phone sms slack text")
+OCCASIONS = stems("morning afternoon evening email phone sms slack text")
 _TIERS = stems(
     "position religion department phase plan tier floor belt diet version team stage level grade year branch shift mode"
 )
@@ -270,7 +270,7 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
     if verb in _RUNNING and diff.numeric and diff.shared:
         return Sure.YES  # another version of the same thing
     if diff.opposed and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
-        return _sure_if(changed or not diff.within([_OCCASIONS]))
+        return _sure_if(changed or not diff.within([OCCASIONS]))
     if not diff.shared.isdisjoint(_TIERS):
         return _sure_if(changed or "team" not in diff.shared)
     # "The field of X" presents X as the only one.

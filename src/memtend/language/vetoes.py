@@ -1,6 +1,7 @@
 """Differences that forbid a merge, whatever any model says."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,6 +16,10 @@ _NEGATIVE = stems(grammar.NEGATIVE)
 def drops_an_anchor(survivor: Reading, copy: Reading) -> bool:
     """The copy has a name, number, date or identifier that the survivor lacks."""
     return not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors)
+
+
+def lacking_anchors(reading: Reading, other: Reading) -> list[Word]:
+    return [anchor for anchor in other.anchors if not _keeps(reading, anchor, other)]
 
 
 class Sketch(NamedTuple):
@@ -34,6 +39,11 @@ class Sketch(NamedTuple):
         figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
         names = (word for word in reading.anchors if word.kind is Kind.NAME)
         return cls(bits(names), bits(figures), bits(reading.content), bool(reading.acronyms))
+
+    def worded_differently(self, other: "Sketch") -> bool:
+        """They differ in more than names and figures, yet in few enough of those to be one value apart."""
+        anchors = (self.names | self.figures) ^ (other.names | other.figures)
+        return anchors.bit_count() <= 6 and ((self.words ^ other.words) & ~anchors).bit_count() >= 2
 
     def surely_drops_an_anchor(self, copy: "Sketch") -> bool:
         """If this is true, so is `drops_an_anchor`."""
@@ -57,6 +67,14 @@ def differs_in_negation(one: Reading, other: Reading) -> bool:
     more, fewer = sorted((one, other), key=lambda reading: -reading.negations)
     implied = sum(_is_negative(word) for word in fewer.content if word.stem not in more.stems)
     return more.negations - fewer.negations != implied
+
+
+def denies_in_other_words(one: Reading, other: Reading) -> bool:
+    """What one note denies, the other does not mention: "cannot digest lactose", "is lactose intolerant"."""
+    more, fewer = sorted((one, other), key=lambda reading: -reading.negations)
+    denied = [word.stem for before, word in pairwise(more.content) if before.text in grammar.NEGATIONS]
+    unmentioned = all(stem[:5] != own[:5] for stem in denied for own in fewer.stems)
+    return (more.negations, fewer.negations) == (1, 0) and bool(denied and fewer.stems - more.stems) and unmentioned
 
 
 def _is_negative(word: Word) -> bool:

@@ -46,6 +46,7 @@ _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't)\b|n't\b|(?<=\w)'(?:m|re|ve|
 _PHRASE = re.compile(
     r"(?<![\w./-])(?:" + "|".join(map(re.escape, sorted(SAME_PHRASE, key=len, reverse=True))) + r")(?![\w/-])", re.I
 )
+_HYPHENED_UNIT = re.compile(r"(?<=\d)-(?=(?:" + "|".join(unit for unit in measures.UNITS if len(unit) > 2) + r")\b)")
 _MONTH = "(?:" + "|".join(f"{m[:3].title()}(?:{m[3:]})?" for m in measures.MONTHS) + r"|Sept)\b"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?\b(?![:.]\d|[ ]?[ap]\.?m\b)"
 _TOKEN = re.compile(
@@ -82,6 +83,7 @@ def split(text: str) -> list[Word]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate({0x2019: "'", 0x2018: "'", 0x201C: '"', 0x201D: '"'})
     text = _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0].lower()], text.strip())
+    text = _HYPHENED_UNIT.sub(" ", text)
     text = _PHRASE.sub(_same_phrase, text)
     found: list[Word] = []
     for match in _TOKEN.finditer(text):

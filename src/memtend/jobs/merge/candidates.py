@@ -44,11 +44,13 @@ class Group:
     def keys(self, note_id: str) -> tuple[str, ...]:
         return self.view.memory.stamps[self.place(note_id)].keys
 
+    def sketch(self, note_id: str) -> Sketch:
+        if note_id not in self._sketches:
+            self._sketches[note_id] = read_sketch(self.keys(note_id))
+        return self._sketches[note_id]
+
     def could_be_duplicates(self, pair: Pair) -> bool:
-        for note_id in pair:
-            if note_id not in self._sketches:
-                self._sketches[note_id] = read_sketch(self.keys(note_id))
-        one, other = self._sketches[pair[0]], self._sketches[pair[1]]
+        one, other = map(self.sketch, pair)
         return not (one.surely_drops_an_anchor(other) and other.surely_drops_an_anchor(one))
 
     def live(self, ids: Iterable[str] | None = None) -> list[Note]:

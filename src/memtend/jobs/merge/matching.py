@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from memtend.jobs.merge.candidates import Group
 from memtend.language.duplicates import Fit, core, fit, same_fact, worth_judging
 from memtend.language.updates import find_update
+from memtend.language.vetoes import differs_in_negation
 from memtend.records.note import Note
 
 _MOST_WORDINGS = 8
-_CONTAINED_LEEWAY = 3  # where the survivor has the copy's very words, the judge may be this many times less sure
+# How many times less sure than `merge_confidence` the judge may be, where the words do part of the work.
+_CONTAINED_LEEWAY = 3
+_BACK_LEEWAY = {Fit.REWORDED: 10, Fit.REBUILT: 2}
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,10 @@ class Matcher:
         if not ways:
             return None
         best = max(ways, key=self._preference)
-        if not self._judged and find_update(*map(self._group.statement, (best.copy, best.survivor))):
-            return None
+        if not self._judged:
+            statements = [self._group.statement(note) for note in (best.copy, best.survivor)]
+            if find_update(*statements) or differs_in_negation(*(statement.reading for statement in statements)):
+                return None
         return replace(best, reversible=len(ways) == 2 and ways[0].fit is ways[1].fit)
 
     def decide(self, matches: Sequence[Match]) -> list[Match]:
@@ -105,7 +110,7 @@ class Matcher:
 
     def _by_cosine(self, match: Match) -> Match:
         cosine = self._group.cosine(match.survivor, match.copy)
-        return replace(match, certain=match.fit > Fit.DOUBTFUL, evidence=f"cosine {cosine:.2f}")
+        return replace(match, certain=match.fit > Fit.REBUILT, evidence=f"cosine {cosine:.2f}")
 
     def _both_ways(self, match: Match, forward: float, back: float) -> Match | None:
         sure = self._policy.merge_confidence
@@ -115,7 +120,7 @@ class Matcher:
         lacking = self._group.reading(match.copy).stems - self._group.reading(match.survivor).stems
         if not mutual and (forward < sure or len(lacking) > 2):
             return None
-        certain = match.fit is Fit.REWORDED and mutual and forward >= sure
+        certain = match.fit > Fit.DOUBTFUL and forward >= sure and 1 - back <= _BACK_LEEWAY[match.fit] * (1 - sure)
         return replace(match, certain=certain, evidence=f"judge {forward:.2f}, and {back:.2f} the other way")
 
     def _text(self, note: Note) -> str:

@@ -13,6 +13,8 @@ from memtend.records.change import Change, keep, retire
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 
+_REWORDED_COSINE = 0.55
+
 
 @dataclass(frozen=True)
 class _Conflict:
@@ -53,9 +55,10 @@ class Superseding:
     def _pairs(self) -> list[Pair]:
         group = self._group
         pairs = group.same_topic()
-        for one, other in group.similar:
+        for (one, other), cosine in group.similar.items():
             mine, theirs = group.keys(one), group.keys(other)
-            if TURNING in mine or TURNING in theirs or not set(mine).isdisjoint(theirs):
+            reworded = cosine >= _REWORDED_COSINE and group.sketch(one).worded_differently(group.sketch(other))
+            if reworded or TURNING in mine or TURNING in theirs or not set(mine).isdisjoint(theirs):
                 pairs.add((one, other))
         return sorted(pairs, key=lambda pair: (group.place(pair[0]), group.place(pair[1])))
 

@@ -18,6 +18,9 @@ PREPOSITIONS = words(
     under until upon via with within without"""
 )
 DIRECTED = words("to from before after above below over under until since")
+OPPOSITE_PREPOSITIONS = (
+    "to from|before after|above below|over under|above under|over below|until since|until after|until from|with without"
+).split("|")
 CONJUNCTIONS = words("and or but")
 SUBORDINATORS = words("that which who whom whose what where when whenever while if unless because although though so")
 PRONOUNS = words("he she it they we him them us you there this these those himself herself itself themselves")

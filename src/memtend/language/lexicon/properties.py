@@ -14,12 +14,14 @@ SINGLE_NOUNS = words(
 )
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
-    """branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
+    """surname rank grade branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
     religion role setting severity shell stage state status theme tier title type phase encoding locale font
     channel method engine frequency schedule position major browser os framework strategy algorithm"""
 )
 # Any noun has one value after these: "favourite band", "default model".
-SINGLING = words("favourite preferred default current main primary latest official maximum minimum native emergency")
+SINGLING = words(
+    "top best only favourite preferred default current main primary latest official maximum minimum native emergency"
+)
 MANY_NOUNS = words(
     """friend child son daughter sister brother sibling cousin colleague neighbour client customer member student
     pet dog cat hobby interest skill allergy goal task todo note tip idea rule reminder fact preference like dislike
@@ -39,14 +41,14 @@ die in=deathplace,die on=deathday,cost=price,price at=price,weigh=weight,earn=sa
 due on=deadline,due by=deadline,due in=deadline,due at=deadline,listen on=port,expire on=expiry,expire in=expiry,
 expire after=expiry,expire at=expiry,renew on=renewal,renew in=renewal,limit to=limit,cap at=limit,pin to=version,
 pin at=version,study at=school,enrol at=school,enroll at=school,major in=major,
-commute by=commute,go by=name,bank with=bank,default to=default,
+commute by=commute,sell for=price,go by=name,bank with=bank,default to=default,
 point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
 """
 PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
 SAME_PROPERTY = {"wife": "spouse", "husband": "spouse", "cost": "price", "head": "lead"}
 SAME_PROPERTY |= {"occupation": "title", "profession": "title", "role": "title", "residence": "home"}
 # "Is set to V" and "is scheduled for V" say no more than "is V".
-LINKING = words("set schedule hold plan configure happen occur book fix")
+LINKING = words("slate set schedule hold plan configure happen occur book fix")
 # These give one time of day or one date: "opens at 9", "starts on 3 May".
 TIMED_VERBS = words("start end open close finish run wake leave depart arrive launch ship meet trigger fire sleep")
 
@@ -68,14 +70,14 @@ HOLDING_VERBS = words(
 CHANGE_VERBS = words(
     """move switch change migrate upgrade downgrade update reschedule postpone push bump raise increase reduce lower
     decrease drop cut extend shorten shift rename promote demote transfer reassign relocate rise grow fall go bring
-    revise adjust convert reset delay rewrite"""
+    slip revise adjust convert reset delay rewrite"""
 )
 # "Stopped running", "sold the Civic", and what each of them can end.
 ENDS = {
     "stop": "",
     "quit": "",
     "cease": "",
-    "abandon": "use follow work",
+    "abandon": "use follow work build write make develop",
     "drop": "use take follow support study",
     "sell": "own have drive ride use",
     "cancel": "have subscribe use pay",
@@ -98,7 +100,7 @@ ENDING_WORDS = words(
 )
 ENDING_PHRASES = (
     "step down|give up|call off|take off|break up|split up|decide against|back from|back out|trade in|pay off|pay back"
-    "|shut down|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
+    "|pull out|hand over|shut down|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
 ).split("|")
 # These may stand beside what ended without making it another thing.
 INCIDENTAL_WORDS = words(
@@ -114,7 +116,7 @@ approved rejected pending denied|broken fix working|pass fail|required optional 
 single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
 employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
-stable unstable|compliant noncompliant|formal casual informal|window aisle|morning afternoon evening|full part|mutable immutable|visible hidden|free paid
+stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle|morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
 hourly daily nightly weekly fortnightly monthly quarterly yearly
 debug info warn warning error trace|low medium high critical
