@@ -43,7 +43,8 @@ class OnnxEmbedder:
 
     @property
     def dimensions(self) -> int:
-        return _DEFAULT_DIMENSIONS if self._files.is_pinned_default else int(self._files.config["hidden_size"])
+        with self._files.clear_errors():
+            return _DEFAULT_DIMENSIONS if self._files.is_pinned_default else int(self._files.config["hidden_size"])
 
     def embed(self, texts: list[str]) -> Vectors:
         tokenizer, session = self._load()
@@ -51,15 +52,16 @@ class OnnxEmbedder:
             texts, padding=None, truncation=Truncation(_MAX_TOKENS), encode_special_tokens=True
         )
         pooled = np.zeros((len(texts), self.dimensions), np.float32)
-        for positions, inputs in batches(encodings, pad_id=0):
-            pooled[positions] = (session.run(inputs) * inputs["attention_mask"][..., None]).sum(axis=1)
+        with self._files.clear_errors():
+            for positions, inputs in batches(encodings, pad_id=0):
+                pooled[positions] = (session.run(inputs) * inputs["attention_mask"][..., None]).sum(axis=1)
         return _unit(pooled)
 
     def _load(self) -> tuple[CompiledTokenizer, Session]:
-        with self._lock:
+        with self._lock, self._files.clear_errors():
             if self._loaded is None:
-                graph = self._files.path("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-                self._loaded = (Tokenizer.from_file(self._files.path("tokenizer.json")).compile(), Session(graph))
+                session = Session(self._files.weights())
+                self._loaded = (Tokenizer.from_file(self._files.path("tokenizer.json")).compile(), session)
             return self._loaded
 
 

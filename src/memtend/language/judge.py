@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from memtend.errors import ModelError
 from memtend.language.model_files import ModelFiles
 from memtend.language.runtime import Session, batches
 
@@ -36,26 +35,34 @@ class Judge(Protocol):
         """(entails, contradicts) for each (premise, hypothesis)."""
 
 
+def _open(path: Path) -> Any:
+    return safe_open(path, "np")
+
+
+def _graph_weights(path: Path) -> dict[str, NDArray[Any]]:
+    """From a memory map of their own, so that its pages are given back once they are copied."""
+    with _open(path) as stored:
+        return {name: stored.get_tensor(name) for name in stored.keys() if name not in _NOT_IN_GRAPH}  # noqa: SIM118
+
+
 class _Model:
     def __init__(self, files: ModelFiles) -> None:
         labels = {str(name).lower(): int(column) for column, name in files.config.get("id2label", {}).items()}
         if not {"entailment", "contradiction"} <= labels.keys():
-            raise ModelError("the judge's config.json must have entailment and contradiction in id2label")
+            raise ValueError("its config.json must have entailment and contradiction in id2label")
         self._columns = [labels["entailment"], labels["contradiction"]]
         self._pad_id = files.config.get("pad_token_id", 0)
-        self._tokenizer = Tokenizer.from_file(files.path("tokenizer.json")).compile()
-        exported = () if files.is_pinned_default else ("onnx/model.onnx", "model.onnx")
-        path = files.path(*exported, "model.safetensors")
+        tokenizer, path = files.path("tokenizer.json"), files.weights()
         self._words: Any = None
         if path.suffix == ".onnx":
             self._session = Session(path)
-            return
-        if (files.config.get("model_type"), files.config.get("hidden_size")) != ("deberta-v2", 384):
-            raise ModelError("a judge other than DeBERTa-v3-xsmall needs an ONNX export: onnx/model.onnx")
-        stored: Any = safe_open(path, "np")
-        weights = {name: stored.get_tensor(name) for name in stored.keys() if name not in _NOT_IN_GRAPH}  # noqa: SIM118
-        self._session = Session(gzip.decompress(_GRAPH.read_bytes()), weights)
-        self._words = stored.get_slice(_WORDS)
+        elif (files.config.get("model_type"), files.config.get("hidden_size")) == ("deberta-v2", 384):
+            self._session = Session(gzip.decompress(_GRAPH.read_bytes()), _graph_weights(path))
+            self._words = _open(path).get_slice(_WORDS)
+        else:
+            raise ValueError("a judge other than DeBERTa-v3-xsmall needs an ONNX export, onnx/model.onnx")
+        # Last, so that it reuses the memory that building the session has freed: 200 MB less at the peak.
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
 
     def compare(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
         encodings = self._tokenizer.encode_batch(pairs, padding=None, truncation=None, encode_special_tokens=True)
@@ -91,6 +98,7 @@ class OnnxJudge:
         return self._files.name
 
     def compare(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
-        with self._lock:
-            self._model = self._model or _Model(self._files)
-        return self._model.compare(pairs)
+        with self._files.clear_errors():
+            with self._lock:
+                self._model = self._model or _Model(self._files)
+            return self._model.compare(pairs)

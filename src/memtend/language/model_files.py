@@ -3,6 +3,9 @@
 import hashlib
 import json
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,18 @@ _PINNED = {
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
     "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
+# The first of each is what the pinned model uses.
+_WEIGHTS = {
+    "embedder": ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
+    "judge": ("model.safetensors", "onnx/model.onnx", "model.onnx"),
+}
+_REPOSITORY = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@.+)?")
+
+
+def folder_of(location: str) -> Path | None:
+    """The folder that `location` names, whether or not it exists; None if it names a hub repository."""
+    path = Path(os.path.expanduser(location))  # noqa: PTH111 (pathlib raises on an unknown ~user)
+    return path if path.is_dir() or not _REPOSITORY.fullmatch(location) else None
 
 
 class ModelFiles:
@@ -20,17 +35,16 @@ class ModelFiles:
 
     def __init__(self, role: str, location: str) -> None:
         self._role = role
-        self._folder = Path(location).expanduser()
+        self._folder = folder_of(location)
         self._repository, _, revision = location.partition("@")
         self._revision = revision or _PINNED.get(self._repository)
 
     @cached_property
     def name(self) -> str:
         """Names the exact weights, so that cached results of other weights are not mistaken for theirs."""
-        if not self._folder.is_dir():
+        if self._folder is None:
             return f"{self._repository}@{self._revision or self.path('config.json').parent.name}"
-        weights = self.path("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
-        with weights.open("rb") as file:
+        with self.clear_errors(), self.weights().open("rb") as file:
             return f"folder@{hashlib.file_digest(file, 'sha256').hexdigest()[:40]}"
 
     @cached_property
@@ -39,18 +53,41 @@ class ModelFiles:
 
     @property
     def is_pinned_default(self) -> bool:
-        return not self._folder.is_dir() and self._revision == _PINNED.get(self._repository, "")
+        return self._folder is None and self._revision == _PINNED.get(self._repository, "")
+
+    def weights(self) -> Path:
+        usual, *others = _WEIGHTS[self._role]
+        if self.is_pinned_default:  # a failed download must not swap in other weights under the same name
+            return self.path(usual)
+        # Any judge can run from its ONNX export, but only one kind from safetensors.
+        return self.path(*others, usual) if self._role == "judge" else self.path(usual, *others)
 
     def path(self, *names: str) -> Path:
         """The first of these files that the model has."""
-        if not self._folder.is_dir():
+        if self._folder is None:
             return self._download(names)
         for name in names:
             if (self._folder / name).is_file():
                 return self._folder / name
-        raise ModelError(f"the {self._role}'s folder {self._folder} has no {' or '.join(names)}")
+        problem = f"has no {' or '.join(names)}" if self._folder.is_dir() else "does not exist"
+        raise self._error(f"the {self._role}'s folder {self._folder} {problem}", "Put the model there")
+
+    @contextmanager
+    def clear_errors(self) -> Iterator[None]:
+        """Damaged files fail in many ways, in libraries whose errors share no base class."""
+        try:
+            yield
+        except ModelError:
+            raise
+        except Exception as error:
+            raise self._error(
+                f"the {self._role} {self._folder or self._repository} is damaged or of an unsupported kind: "
+                f"{type(error).__name__}: {_first_line(error)}",
+                "Replace its files" if self._folder else "Delete it from the Hugging Face cache to download it again",
+            ) from error
 
     def _download(self, names: tuple[str, ...]) -> Path:
+        # The hub client reads this when it is imported.
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download
 
@@ -60,10 +97,20 @@ class ModelFiles:
                 return Path(hf_hub_download(self._repository, name, revision=self._revision))
             except Exception as error:  # the hub client's errors share no base class
                 failures.append(error)
-        cause = str(failures[0]).strip().partition("\n")[0]
-        raise ModelError(
-            f"could not download the {self._role} {self._repository} ({names[0]}) from huggingface.co: {cause}\n"
-            f"Try again with a connection, or copy the model to this machine and run "
-            f"`memtend config {self._role}=FOLDER`, or go without it: `memtend config {self._role}=none` "
-            f"(in Python, {self._role}=FOLDER or {self._role}=None)."
+        raise self._error(
+            f"could not download the {self._role} {self._repository} ({names[0]}) from huggingface.co: "
+            f"{_first_line(failures[0])}",
+            "Try again with a connection",
         ) from failures[0]
+
+    def _error(self, problem: str, repair: str) -> ModelError:
+        role = self._role
+        return ModelError(
+            f"{problem}\n{repair}, or name a folder that holds the model's config.json, tokenizer.json and "
+            f"{_WEIGHTS[role][0]}: `memtend config {role}=FOLDER`, or go without it: `memtend config {role}=none` "
+            f"(in Python, {role}=FOLDER or {role}=None)."
+        )
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:300]

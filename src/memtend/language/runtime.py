@@ -28,9 +28,10 @@ class Session:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _threads()
-        options.log_severity_level = 3
+        options.log_severity_level = 4  # its errors arrive as exceptions too
         # Spinning threads halve the speed as soon as another process wants a core.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The session copies these, so they need to live only until it is built.
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in (weights or {}).values()]
         if weights:
             options.add_external_initializers(list(weights), values)
