@@ -64,6 +64,8 @@ class Bundle:
     places: dict[tuple[str, str], str] = field(default_factory=dict)
     """File and line of each note, by memory and id."""
     extra_keys: dict[str, None] = field(default_factory=dict)
+    owners: dict[str, object] = field(default_factory=dict)
+    """The first value of each key, such as user_id, that says whose note it is."""
     markers: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str, str]] = field(default_factory=list)
     changes: dict[str, Change] = field(default_factory=dict)

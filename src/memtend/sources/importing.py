@@ -1,6 +1,7 @@
 """Imports files: all of them or nothing, and twice the same as once."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,13 +12,14 @@ from memtend.cycle.apply import purge_marker
 from memtend.cycle.context import Context
 from memtend.cycle.erase import cites, closure, conversation_marker, text_marker
 from memtend.errors import InputError
+from memtend.records.entry import Entry
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Note
 from memtend.records.progress import Progress
 from memtend.records.run import ImportReport
 from memtend.records.settings import Settings
 from memtend.sources.bundle import RECORD, Bundle
-from memtend.sources.fields import DateOrder, read_entry
+from memtend.sources.fields import DateOrder, key_name, read_entry
 from memtend.sources.readers import Format, LineError, read_rows
 from memtend.store.journal import without_text
 from memtend.store.store import Transaction
@@ -60,11 +62,13 @@ def _add_note(
     entry, extra_keys = read_entry(row, date_order)
     if memory_id and entry.memory_id not in (None, memory_id):
         raise InputError(f"it belongs to memory {entry.memory_id!r}, not {memory_id!r}; leave out --memory-id")
+    if not (entry.memory_id or memory_id):
+        _check_one_user(bundle, entry, extra_keys)
     memory_id = entry.memory_id or memory_id or DEFAULT_MEMORY
     # The id follows from the content and from how often the file has said it, so a second import finds it.
     content = digest(
         memory_id,
-        entry.text,
+        _composed(entry.text),
         entry.kind,
         entry.category,
         entry.at,
@@ -76,10 +80,27 @@ def _add_note(
         id=f"note-{digest(content, repeats[content])[:14]}", memory_id=memory_id, now=now, imported=True
     )
     key = (memory_id, note.id)
-    if bundle.notes.setdefault(key, note).text != note.text:
+    if _composed(bundle.notes.setdefault(key, note).text) != _composed(note.text):
         raise InputError(f"the id {note.id!r} is already used for another text, at {bundle.places[key]}")
     bundle.places.setdefault(key, place)
     bundle.extra_keys |= dict.fromkeys(extra_keys)
+
+
+def _composed(text: str) -> str:
+    """For comparing only: some editors save an accent as a character of its own."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _check_one_user(bundle: Bundle, entry: Entry, extra_keys: Sequence[str]) -> None:
+    """In one memory, a cycle would let one user's facts supersede another's."""
+    for key in extra_keys:
+        if (name := key_name(key)) in ("user_id", "userid"):
+            user = str(entry.metadata[key])
+            if bundle.owners.setdefault(name, user) != user:
+                raise InputError(
+                    f"{key} names a second user; rename it to memory_id to keep the users apart, "
+                    "or pass --memory-id to put them all in one memory"
+                )
 
 
 def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> ImportReport:
@@ -120,7 +141,7 @@ def _sort_out(transaction: Transaction, bundle: Bundle, memory_id: str, notes: l
         if note.id not in stored:
             if kept := _unless_erased(note, markers) if markers else note:
                 new[note.id] = kept
-        elif stored[note.id] != note.text:
+        elif _composed(stored[note.id]) != _composed(note.text):
             raise _refusal(bundle, note, f"the id {note.id!r} belongs to a stored note with another text")
     erased = closure(new, [note.id for note in notes if note.id not in stored and note.id not in new], copies=False)
     new = {note.id: note for note in new.values() if note.id not in erased}

@@ -5,14 +5,14 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, Literal, TextIO, get_args
 
 from memtend.errors import InputError
 from memtend.records.entry import MAX_NESTING
 from memtend.records.plain import unknown
-from memtend.sources.fields import TEXT_KEYS, key_name
+from memtend.sources.fields import TEXT_KEYS, key_name, known_keys
 
 Format = Literal["jsonl", "json", "csv", "text"]
 Rows = Iterator[tuple[int, Any]]
@@ -24,7 +24,7 @@ _BY_SUFFIX |= {".txt": "text", ".text": "text"}
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
-_WRAPPER = re.compile(r'\s*(?:\{\s*"(?:notes|memories|results|items|data)"\s*:\s*)?\[')
+_WRAPPERS = ("notes", "memories", "results", "items", "data")
 _SPACE = re.compile(r"\s*")
 
 
@@ -57,9 +57,11 @@ def _lines(file: TextIO, limit: int = MAX_LINE) -> Iterator[str]:
         if _UNDECODED.search(line):
             encoding = file.encoding.removesuffix("-sig")
             raise LineError(
-                number, f"is not {encoding} text; pass the file's encoding, as in --encoding utf-16 or cp1252"
+                number,
+                f"holds a NUL or bytes that are not {encoding} text; "
+                "pass the file's encoding, as in --encoding utf-16 or cp1252",
             )
-        yield line
+        yield line.removeprefix("\ufeff")  # files that were joined keep their byte-order marks
 
 
 def _text(file: TextIO) -> Rows:
@@ -113,16 +115,37 @@ def _json(file: TextIO) -> Rows:
             raise InputError(f"is larger than the limit of {MAX_JSON_FILE:,} characters for JSON; use JSON Lines")
         parts.append(part)
     text = "".join(parts)
-    wrapper = _WRAPPER.match(text)
-    if wrapper and _decode(text, start := _skip(text, 0), 1 + text.count("\n", 0, start))[1] < len(text):
-        raise InputError("has more after its JSON array")
-    position, counted, line = _skip(text, wrapper.end() if wrapper else 0), 0, 1
-    while position < len(text) and not (wrapper and text[position] == "]"):
+    array = _array_start(text)
+    position, counted, line = _skip(text, array or 0), 0, 1
+    while position < len(text) and not (array and text[position] == "]"):
         line, counted = line + text.count("\n", counted, position), position
         value, position = _decode(text, position, line)
         yield line, value
-        if wrapper and text[position] == ",":
+        if array and text[position] == ",":
             position = _skip(text, position + 1)
+
+
+def _array_start(text: str) -> int | None:
+    """Just past the bracket of the array of notes, which is then known to be valid; None if there is none."""
+    start = _skip(text, 0)
+    if start == len(text):
+        return None
+    line = 1 + text.count("\n", 0, start)
+    value, end = _decode(text, start, line)
+    if isinstance(value, dict) and "text" not in known_keys(value):
+        lists = [key for key in value if key_name(key) in _WRAPPERS and isinstance(value[key], list)]
+        if not lists:
+            return None
+        if len(lists) > 1:
+            raise LineError(line, f"has both {lists[0]!r} and {lists[1]!r}; keep one list of notes to a file")
+        for _ in range(2 * list(value).index(lists[0]) + 1):  # the keys and values before the list
+            start = _decode(text, _skip(text, start + 1), line)[1]
+        start = _skip(text, start + 1)
+    elif not isinstance(value, list):
+        return None
+    if end < len(text):
+        raise LineError(1 + text.count("\n", 0, end), "has more after the JSON array")
+    return start + 1
 
 
 def _csv(file: TextIO) -> Rows:
@@ -141,11 +164,11 @@ def _csv(file: TextIO) -> Rows:
                 if len({key_name(name) for name in header if name}) < sum(map(bool, header)):
                     raise LineError(line, "the header has the same column twice")
             elif any(cells) and cells != header:
-                if any(cell for name, cell in zip(chain(header, [""] * len(cells)), cells, strict=False) if not name):
+                if any(cell for name, cell in zip_longest(header, cells) if not name):
                     raise LineError(
                         line, f"has a value with no column name; put text that holds {delimiter!r} in quotes"
                     )
-                yield line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+                yield line, {name: cell for name, cell in zip_longest(header, cells) if name}
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise LineError(line, f"has a quote that is not closed, or text after a closing one ({error})") from None
@@ -156,15 +179,26 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
     found = []
     for skipped, line in enumerate(lines):
         for delimiter in _DELIMITERS:
-            names = [key_name(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-            if not set(names).isdisjoint(TEXT_KEYS):
-                found.append(
-                    ("text" in names, sum(map(bool, names)) > 1, -skipped, len(names), delimiter == ",", delimiter)
-                )
+            names = _filled_cells(line, delimiter)
+            if "text" in (known := known_keys(names)):
+                plain = len(names) > 1 or "text" in names
+                if plain or not any(map(str.strip, lines[:skipped])):
+                    found.append((len(known), plain, -skipped, len(names), delimiter == ",", delimiter))
     if not found:
-        raise LineError(1, "no header with a column named text was found")
-    best = max(found)
-    return -best[2], best[-1]
+        raise LineError(
+            1, f"no header with a column named {' or '.join(TEXT_KEYS)}; for one note per line pass --format text"
+        )
+    *_, place, width, _, delimiter = max(found)
+    # A cell that merely reads "text" must not turn the rows above it into a title.
+    for number, line in enumerate(lines[:-place], 1):
+        if len(_filled_cells(line, delimiter)) >= width > 1:
+            raise LineError(number, f"looks like a row, but the first header with a text column is on line {1 - place}")
+    return -place, delimiter
+
+
+def _filled_cells(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [key_name(cell) for cell in cells if cell.strip()]
 
 
 _READERS = {"jsonl": _json_lines, "json": _json, "csv": _csv, "text": _text}
