@@ -1,12 +1,15 @@
 """The `memtend` command. Its modules import the library only when a command runs, so that help is quick."""
 
+import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from memtend.cli import cycle_commands, file_commands, note_commands, setting_commands
+from memtend.cli.output import plain
 from memtend.errors import InputError, MemtendError
 
 _SECTIONS = {
@@ -16,12 +19,19 @@ _SECTIONS = {
     "Settings": setting_commands.COMMANDS,
 }
 _SHARED_WITH_VALUE = ("--db", "--agent-id", "--memory-id")
+_TAKE_TEXT = ("remember", "recall", "correct")
+_OPTION_OR_NUMBER = re.compile(r"--\w[\w-]*(=.*)?|-[a-z](=?\d+)?|-[\d.]+", re.DOTALL)
+_HELP = """Keeps an AI agent's long-term memory small, current and true.
+
+Start with `memtend import FILE`, then `memtend refine --dry-run`.
+
+Before or after any command: --db FILE (or MEMTEND_DB), --agent-id, --memory-id, --json."""
 
 app = App(
     name="memtend",
-    help="Keeps an AI agent's long-term memory small, current and true.",
+    help=_HELP,
     help_format="plaintext",
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
     result_action="return_value",
 )
 for _title, _commands in _SECTIONS.items():
@@ -38,19 +48,36 @@ def _command_first(arguments: list[str]) -> list[str]:
     return [*arguments[at : at + 1], *arguments[:at], *arguments[at + 1 :]] if at < len(arguments) else []
 
 
+def _text_last(arguments: list[str]) -> list[str]:
+    """Move text such as "- buy milk" behind `--`, where it cannot be taken for options."""
+    if not arguments or arguments[0] not in _TAKE_TEXT or "--" in arguments:
+        return arguments
+    texts = [word for word in arguments if word.startswith("-") and not _OPTION_OR_NUMBER.fullmatch(word)]
+    return [*(word for word in arguments if word not in texts), "--", *texts] if texts else arguments
+
+
+def _complain(error: Exception) -> None:
+    print("memtend: " + "\n".join(map(plain, str(error).split("\n"))), file=sys.stderr)
+
+
 def run(arguments: Sequence[str]) -> int:
     """0: done. 1: failed, wholly or in part. 2: bad input, and nothing was changed."""
     try:
-        return int(app(_command_first(list(arguments)), exit_on_error=False) or 0)
+        return int(app(_text_last(_command_first(list(arguments))), exit_on_error=False) or 0)
     except CycloptsError:  # it has printed its message
         return 2
     except MemtendError as error:
-        print(f"memtend: {error}", file=sys.stderr)
+        _complain(error)
         return 2 if isinstance(error, InputError) else 1
     except BrokenPipeError:  # as with `| head`; the redirect keeps Python from failing again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except OSError as error:  # a full disk, a path that is too long
+        _complain(error)
+        return 1
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal's encoding has every note's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

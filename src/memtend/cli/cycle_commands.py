@@ -13,6 +13,7 @@ from memtend.cli.output import count, print_json, progress_bar, say
 from memtend.errors import InputError
 
 if TYPE_CHECKING:
+    from memtend.agent import MemAgent
     from memtend.records.change import Change
     from memtend.records.run import Outcome, RefineRun
 
@@ -21,6 +22,7 @@ Positive = Parameter(validator=validators.Number(gte=1))
 Only = Annotated[
     list[str] | None, Parameter(consume_multiple=True, help="Just these changes, by their ids or their notes'.")
 ]
+PlanId = Annotated[str | None, Parameter(help="A plan's or a change's id, as `memtend review` lists it.")]
 Rule = Annotated[str | None, Parameter(help="A retention rule: tool_output, age, faded, fragment or passing_state.")]
 
 
@@ -51,7 +53,9 @@ def refine(
     return int(run.status == "failed" or any(report.errors for report in run.jobs))
 
 
-def refine_runs(*, limit: Annotated[int, Positive] = 20, shared: Shared = DEFAULTS) -> None:
+def refine_runs(
+    *, limit: Annotated[int, Positive, Parameter(help="How many to list.")] = 20, shared: Shared = DEFAULTS
+) -> None:
     """List past cycles, newest first."""
     with shared.open() as agent:
         runs = agent.refine_runs(limit)
@@ -77,15 +81,21 @@ def review(
 ) -> None:
     """Show what waits for you, or what a run did."""
     with shared.open() as agent:
+        shared.require_memory(agent)
         plans = [] if run else agent.pending(shared.memory_id)
         if sample and not (run or plans):
             run = next((latest.run_id for latest in agent.refine_runs(1)), None)
         changes = [c for c in agent.changes(run) if shared.memory_id in (None, c.memory_id)] if run else []
     if run:
         changes = _sampled(changes, sample)
-        return (
-            print_json(changes) if shared.json else show_changes(changes) if changes else say(f"{run} changed nothing.")
+        if shared.json:
+            return print_json(changes)
+        say(
+            (run, "bold"),
+            f"  {count(len(changes), 'change')}{' at random' * bool(sample)}" if changes else " changed nothing.",
         )
+        say()
+        return show_changes(changes)
     chosen = {change.change_id for change in _sampled([c for plan in plans for c in plan.changes], sample)}
     for plan in plans:
         plan.changes = [change for change in plan.changes if change.change_id in chosen]
@@ -105,43 +115,72 @@ def review(
 
 
 def approve(
-    id: str | None = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
+    id: PlanId = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
 ) -> int:
     """Apply a waiting plan or change, or approve a retention rule in advance."""
     with shared.open() as agent:
         if id and not rule:
-            return _finish(agent.approve(id, by, only), "Applied", shared)
-        agent.approve_rule(*_rule_and_name(id, rule, by))
+            return _finish(agent.approve(id, by, _selection(agent, id, only, shared)), "Applied", shared)
+        agent.approve_rule(*_rule_and_name(id, rule, by, only, shared))
         return _show_rules(agent.approved_rules(), shared)
 
 
 def reject(
-    id: str | None = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
+    id: PlanId = None, /, *, by: By = None, only: Only = None, rule: Rule = None, shared: Shared = DEFAULTS
 ) -> int:
     """Turn down a waiting plan or change, or revoke a rule's approval."""
     with shared.open() as agent:
         if id and not rule:
-            return _finish(agent.reject(id, by, only), "Rejected", shared)
-        agent.revoke_rule(*_rule_and_name(id, rule, by))
+            return _finish(agent.reject(id, by, _selection(agent, id, only, shared)), "Rejected", shared)
+        agent.revoke_rule(*_rule_and_name(id, rule, by, only, shared))
         return _show_rules(agent.approved_rules(), shared)
 
 
-def undo(id: str, /, *, by: By = None, shared: Shared = DEFAULTS) -> int:
+def undo(
+    id: Annotated[str, Parameter(help="As `memtend refine-runs` or `memtend history` lists it.")],
+    /,
+    *,
+    by: By = None,
+    shared: Shared = DEFAULTS,
+) -> int:
     """Take back a run, a plan or one change."""
     with shared.open() as agent:
+        if shared.memory_id and any(run.run_id == id for run in agent.refine_runs()):
+            _stay_in_memory(id, agent.changes(id), shared)
         return _finish(agent.undo(id, by), "Undid", shared)
 
 
 def reembed(*, shared: Shared = DEFAULTS) -> None:
     """Refresh every absent or outdated vector, as after a change of embedder."""
     with shared.open() as agent, progress_bar() as progress:
+        shared.require_memory(agent)
         done = agent.reembed(shared.memory_id, progress=progress)
     return print_json({"re_embedded": done}) if shared.json else say(f"Embedded {count(done, 'note')}.")
 
 
-def _rule_and_name(id: str | None, rule: str | None, by: str | None) -> tuple[str, str]:
+def _selection(agent: "MemAgent", id: str, only: list[str] | None, shared: Shared) -> list[str] | None:
+    """A plan's id means what still waits in it, as `review` shows it, and not what was decided earlier."""
+    for plan in agent.pending():
+        waiting = [change.change_id for change in plan.changes]
+        if id == plan.plan_id or id in waiting:
+            _stay_in_memory(id, plan.changes, shared)
+            return waiting if only is None and id == plan.plan_id else only
+    return only
+
+
+def _stay_in_memory(id: str, changes: Sequence["Change"], shared: Shared) -> None:
+    others = {change.memory_id for change in changes} - {None, shared.memory_id}
+    if shared.memory_id and others:
+        raise InputError(f"{id} has changes in the memory {others.pop()!r}; leave out --memory-id to act on all of it")
+
+
+def _rule_and_name(
+    id: str | None, rule: str | None, by: str | None, only: list[str] | None, shared: Shared
+) -> tuple[str, str]:
     if id or not rule:
         raise InputError("name either a plan or change, as `memtend review` lists them, or a --rule")
+    if only or shared.memory_id:
+        raise InputError("a rule holds for all of the agent's notes; leave out --only and --memory-id")
     if not by:
         raise InputError("a rule's approval is journalled under a name: pass --by NAME")
     return rule, by

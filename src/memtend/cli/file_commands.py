@@ -1,6 +1,7 @@
 """Import and export."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,17 +16,23 @@ from memtend.errors import InputError
 
 
 def import_(
-    files: list[Path],
+    files: Annotated[list[Path], Parameter(help="All are imported, or none. For a pipe, /dev/stdin with --format.")],
     /,
     *,
     format: Annotated[
         Literal["jsonl", "json", "csv", "text"] | None, Parameter(help="If the file's name does not say.")
     ] = None,
-    encoding: str = "utf-8-sig",
+    encoding: Annotated[str, Parameter(help="Such as utf-16 or cp1252.")] = "utf-8-sig",
     date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="For dates such as 01/02/2026.")] = None,
     shared: Shared = DEFAULTS,
 ) -> None:
     """Import notes from JSON Lines, JSON, CSV or one note per line."""
+    if shared.is_new:  # a bad file must not leave an empty database behind
+        from memtend.records.times import system_clock
+        from memtend.sources.importing import read_files
+
+        rereadable = [path for path in files if not (path.is_fifo() or path.is_char_device())]
+        read_files(rereadable, shared.memory_id, format, encoding, date_order, system_clock())
     with shared.open(create=True) as agent, progress_bar() as progress:
         report = agent.import_files(
             *files,
@@ -60,7 +67,8 @@ def export(
         if output is None:
             sys.stdout.buffer.writelines(lines)
             return None
-        if output.exists() and output.samefile(Path(shared.db).expanduser()):
+        own = (Path(f"{shared.path.resolve()}{suffix}") for suffix in ("", "-wal", "-shm"))
+        if output.exists() and any(path.exists() and output.samefile(path) for path in own):
             raise InputError(f"{output} is the database itself; name another file")
         try:
             _write_whole(output, lines)
@@ -80,6 +88,8 @@ def _write_whole(path: Path, lines: Iterable[bytes]) -> None:
             file.writelines(lines)
             file.flush()
             os.fsync(file.fileno())
+        if path.exists():  # a private file stays private
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 

@@ -2,13 +2,13 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from memtend.cli.diff import show_change, show_note
 from memtend.cli.options import DEFAULTS, By, Shared
-from memtend.cli.output import count, print_json, say
+from memtend.cli.output import count, plain, print_json, say
 from memtend.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from memtend.records.note import Note
 
 Kind = Literal["episodic", "semantic", "procedural"]
-Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
+Text = Annotated[str, Parameter(help="In quotes. If it looks like an option, put -- before it.")]
+NoteId = Annotated[str, Parameter(help="A note's id, as `memtend notes` lists it.")]
 Metadata = Annotated[str | None, Parameter(help="A JSON object.")]
 
 
@@ -24,33 +25,28 @@ def remember(
     text: Text,
     /,
     *,
-    kind: Kind = "semantic",
-    category: str | None = None,
+    kind: Annotated[Kind, Parameter(help="An event, a fact or a how-to.")] = "semantic",
+    category: Annotated[str | None, Parameter(help="Any label. Notes merge only within one category.")] = None,
     at: Annotated[str | None, Parameter(help="When it was said or became true, as in 2026-03-01.")] = None,
     source: Annotated[str | None, Parameter(help="The id of the conversation it comes from.")] = None,
     importance: Annotated[float | None, Parameter(help="From 0 to 1.")] = None,
-    pinned: bool = False,
-    trust: Literal["host", "user", "inferred"] | None = None,
+    pinned: Annotated[bool, Parameter(help="Protect it, as `memtend pin` does.")] = False,
+    trust: Annotated[
+        Literal["host", "user", "inferred"] | None,
+        Parameter(help="A note gives way only to one of equal or higher trust."),
+    ] = None,
     metadata: Metadata = None,
-    id: str | None = None,
+    id: Annotated[str | None, Parameter(help="An id of your own.")] = None,
     shared: Shared = DEFAULTS,
 ) -> None:
     """Store a note."""
+    from memtend.records.entry import Entry
+
+    values: dict[str, Any] = {"kind": kind, "category": category, "at": at, "source": source, "id": id}
+    values |= {"importance": importance, "pinned": pinned, "trust": trust, "metadata": _object(metadata)}
+    Entry.read({"text": text} | values)  # before a database is created
     with shared.open(create=True) as agent:
-        note = agent.remember(
-            text,
-            shared.memory_id,
-            kind=kind,
-            category=category,
-            at=at,
-            source=source,
-            importance=importance,
-            pinned=pinned,
-            trust=trust,
-            metadata=_object(metadata),
-            id=id,
-        )
-    _print_note(note, shared)
+        _print_note(agent.remember(text, shared.memory_id, **values), shared)
 
 
 def recall(
@@ -66,7 +62,7 @@ def recall(
 ) -> None:
     """Find the notes that best match a question."""
     with shared.open() as agent:
-        _require_memory(agent, shared)
+        shared.require_memory(agent, "default")
         hits = agent.recall(
             query, shared.memory_id, k, as_of=as_of, kind=kind, category=category, metadata=_object(metadata)
         )
@@ -84,7 +80,7 @@ def notes(
 ) -> None:
     """List one memory's notes."""
     with shared.open() as agent:
-        _require_memory(agent, shared)
+        shared.require_memory(agent, "default")
         found = agent.notes(shared.memory_id, status)
     if shared.json:
         return print_json(found)
@@ -93,7 +89,7 @@ def notes(
     return say((count(len(found), "note"), "dim"))
 
 
-def history(id: str, /, *, shared: Shared = DEFAULTS) -> None:
+def history(id: NoteId, /, *, shared: Shared = DEFAULTS) -> None:
     """Show everything that was done to a note."""
     with shared.open() as agent:
         entries = agent.history(id, memory_id=shared.memory_id)
@@ -120,28 +116,28 @@ def history(id: str, /, *, shared: Shared = DEFAULTS) -> None:
     return None
 
 
-def correct(id: str, text: Text, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
+def correct(id: NoteId, text: Text, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
     """Replace a note at once; the old one stays in history."""
     with shared.open() as agent:
         _print_note(agent.correct(id, text, memory_id=shared.memory_id, by=by), shared)
 
 
-def pin(id: str, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
+def pin(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
     """Protect a note from decay, retention and less trusted updates."""
     with shared.open() as agent:
         _print_note(agent.pin(id, memory_id=shared.memory_id, by=by), shared)
 
 
-def unpin(id: str, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
+def unpin(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
     """Take a note's pin away."""
     with shared.open() as agent:
         _print_note(agent.unpin(id, memory_id=shared.memory_id, by=by), shared)
 
 
-def restore(id: str, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
+def restore(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
     """Make a merged, superseded, suppressed or archived note live again."""
     with shared.open() as agent:
-        _print_note(agent.restore(id, by, memory_id=shared.memory_id), shared)
+        _print_note(agent.restore(id, by, memory_id=shared.memory_id), shared, "Live: ")
 
 
 def erase(
@@ -153,18 +149,15 @@ def erase(
     shared: Shared = DEFAULTS,
 ) -> int:
     """Remove a note, a conversation, or with --memory-id alone a whole memory. This is final."""
-    if not (note_id or conversation_id or shared.memory_id):
+    if (
+        (note_id and conversation_id)
+        or "" in (note_id, conversation_id)
+        or not (note_id or conversation_id or shared.memory_id)
+    ):
         raise InputError("say what to erase: a note's id, --conversation-id, or --memory-id alone for a whole memory")
-    what = (
-        f"the note {note_id} and its merged copies"
-        if note_id
-        else f"the conversation {conversation_id}"
-        if conversation_id
-        else f"the whole memory {shared.memory_id}"
-    )
     with shared.open() as agent:
-        if not (yes or _confirmed(f"Erasing {what} is final: it cannot be undone, restored or imported again.")):
-            say("Nothing was erased.")
+        if not (yes or _confirmed(_to_erase(agent, note_id, conversation_id, shared))):
+            print("Nothing was erased.", file=sys.stderr)
             return 1
         result = agent.erase(shared.memory_id, conversation_id=conversation_id, note_id=note_id, by=by)
     if shared.json:
@@ -175,21 +168,25 @@ def erase(
     return 0
 
 
-def _confirmed(warning: str) -> bool:
+def _to_erase(agent: "MemAgent", note_id: str | None, conversation_id: str | None, shared: Shared) -> str:
+    if note_id:
+        return (
+            f'the note {note_id} ("{agent.note(note_id, memory_id=shared.memory_id).text[:200]}") and its merged copies'
+        )
+    shared.require_memory(agent, "default")
+    if conversation_id:
+        return f"the conversation {conversation_id}"
+    return f"the whole memory {shared.memory_id} ({count(len(agent.notes(shared.memory_id)), 'note')})"
+
+
+def _confirmed(what: str) -> bool:
+    warning = f"Erasing {plain(what)} is final: it cannot be undone, restored or imported again."
     print(f"{warning} Go on? [y/N] ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     if not answer:
         print(file=sys.stderr)
         raise InputError("nothing was erased; pass --yes to erase without being asked")
     return answer.strip().lower() in ("y", "yes")
-
-
-def _require_memory(agent: "MemAgent", shared: Shared) -> None:
-    known, wanted = agent.memories(), shared.memory_id or "default"
-    if known and wanted not in known:
-        raise NotFoundError(
-            f"there is no memory {wanted!r}; pass --memory-id with one such as: {', '.join(known[:10])}"
-        )
 
 
 def _object(text: str | None) -> dict[str, object] | None:
@@ -199,8 +196,8 @@ def _object(text: str | None) -> dict[str, object] | None:
         raise InputError(f'--metadata must be a JSON object such as {{"project": "atlas"}}, not {text!r:.60}') from None
 
 
-def _print_note(note: "Note", shared: Shared) -> None:
-    return print_json(note) if shared.json else show_note(note)
+def _print_note(note: "Note", shared: Shared, lead: str = "") -> None:
+    return print_json(note) if shared.json else show_note(note, lead)
 
 
 COMMANDS = (remember, recall, notes, history, correct, pin, unpin, restore, erase)

@@ -1,5 +1,6 @@
 """The options that every command takes."""
 
+import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from memtend.errors import NotFoundError
+from memtend.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from memtend.agent import MemAgent
@@ -23,11 +24,25 @@ class Shared:
     memory_id: Annotated[str | None, Parameter(help="One memory of the agent, usually one end user's.")] = None
     json: Annotated[bool, Parameter(help="Print JSON.")] = False
 
+    @property
+    def path(self) -> Path:
+        expanded = os.path.expanduser(self.db)  # noqa: PTH111 (pathlib raises on an unknown ~user)
+        if expanded.startswith("~"):
+            raise InputError(f"cannot find the home folder in {self.db}")
+        return Path(expanded)
+
+    @property
+    def is_new(self) -> bool:
+        return "://" not in self.db and not self.path.exists()
+
     def open(self, *, create: bool = False) -> "MemAgent":
         """Unless `create` is set, a misspelled file or agent is an error and not an empty memory."""
         from memtend.agent import MemAgent
+        from memtend.records.entry import check_name
 
-        if not (create or "://" in self.db or Path(self.db).expanduser().exists()):
+        if self.memory_id is not None:
+            check_name("--memory-id", self.memory_id)
+        if self.is_new and not create:
             raise NotFoundError(
                 f"there is no database at {self.db}; name one with --db, or start one with `memtend import`"
             )
@@ -38,6 +53,14 @@ class Shared:
                 f"{self.db} has no agent {self.agent_id!r}; pass --agent-id with one of: {', '.join(others[:10])}"
             )
         return agent
+
+    def require_memory(self, agent: "MemAgent", unless_named: str | None = None) -> None:
+        """A misspelled memory is an error and not an empty answer."""
+        known, wanted = agent.memories(), self.memory_id or unless_named
+        if known and wanted and wanted not in known:
+            raise NotFoundError(
+                f"there is no memory {wanted!r}; pass --memory-id with one such as: {', '.join(known[:10])}"
+            )
 
     def command(self, words: str) -> str:
         """A command that the user can paste, on the same store."""

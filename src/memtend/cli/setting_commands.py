@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from memtend.cli.options import DEFAULTS, Shared
 from memtend.cli.output import print_json, say
+from memtend.errors import InputError
 
 
 def config(
@@ -18,27 +19,44 @@ def config(
     from memtend.records.settings import Settings, setting_path
 
     changes: dict[str, Any] = {}
-    named = []
+    wanted = [key.removeprefix("memory_consolidation.") for key in reset or ()]
     for key, assigns, value in (setting.partition("=") for setting in settings):
         *parents, last = path = setting_path(key.strip())
-        named.append(".".join(path).removeprefix("memory_consolidation."))
+        wanted.append(".".join(path).removeprefix("memory_consolidation."))
         if assigns:
             branch = changes
             for part in parents:
                 branch = branch.setdefault(part, {})
-            branch[last] = None if value.strip().lower() in ("none", "null") else value.strip()
+            branch[last] = _value(last, value.strip())
+    Settings().without(reset or ()).updated(changes)  # before a database is created
     with shared.open(create=bool(changes)) as agent:
+        earlier = agent.settings.embedder
         if changes or reset:
             agent.configure(reset=reset or (), **changes)
         values, defaults = agent.settings.flat(), Settings().flat()
-    wanted = [*named, *(reset or ())]
+        outdated = values["embedder"] not in (None, earlier) and agent.memories()
     values = {key: value for key, value in values.items() if key in wanted or not wanted}
     if shared.json:
         return print_json(values)
     for key, current in values.items():
         changed = key not in defaults or defaults[key] != current
         say(f"{key} = ", (_spelled(current), "bold" if changed else ""), ("  (changed)" * changed, "dim"))
-    return None
+    for key in (key for key in wanted if key not in values):
+        say(f"{key} is not set; the more general setting holds.")
+    return say("To embed the stored notes with it: ", (shared.command("reembed"), "cyan")) if outdated else None
+
+
+def _value(key: str, value: str) -> str | None:
+    if value.lower() in ("none", "null"):
+        return None
+    if value and key in ("embedder", "judge"):
+        from memtend.language.model_files import folder_of
+
+        if folder := folder_of(value):
+            if not folder.is_dir():
+                raise InputError(f"{key}: {value} is neither a folder nor a Hugging Face name such as owner/model")
+            return str(folder.resolve())  # later commands may run in another folder
+    return value
 
 
 def _spelled(value: object) -> str:
