@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from memtend.cli import run
+from memtend.cli.output import progress_bar
 
 NOTES = [
     {"id": "first", "text": "The user likes ramen.", "at": "2025-01-01", "source": "chat-1"},
@@ -236,3 +237,25 @@ def test_export_keeps_a_private_file_private(cli):
     Path("all.jsonl").touch(0o600)
     cli("export", "all.jsonl")
     assert Path("all.jsonl").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("damage", [{"at": None}, {"edits": [{"note_id": "first", "version": 1, "text": None}]}])
+def test_a_damaged_journal_entry_is_refused(cli, damage):
+    cli("refine")
+    record = next(row for row in map(json.loads, cli("export").splitlines()) if "change" in row)
+    record["change"] |= damage
+    Path("damaged.jsonl").write_text(json.dumps(record))
+    assert "line 1: this 'change' record of an export is damaged" in cli("import", "damaged.jsonl", code=2)
+
+
+def test_a_download_shows_in_the_progress_bar_and_warnings_pass(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    with progress_bar():
+        sys.stderr.write("\r(…)c24/model.safetensors:  52%|####   | 147M/283M")
+        print("a [warning]", file=sys.stderr)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "Downloading model.safetensors" in err
+    assert "a [warning]" in err
+    assert "####" not in err

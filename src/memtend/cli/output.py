@@ -1,10 +1,11 @@
 """Prints for people and for programs. Memory text is never read as markup or as terminal control codes."""
 
+import io
 import json
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from memtend.records.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DOWNLOAD = re.compile(r"([\w.-]+): +(\d+)%\|")
 
 
 def plain(text: str) -> str:
@@ -38,6 +40,24 @@ def print_json(value: object) -> None:
     print(json.dumps(to_plain(value), indent=2))
 
 
+class _Downloads(io.StringIO):
+    """Stands in for standard error under our bar, where the hub client's own would print a line per update."""
+
+    def __init__(self, progress: "Progress", print_line: Callable[[str], None]) -> None:
+        super().__init__()
+        self._progress, self._print_line = progress, print_line
+
+    def isatty(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        if found := _DOWNLOAD.search(text):
+            self._progress(f"Downloading {found[1]}", int(found[2]), 100)
+        elif text.strip() and not text.startswith(("\r", "\x1b[A")):
+            self._print_line(text.rstrip())
+        return len(text)
+
+
 @contextmanager
 def progress_bar() -> Iterator["Progress"]:
     """On standard error, and only on a terminal."""
@@ -45,7 +65,8 @@ def progress_bar() -> Iterator["Progress"]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[tally]}"), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    console, visible = Console(file=sys.stderr, highlight=False), sys.stderr.isatty()
+    with Progress(*columns, console=console, transient=True, disable=not visible) as bar:
         tasks = {"Starting": bar.add_task("Starting", total=None, tally="")}
 
         def show(task: str, done: int, total: int) -> None:
@@ -56,4 +77,5 @@ def progress_bar() -> Iterator["Progress"]:
                 tasks[task], completed=done, tally=f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
             )
 
-        yield show
+        with redirect_stderr(_Downloads(show, console.out) if visible else sys.stderr):
+            yield show

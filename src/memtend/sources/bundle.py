@@ -19,6 +19,7 @@ from memtend.store.runs import REPORT
 
 RECORD = "memtend_record"
 _NAMES = TypeAdapter(list[Name])
+_CHANGE = TypeAdapter(Change)
 _STATE: TypeAdapter[State] = TypeAdapter(State)
 
 
@@ -90,7 +91,10 @@ class Bundle:
             case "refusal":
                 self.refusals.append(names("memory_id", "note_id", "operation"))
             case "change":
+                _CHANGE.validate_python(row["change"])
                 change = read_change(row["change"])
+                if change.at is None:
+                    raise KeyError("at")
                 self.changes[change.change_id] = change
                 self.outcomes[change.change_id] = _STATE.validate_python(row["outcome"])
             case "run":
