@@ -24,7 +24,7 @@ def remember(context: Context, entry: Entry) -> Note:
         memory = transaction.memory(note.memory_id)
         if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
             if existing.text != note.text:
-                raise InputError(f"the id {entry.id!r} belongs to a note with another text; use correct() to change it")
+                raise InputError(f"the id {entry.id!r} belongs to a note with another text; correct that note instead")
             return existing
         memory.add([note])
         context.put_vectors(memory, [note], vectors)

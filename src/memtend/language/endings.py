@@ -17,7 +17,7 @@ from memtend.language.words import USER, Kind, Word, stems
 
 _ENDING = stems(properties.ENDING_WORDS) | stems(properties.ENDED_STATES) | stems(frozenset(properties.ENDS))
 _ENDING_PHRASES = {(next(iter(stems(verb))), particle) for verb, particle in map(str.split, properties.ENDING_PHRASES)}
-_DENIALS = stems("not never longer anymore stop quit cease")
+_DENIALS = stems("no not never anymore stop quit cease")
 _LIGHT = stems("have use own take go wear be get name") | {USER.stem}
 _INCIDENTAL = stems(properties.INCIDENTAL_WORDS)
 _SPELLS = stems(grammar.SPAN_WORDS) | stems(
@@ -29,7 +29,9 @@ _OTHER_CLAIMS = grammar.words("and but because while")
 def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
     if old.clause.past or old.clause.markers.negated or old.clause.markers.changed or old.ends or not old.clause.verb:
         return Sure.NO
-    if not after.texts.isdisjoint(grammar.ADDITIVE | {"?"} | grammar.HEDGES) or not has_ending(after):
+    if not after.texts.isdisjoint(grammar.ADDITIVE | {"?"} | grammar.HEDGES) or not has_ending(
+        after, beyond=before.stems
+    ):
         return Sure.NO
     subject = {word.stem for word in old.clause.subject if word.is_content}
     topic = before.stems - subject - _LIGHT
@@ -47,11 +49,14 @@ def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
     return Sure.YES if whole and "again" not in after.texts else Sure.MAYBE
 
 
-def has_ending(reading: Reading) -> bool:
-    words = reading.words
-    return any(w.stem in _ENDING or w.stem in _DENIALS or _is_reversal(w) for w in words if w.kind is Kind.WORD) or any(
-        (word.stem, later.text) in _ENDING_PHRASES for i, word in enumerate(words) for later in words[i + 1 : i + 4]
-    )
+def has_ending(reading: Reading, beyond: frozenset[str] = frozenset()) -> bool:
+    """Whether it has a word of ending, other than those with the stems `beyond`."""
+    for i, word in enumerate(reading.words):
+        if word.kind is Kind.WORD and word.stem not in beyond:
+            phrasal = any((word.stem, later.text) in _ENDING_PHRASES for later in reading.words[i + 1 : i + 4])
+            if phrasal or word.stem in _ENDING or word.stem in _DENIALS or _is_reversal(word):
+                return True
+    return False
 
 
 def no_longer(old: Fact, before: Reading) -> str:

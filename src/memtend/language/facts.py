@@ -96,6 +96,8 @@ class Fact:
     @cached_property
     def about_a_person(self) -> bool:
         subject = [word for word in self.clause.subject if word.is_content]
+        if not subject:
+            return False
         named = all(word.kind is Kind.NAME for word in subject) and self.clause.subject[0].text != "the"
         return named or subject[-1] is USER or not _PEOPLE.isdisjoint(self.subject)
 

@@ -10,7 +10,8 @@ _BY_ROLE = {
     "|from now on|at present",
     "ended": "no longer|anymore|any more|any longer",
     "not": "not|never",
-    "": "currently|still|always|exactly|only|directly|exclusively|usually|normally|typically|generally|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
+    "": "currently|still|always|exactly|only|directly|exclusively|usually|normally|typically|generally"
+    "|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
     "open": "|".join((*grammar.PASSING, *grammar.ADDITIVE, "as well", "a second", "?", "sometimes")),
     "instead": "instead of|rather than|in place of|replacing|, not|previously|formerly|up from|down from|( was",
 }
@@ -90,6 +91,8 @@ def _without_preamble(words: list[Word], marks: Markers) -> list[Word]:
     if len(words) > 2 and words[0].text in _CORRECTIONS and words[1].text in (":", ",", "-"):
         marks.changed = True
         return words[2:]
+    if not words:
+        return words
     if words[0].text in ("since", "after") or [word.text for word in words[:2]] == ["as", "of"]:
         for i in range(2, min(len(words) - 1, 10)):
             if words[i].text == "," or (words[i] is USER and words[i + 1].text != "'s" and words[i - 1].is_content):

@@ -87,9 +87,11 @@ class ModelFiles:
             ) from error
 
     def _download(self, names: tuple[str, ...]) -> Path:
-        # The hub client reads this when it is imported.
+        # The hub client reads the variable when it is imported, which the host program may have done already.
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
+
+        constants.HF_HUB_DISABLE_TELEMETRY = True
 
         failures = []
         for name in names:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.language.reading import Reading
-from memtend.language.values import CLASS_OF, difference
+from memtend.language.values import CLASS_OF, Difference, difference
 from memtend.language.vetoes import lacking_anchors
 from memtend.language.words import Word
 
@@ -19,6 +19,7 @@ _LONGEST_VALUE = 5
 class Exchange(NamedTuple):
     old_with_new_value: Reading
     new_with_old_value: Reading
+    values: Difference
 
 
 def exchange_values(old: Reading, new: Reading) -> Exchange | None:
@@ -31,7 +32,7 @@ def exchange_values(old: Reading, new: Reading) -> Exchange | None:
     here, there = _span(old, gone), _span(new, come)
     if here is None or there is None or here.start() == there.start() == 0:  # two subjects, not two values
         return None
-    return Exchange(_with(here, there[0]), _with(there, here[0]))
+    return Exchange(_with(here, there[0]), _with(there, here[0]), diff)
 
 
 def _rival_words(reading: Reading, other: Reading) -> list[Word]:

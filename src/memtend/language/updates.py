@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from memtend.language.clauses import BE
 from memtend.language.duplicates import Fit, core, fit
 from memtend.language.endings import may_end, no_longer
-from memtend.language.facts import ANY, EMPLOYER, HOME, Fact, facts
+from memtend.language.facts import ANY, ATTRIBUTE_NOUNS, EMPLOYER, HOME, Fact, facts
 from memtend.language.judge import Verdict
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.places import REGIONS
@@ -37,6 +37,7 @@ _FREQUENCIES = stems("hourly daily weekly fortnightly monthly quarterly yearly")
 _LIKELY, _NO_MORE, _ANOTHER_SORT, _SAYS_THE_SAME, _HAS_ENDED = 0.5, 0.7, 0.8, 0.9, 0.95
 _CIRCUMSTANCES = _SEASONAL | stems(grammar.SCOPES | grammar.PEOPLE)
 _SIGNALLING = stems("alert warn notify remind retry trigger fire page come")
+_FEW_CLAUSES = 3
 _GROUPS = {USER.stem, "team", "compani"}
 
 
@@ -106,6 +107,10 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
         return None  # worded alike, so the rules have already seen all there is
     if (exchange := exchange_values(old.reading, new.reading)) is None:
         return None
+    # The judge takes "is from Bergen" for "lives in Bergen", so with names both notes must name the property.
+    diff, shared = exchange.values, old.reading.stems & new.reading.stems
+    if not (diff.sort in ("amount", "when") or diff.opposed or diff.alternatives or shared & ATTRIBUTE_NOUNS):
+        return None
     restated = exchange.old_with_new_value
     found = [_by_structure(old.facts, facts(restated)), _by_structure(facts(exchange.new_with_old_value), new.facts)]
     update = max(filter(None, found), key=lambda update: update.certain, default=None)
@@ -121,7 +126,8 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
 
 
 def _tells_of_change(new: Statement, restated: Reading) -> bool:
-    extra = new.reading.stems - restated.stems
+    told = (word for fact in new.facts for word in (*fact.clause.subject, *fact.value, *fact.scope) if word.is_content)
+    extra = {word.stem for word in told} - restated.stems
     return (
         any(fact.clause.markers.changed for fact in new.facts) and len(extra) <= 2 and extra.isdisjoint(_CIRCUMSTANCES)
     )
@@ -145,8 +151,9 @@ def _by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
             ended.append(max(found, key=lambda update: update.certain))
         elif not repeated:
             untouched = True
-    if ended and untouched:
-        return replace(ended[0], certain=False, reason="a later note seems to outdate part of it, but it says more")
+    if untouched:
+        plain = next((update for update in ended if update.certain), None) if len(old) <= _FEW_CLAUSES else None
+        return plain and replace(plain, certain=False, reason="a later note outdates part of it, but it says more")
     return min(ended, key=lambda update: (update.certain, not update.rival_names), default=None)
 
 

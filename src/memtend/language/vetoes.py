@@ -29,6 +29,7 @@ class Sketch(NamedTuple):
     figures: int
     """Identifiers, and numbers that cannot be an hour."""
     words: int
+    glue: int
     has_acronym: int
 
     @classmethod
@@ -38,12 +39,14 @@ class Sketch(NamedTuple):
 
         figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
         names = (word for word in reading.anchors if word.kind is Kind.NAME)
-        return cls(bits(names), bits(figures), bits(reading.content), bool(reading.acronyms))
+        glue = (word for word in reading.words if word.kind is Kind.GLUE)
+        return cls(bits(names), bits(figures), bits(reading.content), bits(glue), bool(reading.acronyms))
 
     def worded_differently(self, other: "Sketch") -> bool:
         """They differ in more than names and figures, yet in few enough of those to be one value apart."""
         anchors = (self.names | self.figures) ^ (other.names | other.figures)
-        return anchors.bit_count() <= 6 and ((self.words ^ other.words) & ~anchors).bit_count() >= 2
+        reworded = self.glue != other.glue or ((self.words ^ other.words) & ~anchors).bit_count() >= 3
+        return reworded and anchors.bit_count() <= 6
 
     def surely_drops_an_anchor(self, copy: "Sketch") -> bool:
         """If this is true, so is `drops_an_anchor`."""

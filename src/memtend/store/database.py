@@ -33,7 +33,7 @@ def _dialect(location: str | os.PathLike[str]) -> Dialect:
         raise InputError(f"db must be the path of a SQLite file; {name.partition(':')[0]}:// URLs are not supported")
     if name in ("", ":memory:"):
         raise InputError("db must be the path of a file; for a throwaway store, use one in a temporary folder")
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on an unknown ~user)
     if not path.parent.is_dir():
         raise StoreError(f"cannot open {path}: the folder {path.parent} does not exist")
     return SQLite(path)

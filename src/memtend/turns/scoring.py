@@ -13,7 +13,7 @@ _KEYWORD_SHARE = 0.5
 _K1, _B = 1.2, 0.3
 _CONTEXT_SHARE = 0.5
 _CONTEXT_SECONDS = 1800
-_LEAST_WEIGHT = 0.5  # a faded note that matches well still beats a fresh one that does not
+_LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled last
 
 
 def score(memory: Snapshot, vector: Vectors | None, postings: Sequence[NDArray[np.int64]]) -> Scores:

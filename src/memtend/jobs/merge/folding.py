@@ -25,6 +25,8 @@ class Folding:
         self._tie = timedelta(minutes=settings.tie_minutes)
         self._now = now
         self._doubtful: list[Match] = []
+        self._loosely_matched: set[str] = set()
+        self._put_off: dict[Pair, float] = {}
 
     def repeats(self) -> Iterator[Change]:
         """Exact repeats, in any language."""
@@ -49,12 +51,14 @@ class Folding:
                 for match in filter(self._open, self._matcher.decide(batch)):
                     if certain := match.certain and self._matcher.covers_earlier_copies(match):
                         survivors.add(match.survivor.id)
+                        self._loosely_matched.discard(match.survivor.id)
                         yield self._merge(match, "the other note says everything it says")
                     elif certain is not None:
                         self._doubtful.append(replace(match, certain=False))
             found = self._group.neighbours_of(survivors)
             pairs = {pair: cosine for pair, cosine in found.items() if pair not in self._group.similar}
             self._group.similar.update(pairs)
+            pairs |= {pair: self._put_off.pop(pair) for pair in list(self._put_off) if not survivors.isdisjoint(pair)}
 
     def doubtful(self) -> Iterator[Change]:
         for match in filter(self._open, self._doubtful):
@@ -104,7 +108,20 @@ class Folding:
                 and not self._view.refused(operations.MERGE, *notes)
                 and self._open(match)
             ):
-                yield match
+                if self._rationed(match):
+                    self._put_off[pair] = pairs[pair]
+                else:
+                    yield match
+
+    def _rationed(self, match: Match) -> bool:
+        """In a memory full of related notes, each gets the judge only for its nearest loose match."""
+        ids = (match.survivor.id, match.copy.id)
+        if len(self._group.reading(match.copy).stems - self._group.reading(match.survivor).stems) <= 1:
+            return False
+        if not self._loosely_matched.isdisjoint(ids):
+            return True
+        self._loosely_matched.update(ids)
+        return False
 
     def _merge(self, match: Match, reason: str) -> Change:
         survivor, copy = self._group.note(match.survivor.id), self._group.note(match.copy.id)

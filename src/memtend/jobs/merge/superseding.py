@@ -13,7 +13,7 @@ from memtend.records.change import Change, keep, retire
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 
-_REWORDED_COSINE = 0.55
+_REWORDED_COSINE = 0.5
 
 
 @dataclass(frozen=True)

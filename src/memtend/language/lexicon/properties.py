@@ -14,7 +14,8 @@ SINGLE_NOUNS = words(
 )
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
-    """surname rank grade branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
+    """surname rank grade
+    branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
     religion role setting severity shell stage state status theme tier title type phase encoding locale font
     channel method engine frequency schedule position major browser os framework strategy algorithm"""
 )
@@ -100,12 +101,13 @@ ENDING_WORDS = words(
 )
 ENDING_PHRASES = (
     "step down|give up|call off|take off|break up|split up|decide against|back from|back out|trade in|pay off|pay back"
-    "|pull out|hand over|shut down|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
+    "|pull out|hand over|shut down"
+    "|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
 ).split("|")
 # These may stand beside what ended without making it another thing.
 INCIDENTAL_WORDS = words(
     """subscription membership account job role position search plan habit contract full fully all altogether
-    good permanently up down off out away rid lapse entirely"""
+    good permanently up down off out away rid lapse entirely longer"""
 )
 
 # One thing has one of these at a time.
@@ -116,7 +118,8 @@ approved rejected pending denied|broken fix working|pass fail|required optional 
 single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
 employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
-stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle|morning afternoon evening|full part|mutable immutable|visible hidden|free paid
+stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle
+morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
 hourly daily nightly weekly fortnightly monthly quarterly yearly
 debug info warn warning error trace|low medium high critical
@@ -135,7 +138,8 @@ nginx apache caddy traefik
 aws azure gcp heroku vercel netlify cloudflare digitalocean hetzner render fly|github gitlab bitbucket
 jenkins circleci travis buildkite github gitlab|jira linear asana trello shortcut clickup|slack teams discord
 zoom meet teams webex|notion obsidian evernote confluence roam|figma sketch|kafka rabbitmq sqs nats
-datadog grafana loki elasticsearch prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses|spotify tidal deezer
+datadog grafana loki elasticsearch prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses
+spotify tidal deezer
 gmail outlook fastmail protonmail|salesforce hubspot pipedrive|train bus bike car tram subway metro
 """
 # The same, but one thing often runs on, or is made with, several of them.

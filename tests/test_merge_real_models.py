@@ -1,0 +1,154 @@
+"""The merge job with the real embedder and judge. Each pair has a memory of its own, and one cycle does all."""
+
+import pytest
+from helpers import live
+
+from memtend import MemAgent
+
+DUPLICATES = [
+    ("User prefers concise answers.", "The user likes short, concise responses."),
+    ("Yara rows on Sundays.", "On Sundays Yara goes rowing."),
+    ("Lives in Rotterdam", "I live in Rotterdam."),
+    ("Priya manages the payments team.", "The payments team is managed by Priya."),
+    ("Backups are retained for 14 days.", "Backups are kept for two weeks."),
+    ("The report is due on March 14, 2026.", "The report is due on 2026-03-14."),
+    ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),
+    ("User dislikes cilantro", "The user does not like cilantro."),
+    ("request_timeout=30s", "request_timeout: 30 seconds"),
+    ("Yusuf works at Siemens.", "Yusuf is employed by Siemens as a test engineer."),
+]
+UPDATES = [
+    ("User is allergic to peanuts.", "User is not allergic to peanuts."),
+    ("User works at Acme.", "User started a new job at Globex."),
+    ("Teo lives in Ghent.", "Teo now lives in Turku."),
+    ("Ravi enjoys camping.", "Ravi cannot stand camping."),
+    ("The side gate is locked at night.", "The side gate is not locked at night."),
+    ("Lives in Paris", "Relocated to Berlin last month"),
+    ("My manager is Greg", "I report to Sunita now."),
+    ("log_level: debug", "log_level: warn"),
+    ("The launch is scheduled for March 3.", "The launch was postponed to April 10."),
+    ("The team uses Jira for planning.", "The team switched from Jira to Linear for planning."),
+    ("Drives a Honda Civic", "Sold the Civic and now drives a Kia EV6"),
+    ("Gustavo is CEO of Larkspur Labs.", "Gustavo stepped down as CEO of Larkspur Labs."),
+    ("User's daily dose of levothyroxine is 50 mcg.", "User takes 75 mcg of levothyroxine per day."),
+    ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
+    ("Prefers tea over coffee", "Prefers coffee over tea"),
+]
+UNRELATED = [
+    ("Anna reports to Ben.", "Ben reports to Anna."),
+    ("Invoice 10432 was paid on 3 March.", "Invoice 10433 was paid on 3 March."),
+    ("User likes pizza.", "User likes sushi."),
+    ("The staging database listens on port 5432.", "The production database listens on port 5433."),
+    ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 4 kg."),
+    ("Locker 17 holds the tripod.", "Locker 18 holds the cables."),
+    ("Oman is the next trip.", "Roman pays for the next trip."),
+    ("小林每天早上骑车上班。", "小林早上都是骑车去上班。"),
+    ("Speaks German", "Speaks Turkish"),
+    ("User lives in Oslo.", "User is from Bergen."),
+    ("Callum works at Airbus.", "Callum works in Toulouse."),
+    ("The user was born in Accra.", "The user was born in 1991."),
+    ("The flight to Oslo leaves at 07:15.", "The flight from Oslo leaves at 19:40."),
+    ("User plays tennis.", "User no longer plays table tennis."),
+    ("User lives in Paris.", "User is moving to Berlin next year."),
+    ("User lives in Paris.", "User left Paris for a week of holiday."),
+    ("Anna: I am tired", "Anna: I am going home"),
+]
+NOT_WITHOUT_A_PERSON = [
+    ("Lives in Lyon", "Lives in France"),
+    ("User lives in London.", "User lives in Camden."),
+    ("Anna lives in Paris.", "Anna moved to Google."),
+    ("User works at Acme.", "User works for Sarah."),
+    ("User likes tea.", "User likes green tea."),
+    ("User drinks coffee.", "User stopped drinking coffee after 3 p.m."),
+    ("User lived in Oslo.", "User lives in Oslo."),
+    ("User's wife is a doctor.", "User is a doctor."),
+    ("The client runs on macOS.", "The client runs on Windows."),
+    ("allowed_origin: https://shop.example.com", "allowed_origin: https://help.example.com"),
+    ("User lives in Paris and has two cats.", "User moved to Berlin."),
+    ("I live in Brooklyn.", "I moved to New York in 2015."),
+]
+
+
+def name(pair):
+    return " | ".join(pair)
+
+
+@pytest.fixture(scope="module")
+def cleaned(tmp_path_factory):
+    with MemAgent("pairs", tmp_path_factory.mktemp("pairs") / "memory.db") as agent:
+        for pair in DUPLICATES + UPDATES + UNRELATED + NOT_WITHOUT_A_PERSON:
+            for text, at in zip(pair, ("2026-01-05", "2026-04-09"), strict=True):
+                agent.remember(text, name(pair), at=at)
+        assert agent.refine(jobs="merge").status == "done"
+        yield agent
+
+
+@pytest.fixture
+def real(db, clock):
+    with MemAgent("real", db, clock=clock) as agent:
+        yield agent
+
+
+@pytest.mark.parametrize("pair", DUPLICATES, ids=name)
+def test_duplicates_merge(cleaned, pair):
+    assert sorted(note.status for note in cleaned.notes(name(pair))) == ["live", "merged"]
+
+
+@pytest.mark.parametrize("pair", UPDATES, ids=name)
+def test_the_newer_note_supersedes_the_older(cleaned, pair):
+    older, newer = cleaned.notes(name(pair))
+    assert (older.status, older.replaced_by, newer.status) == ("superseded", newer.id, "live")
+
+
+@pytest.mark.parametrize("pair", UNRELATED, ids=name)
+def test_notes_that_are_both_true_are_left_alone(cleaned, pair):
+    assert live(cleaned, name(pair)) == list(pair)
+    assert cleaned.pending(name(pair)) == []
+
+
+@pytest.mark.parametrize("pair", NOT_WITHOUT_A_PERSON, ids=name)
+def test_doubtful_pairs_are_never_decided_automatically(cleaned, pair):
+    assert live(cleaned, name(pair)) == list(pair)
+
+
+def test_the_old_value_is_still_the_answer_for_its_time(cleaned):
+    memory = name(UPDATES[2])
+    assert [hit.text for hit in cleaned.recall("Where does Teo live?", memory)] == ["Teo now lives in Turku."]
+    earlier = cleaned.recall("Where does Teo live?", memory, as_of="2026-02-01")
+    assert [hit.text for hit in earlier] == ["Teo lives in Ghent."]
+
+
+def test_three_rewordings_become_one_note_that_cites_all_three(real):
+    real.remember("Noor prefers aisle seats.", source="c1")
+    real.remember("Noor likes to sit on the aisle.", source="c2")
+    real.remember("Aisle seats are what Noor prefers.", source="c3")
+    real.refine()
+    (survivor,) = real.notes(status="live")
+    assert sorted(source.conversation_id for source in survivor.sources) == ["c1", "c2", "c3"]
+    again = real.refine()
+    assert (again.changed, again.waiting, again.jobs[0].judge_passes) == (0, 0, 0)
+
+
+def test_a_compound_note_takes_in_its_parts(real):
+    for text in ("The kiln is electric.", "The kiln is electric and fires on Fridays.", "The kiln fires on Fridays."):
+        real.remember(text)
+    real.refine()
+    assert live(real) == ["The kiln is electric and fires on Fridays."]
+
+
+def test_repeats_from_one_conversation_collapse(real):
+    for _ in range(3):
+        real.remember("The user keeps bees.", source="c1")
+    run = real.refine()
+    assert [(note.text, note.mentions) for note in real.notes(status="live")] == [("The user keeps bees.", 3)]
+    assert run.jobs[0].judge_passes == 0
+
+
+def test_an_update_is_found_among_many_closer_notes(real):
+    real.remember("User works at Acme.", at="2026-01-01")
+    for product in "anvils rockets magnets springs skates glue traps paint rope".split():
+        real.remember(f"User ordered {product} at Acme.", at="2026-01-02")
+        real.remember(f"User got {product} for the new job at Globex.", at="2026-03-02")
+    real.remember("User started a new job at Globex.", at="2026-03-01")
+    real.refine(jobs="merge")
+    assert [note.text for note in real.notes(status="superseded")] == ["User works at Acme."]

@@ -1,0 +1,155 @@
+"""What the merge job decides by code, whatever the models say."""
+
+import numpy as np
+import pytest
+from helpers import live, waiting
+
+
+class EverythingAlike:
+    name, dimensions = "everything alike", 4
+
+    def embed(self, texts):
+        return np.ones((len(texts), 4))
+
+
+class Credulous:
+    name = "credulous"
+
+    def compare(self, pairs):
+        return [(1.0, 0.0)] * len(pairs)
+
+
+class OnlyNeighbours:
+    """Holds that a text follows from another only if they are next to each other in `CHAIN`."""
+
+    name = "only neighbours"
+
+    def compare(self, pairs):
+        return [(float(abs(CHAIN.index(one) - CHAIN.index(other)) == 1), 0.0) for one, other in pairs]
+
+
+CHAIN = ["The soup is scalding.", "The soup is steaming.", "The soup is tepid."]
+VETOED = [
+    ("The gate is locked.", "The gate is not locked."),
+    ("Sam is folding the map.", "Sam is unfolding the map."),
+    ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 4 kg."),
+    ("The parcel weighs 4 kg.", "The parcel weighs 4 lb."),
+    ("The app supports Python 3.1.", "The app supports Python 3.10."),
+    ("Ann visited on 3 March.", "Ann visited on 3 May."),
+    ("Jon likes tea.", "John likes tea."),
+    ("Julie likes tea.", "Juli likes tea."),
+    ("Anna owes Ben.", "Ben owes Anna."),
+    ("Anna's mentor is Ben.", "Anna is Ben's mentor."),
+    ("Ann was hired by Bob.", "Ann hired Bob."),
+    ("The dog chased the cat.", "The cat chased the dog."),
+    ("Copy the files from S3 to GCS.", "Copy the files from GCS to S3."),
+    ("The job runs before the backup.", "The job runs after the backup."),
+    ("Alert when x > 5", "Alert when x < 5"),
+    ("Der Nutzer mag keine Katzen und ist ruhig.", "Der Nutzer mag gerne Katzen und ist ruhig."),
+    ("Анна любит Бориса.", "Бориса любит Анна."),
+    ("小林每天早上骑车上班。", "小林早上都是骑车去上班。"),
+    ("word " * 500 + "and it is safe.", "word " * 500 + "and it is lethal."),
+]
+
+
+@pytest.mark.parametrize("judge", [Credulous(), None], ids=["credulous judge", "no judge"])
+@pytest.mark.parametrize("pair", VETOED, ids=lambda pair: pair[0][:40])
+def test_a_veto_holds_whatever_the_models_say(make_agent, pair, judge):
+    agent = make_agent(embedder=EverythingAlike(), judge=judge)
+    for text in pair:
+        agent.remember(text)
+    agent.refine()
+    assert live(agent) == list(pair)
+    assert "merge_notes" not in [change.operation for change in waiting(agent)]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("小林每天早上骑车上班。", "小林每天早上骑车上班"),
+        ("Анна любит чай.", "анна  любит чай"),
+        ("USER LIKES TEA", "User likes tea."),
+    ],
+)
+def test_exact_repeats_merge_in_any_script_with_no_models(make_agent, pair):
+    agent = make_agent(embedder=None, judge=None)
+    for text in pair:
+        agent.remember(text)
+    agent.refine()
+    assert live(agent) == [pair[0]]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The password is Hunter", "The password is hunter"),
+        ("It holds 5 MB", "It holds 5 Mb"),
+        ("a:\n  b\nc", "a:\n  b\n  c"),
+    ],
+)
+def test_case_and_indentation_that_carry_meaning_make_no_repeat(make_agent, pair):
+    agent = make_agent(embedder=None, judge=None)
+    for text in pair:
+        agent.remember(text)
+    agent.refine()
+    assert live(agent) == list(pair)
+
+
+@pytest.mark.parametrize(("similarity", "left"), [(0.92, 1), (1.0, 2)])
+def test_with_the_judge_off_similarity_decides(make_agent, similarity, left):
+    agent = make_agent(embedder=EverythingAlike(), judge=None, memory_consolidation={"merge_similarity": similarity})
+    agent.remember("The user adores hiking.")
+    agent.remember("The user is fond of hiking.")
+    agent.refine()
+    assert len(live(agent)) == left
+
+
+def test_similarity_is_not_transitive(make_agent):
+    agent = make_agent(embedder=EverythingAlike(), judge=OnlyNeighbours())
+    for text in CHAIN:
+        agent.remember(text)
+    agent.refine()
+    texts = {note.id: note.text for note in agent.notes()}
+    merged = agent.notes(status="merged")
+    assert merged
+    for note in merged:
+        assert agent.note(note.replaced_by).status == "live"
+        assert abs(CHAIN.index(note.text) - CHAIN.index(texts[note.replaced_by])) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "second_day", "left"),
+    [
+        ("The dentist is tomorrow.", "2026-01-05T18:00", 1),
+        ("The dentist is tomorrow.", "2026-01-06", 2),
+        ("The roof was repaired last year.", "2026-11-30", 1),
+        ("The roof was repaired last year.", "2027-01-01", 2),
+    ],
+)
+def test_relative_times_are_one_fact_only_within_their_period(agent, text, second_day, left):
+    agent.remember(text, at="2026-01-05")
+    agent.remember(text, at=second_day)
+    agent.refine(jobs="merge")
+    assert len(live(agent)) == left
+
+
+@pytest.mark.parametrize("difference", [{"kind": "procedural"}, {"category": "work"}])
+def test_notes_of_another_kind_or_category_are_not_compared(agent, difference):
+    agent.remember("Tag every release.")
+    agent.remember("Tag every release.", **difference)
+    assert agent.refine(jobs="merge").changed == 0
+
+
+def test_tool_output_only_merges_word_for_word(make_agent):
+    agent = make_agent(embedder=EverythingAlike(), judge=Credulous())
+    for day, text in enumerate(["status: ok", "status: ok", "status: failed", "the status: ok"], 1):
+        agent.remember(text, category="tool_output", at=f"2026-01-0{day}")
+    agent.refine(jobs="merge")
+    assert live(agent) == ["status: ok", "status: failed", "the status: ok"]
+
+
+def test_a_long_run_of_values_leaves_the_last_and_each_points_to_the_next(make_agent):
+    agent = make_agent(embedder=None, judge=None)
+    notes = [agent.remember(f"The cache TTL is {100 + day} seconds.", at=f"2026-01-{day:02}") for day in range(1, 29)]
+    agent.refine(jobs="merge")
+    assert [note.replaced_by for note in agent.notes()] == [*(note.id for note in notes[1:]), None]
