@@ -51,9 +51,13 @@ UNRELATED = [
     ("User plays tennis.", "User no longer plays table tennis."),
     ("User lives in Paris.", "User is moving to Berlin next year."),
     ("User lives in Paris.", "User left Paris for a week of holiday."),
+    ("User takes vitamin D every day.", "User started taking iron every day."),
+    ("The cluster has 3 nodes.", "The cluster has 12 pods."),
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 NOT_WITHOUT_A_PERSON = [
+    ("I've read Dune.", "I've read Dune Messiah."),
+    ("The school roof replacement is behind schedule.", "The school roof replacement is under budget."),
     ("Lives in Lyon", "Lives in France"),
     ("User lives in London.", "User lives in Camden."),
     ("Anna lives in Paris.", "Anna moved to Google."),

@@ -42,7 +42,7 @@ def test_tool_output_is_trusted_less_than_the_user(agent):
 def test_remembering_an_id_again_is_a_retry_and_never_an_overwrite(agent):
     first = agent.remember("Mia rows.", id="n1")
     assert agent.remember("Mia rows.", id="n1") == first
-    with pytest.raises(InputError, match="use correct"):
+    with pytest.raises(InputError, match="correct that note instead"):
         agent.remember("Mia sails.", id="n1")
     assert agent.notes() == [first]
 

@@ -167,3 +167,12 @@ def test_what_cannot_be_undone_says_why(agent):
     agent.erase(note_id="a")
     with pytest.raises(InputError, match="erasing is final"):
         agent.undo(last_change(agent, "a"))
+
+
+def test_a_pin_set_after_a_merge_outlives_its_undo(agent):
+    survivor = agent.remember("Mia rows and sails.", trust="host")
+    agent.remember("Mia rows and sails.", pinned=True)
+    run = agent.refine()
+    agent.pin(survivor.id)
+    agent.undo(run.run_id)
+    assert agent.note(survivor.id).pinned

@@ -30,6 +30,8 @@ class Clause:
     past: bool = False
     passive: bool = False
     plural: bool = False
+    setting: bool = False
+    """Written as "is set to", which gives one value whatever the words."""
     keyed: bool = False
     """Written as `key: value` or `key = value`."""
 

@@ -10,11 +10,10 @@ from memtend.language.lexicon import grammar
 from memtend.language.markers import intends
 from memtend.language.reading import VERB_STEMS, Reading, is_past
 from memtend.language.roles import Roles
-from memtend.language.vetoes import denies_in_other_words, differs_in_negation, drops_an_anchor
+from memtend.language.vetoes import denies_in_other_words, differs_in_negation, drops_an_anchor, drops_opening
 from memtend.language.words import USER, Kind, Word, split, stems
 
-_HEDGES = stems(grammar.HEDGES)
-_PEOPLE, _SCOPES = stems(grammar.PEOPLE), stems(grammar.SCOPES) - stems("maximum minimum")
+_PEOPLE = stems(grammar.PEOPLE)
 # "Likes green tea" does not say "likes tea", as "owns a red car" says "owns a car".
 _ABOUT_ALL = stems("like dislike prefer want avoid allergic afraid fan interested always never all")
 _ASIDES = grammar.words("and but because since which especially so , ; . ( - —")
@@ -70,7 +69,12 @@ def fit(survivor: Reading, copy: Reading) -> Fit:
         return Fit.NONE
     if roles.unclear() or _doubtful(survivor, copy):
         return Fit.DOUBTFUL
-    if denial or roles.rebuilt() or not (survivor.stems ^ copy.stems).isdisjoint(_PEOPLE):
+    if (
+        denial
+        or roles.rebuilt()
+        or drops_opening(survivor, copy)
+        or not (survivor.stems ^ copy.stems).isdisjoint(_PEOPLE)
+    ):
         return Fit.REBUILT
     return Fit.CONTAINED if _only_adds(survivor, copy) else Fit.REWORDED
 
@@ -123,30 +127,53 @@ def _bare(reading: Reading) -> list[tuple[str, str]]:
 
 def _hedged(reading: Reading) -> bool:
     return "?" in reading.texts or any(
-        (word.stem in _HEDGES and word.kind in (Kind.WORD, Kind.GLUE)) or intends(reading.words, i)
+        (word.text in grammar.HEDGES and word.kind in (Kind.WORD, Kind.GLUE)) or intends(reading.words, i)
         for i, word in enumerate(reading.words)
     )
 
 
-def _doubtful(survivor: Reading, copy: Reading) -> bool:
-    replaced = bool(copy.stems - survivor.stems)
+def _hedging_differs(one: Reading, other: Reading) -> bool:
+    return _hedged(one) != _hedged(other) and (other if _hedged(one) else one).texts.isdisjoint(grammar.AIMS)
+
+
+def _lengthens_a_name(survivor: Reading, copy: Reading) -> bool:
+    """ "Dune Messiah" is not "Dune"."""
     return (
-        _hedged(survivor) != _hedged(copy)
-        or not (survivor.texts - copy.texts).isdisjoint(
-            grammar.NARROWING - {"when", "during", "while"} if replaced else grammar.NARROWING
+        any(
+            name.kind is Kind.NAME
+            and more.kind is Kind.NAME
+            and name.stem in copy.stems
+            and more.stem not in copy.stems
+            for name, more in pairwise(survivor.words)
         )
-        or not (survivor.stems ^ copy.stems).isdisjoint(_SCOPES if replaced else _SCOPES | _PEOPLE)
-        or not ((survivor.stems - copy.stems).isdisjoint(_PEOPLE) or (copy.stems - survivor.stems).isdisjoint(_PEOPLE))
-        or ("or" in survivor.texts and "or" not in copy.texts)
-        or (has_ending(survivor) and not has_ending(copy) and not copy.negations and copy.stems <= survivor.stems)
-        or _tense_differs(survivor, copy)
-        or (replaced and not (survivor.looks_english or copy.looks_english))
-        or (
-            len(copy.stems - survivor.stems) > 2
-            and "and" in copy.texts
-            and survivor.texts.isdisjoint(("and", ",", "with"))
-        )
+        and copy.stems <= survivor.stems
     )
+
+
+def _doubtful(survivor: Reading, copy: Reading) -> bool:
+    lacking, extra = copy.stems - survivor.stems, survivor.stems - copy.stems
+    narrowing = grammar.NARROWING - {"when", "during", "while"} if lacking else grammar.NARROWING
+    mine, theirs = survivor.texts - copy.texts, copy.texts - survivor.texts
+    return (
+        _hedging_differs(survivor, copy)
+        or not mine.isdisjoint(narrowing)
+        or not _scopes(survivor) <= copy.stems
+        or not _scopes(copy) <= survivor.stems
+        or (not extra.isdisjoint(_PEOPLE) and (not lacking or not lacking.isdisjoint(_PEOPLE)))
+        or (not lacking.isdisjoint(_PEOPLE) and not extra)
+        or not (mine.isdisjoint(grammar.COMPARING) or theirs.isdisjoint(grammar.COMPARING) or survivor.anchors)
+        or "or" in mine
+        or (has_ending(survivor) and not has_ending(copy) and not copy.negations and not lacking)
+        or _lengthens_a_name(survivor, copy)
+        or _tense_differs(survivor, copy)
+        or (bool(lacking) and not (survivor.looks_english or copy.looks_english))
+        or (len(lacking) > 2 and "and" in copy.texts and survivor.texts.isdisjoint(("and", ",", "with")))
+    )
+
+
+def _scopes(reading: Reading) -> set[str]:
+    """By spelling, since a stemmer makes "stage" of "staging". "Primary" is often just "main"."""
+    return {word.stem for word in reading.content if word.text in grammar.SCOPES and word.text != "primary"}
 
 
 def _tense_differs(one: Reading, other: Reading) -> bool:

@@ -9,8 +9,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from memtend.language.facts import Fact, without_occasion
+from memtend.language.facts import Fact
 from memtend.language.lexicon import grammar, properties
+from memtend.language.phrases import without_occasion
 from memtend.language.reading import Reading
 from memtend.language.values import Sure
 from memtend.language.words import USER, Kind, Word, stems
@@ -84,9 +85,14 @@ def _related(stem: str, other: str) -> bool:
 
 def _same_party(old: Fact, before: Reading, after: Reading) -> bool:
     """ "Ann's brother quit smoking" ends nothing of Ann's."""
-    others = stems(grammar.PEOPLE | grammar.SCOPES) & (after.stems - before.stems)
+    others = stems(grammar.PEOPLE) & (after.stems - before.stems) or grammar.SCOPES & (after.texts - before.texts)
     opening = next((word for word in after.content), USER)
-    stranger = opening.kind is Kind.NAME and opening.stem not in before.stems and not opening.text.endswith("ing")
+    stranger = (
+        opening.kind is Kind.NAME
+        and opening is not after.opening
+        and opening.stem not in before.stems
+        and not opening.text.endswith("ing")
+    )
     of_the_user = USER in old.clause.subject and len(old.subject) == 1 and old.subject[0] == USER.stem
     return (
         not others

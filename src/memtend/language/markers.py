@@ -7,17 +7,16 @@ from memtend.language.words import USER, Kind, Word, stems
 
 _BY_ROLE = {
     "now": "now|these days|nowadays|going forward|instead|actually|recently|just|finally|officially|yesterday"
-    "|from now on|at present",
+    "|from now on|from here on|at present",
     "ended": "no longer|anymore|any more|any longer",
     "not": "not|never",
     "": "currently|still|always|exactly|only|directly|exclusively|usually|normally|typically|generally"
-    "|really|at all|fully|completely|then|back|roughly|approximately|entirely|after all",
+    "|really|at all|fully|completely|then|back|legally|roughly|approximately|entirely|after all",
     "open": "|".join((*grammar.PASSING, *grammar.ADDITIVE, "as well", "a second", "?", "sometimes")),
     "instead": "instead of|rather than|in place of|replacing|, not|previously|formerly|up from|down from|( was",
 }
 _ROLE_OF = {tuple(phrase.split()): role for role, phrases in _BY_ROLE.items() for phrase in phrases.split("|")}
 _OPENERS = {phrase[0] for phrase in _ROLE_OF}
-_HEDGES = stems(grammar.HEDGES - {"may"})
 _INTENTIONS = stems(grammar.INTENTIONS) - stems("like decide need ask going")
 _CORRECTIONS = grammar.words("correction update updated actually edit")
 _REPORTING = stems("say mention state confirm note report clarify")
@@ -51,7 +50,7 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
             length, role = 2, "ended"
         elif word.text == "no" and not length and following and kept and kept[-1].text in grammar.AUXILIARIES:
             length, role = 1, "not"
-        hedge = word.kind is not Kind.NAME and (word.stem in _HEDGES or word.text in grammar.HEDGES)
+        hedge = word.kind is not Kind.NAME and word.text in grammar.HEDGES
         marks.open |= role == "open" or hedge or intends(words, i)
         marks.changed |= role in ("now", "ended", "instead")
         marks.negated |= role in ("not", "ended")
@@ -91,6 +90,8 @@ def _without_preamble(words: list[Word], marks: Markers) -> list[Word]:
     if len(words) > 2 and words[0].text in _CORRECTIONS and words[1].text in (":", ",", "-"):
         marks.changed = True
         return words[2:]
+    if [word.text for word in words[:3]] == ["scratch", "that", ","]:
+        marks.changed, words = True, words[3:]
     if not words:
         return words
     if words[0].text in ("since", "after") or [word.text for word in words[:2]] == ["as", "of"]:

@@ -87,6 +87,23 @@ class Reading:
         return [word for word in self.words if word.kind in _ANCHORS and word.text != "one"]
 
     @cached_property
+    def opening(self) -> Word | None:
+        """A first word whose capital may be just the sentence's, since no verb follows it: "Indent with tabs"."""
+        if len(self.words) < 3 or self.words[0].kind is not Kind.NAME or self.words[0].text in self.acronyms:
+            return None
+        second = self.words[1]
+        acts = (
+            second.stem in VERB_STEMS
+            or is_past(second)
+            or second.text.endswith("ly")
+            or second.text in grammar.AUXILIARIES
+        )
+        joined = second.text in ("'s", "and", ",", ":", "=") or (
+            second.kind is Kind.NAME and second.text not in self.acronyms
+        )
+        return None if acts or joined or second.text in _OPENING_ADVERBS else self.words[0]
+
+    @cached_property
     def acronyms(self) -> frozenset[str]:
         return frozenset(found.lower() for found in re.findall(r"\b([A-Z]{2,5})s?\b", self.text))
 

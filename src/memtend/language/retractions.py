@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from memtend.language.clauses import BE, HAVE
-from memtend.language.facts import Fact, without_occasion
+from memtend.language.facts import Fact
 from memtend.language.lexicon import grammar, properties
+from memtend.language.phrases import without_occasion
 from memtend.language.values import Sure
 from memtend.language.words import USER, Kind, Word, canonical, stems
 

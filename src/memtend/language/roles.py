@@ -84,7 +84,8 @@ class Roles:
         """As in "Anna supervises Ben" and "Ben manages Anna". In "Anna and Ben" the order means nothing."""
         joined = {i + step for i, word in enumerate(self._first) if word.text in ("and", "or") for step in (-1, 1)}
         parties = [j for i, j in self._shared if self._first[i].kind is Kind.NAME and i not in joined]
-        reordered = parties != sorted(parties) and not self._passive
+        subjects = self._first[0].kind is Kind.NAME and self._second[0].kind is Kind.NAME
+        reordered = subjects and parties != sorted(parties) and not self._passive
         return reordered and self._own > 0 and len(self._shared) <= len(parties) + 1
 
     def _modifier_moved(self) -> bool:
@@ -101,7 +102,7 @@ class Roles:
         """Many words, nearly all shared, in another order: the judge cannot follow that. A fronted phrase is fine."""
         ranks = {place: rank for rank, place in enumerate(sorted(self._order))}
         cuts = sum(ranks[b] != ranks[a] + 1 for a, b in pairwise(self._order))
-        return len(self._order) >= _LONG and self._own <= len(self._order) * 0.6 and cuts > 1
+        return len(self._order) >= _LONG and self._own <= len(self._order) * 0.5 and cuts > 1
 
 
 def _beside(words: Sequence[Word], i: int, step: int) -> str:

@@ -7,8 +7,10 @@ from enum import IntEnum
 from typing import Literal
 
 from memtend.language.clauses import BE, HAVE
-from memtend.language.facts import ANY, ATTRIBUTE_NOUNS, NAME, TITLE, Fact
+from memtend.language.facts import NAME, TITLE, Fact
 from memtend.language.lexicon import properties
+from memtend.language.phrases import is_weekday
+from memtend.language.rephrasing import ANY, ATTRIBUTE_NOUNS
 from memtend.language.words import POSSESSIVE, Kind, Word, canonical, stems
 
 Sort = Literal["when", "amount", "label", "words"]
@@ -33,7 +35,8 @@ _LIST_KEYS = stems(properties.LIST_KEY_PARTS)
 _LIKING, _COUNTING, _ROUTINES = stems("like dislike"), stems("allow need own"), stems("wake sleep start finish")
 OCCASIONS = stems("morning afternoon evening email phone sms slack text")
 _TIERS = stems(
-    "position religion department phase plan tier floor belt diet version team stage level grade year branch shift mode"
+    "position religion timezone "
+    "department phase plan tier floor belt diet version team stage level grade year branch shift mode"
 )
 _WORDY_PROPERTIES = {TITLE, NAME, *stems("default major commute")}
 
@@ -136,7 +139,7 @@ def _far_apart(old: Word, new: Word) -> bool:
 
 
 def _measures(words: Sequence[Word]) -> set[str]:
-    return {"weekday" if "day" in word.stem else word.kind.value for word in words}
+    return {"weekday" if is_weekday(word) else word.kind.value for word in words}
 
 
 def takes_one(old: Fact, new: Fact, diff: Difference) -> Sure:
@@ -146,9 +149,18 @@ def takes_one(old: Fact, new: Fact, diff: Difference) -> Sure:
         return _of_the_past(old, new, diff)
     if old.property or new.property:
         return _of_a_property(old.property or new.property, diff, changed)
+    if old.clause.setting and new.clause.setting and old.value[0].text != "be" and diff.sort != "when":
+        return _sure_if(diff.sort != "words" or len(old.value) == len(new.value) == 1)
+    if diff.sort == "when" and _once_in_a_period(old):
+        return Sure.YES
     if old.clause.verb == BE:
         return _after_is(old, new, diff, changed)
     return _after_a_verb(old, new, diff, changed)
+
+
+def _once_in_a_period(fact: Fact) -> bool:
+    """ "The weekly report" has one day."""
+    return any(word.text in ("daily", "nightly", "weekly", "monthly", "yearly") for word in fact.clause.subject)
 
 
 def _sure_if(condition: object) -> Sure:
@@ -241,7 +253,7 @@ def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
 
 def _lists_days(old: Fact, diff: Difference) -> bool:
     """ "At 9 on Mondays" beside "at 10 on Fridays" reads as a timetable."""
-    return old.value[0].kind is Kind.TIME and any("day" in word.stem for word in diff.old)
+    return old.value[0].kind is Kind.TIME and any(is_weekday(word) for word in diff.old)
 
 
 def _of_a_person(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
@@ -257,9 +269,11 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
     verb, first = old.clause.verb, old.value[0]
     if diff.sort == "amount" and first.kind is Kind.NUMBER and (first.unit or diff.shared or new.clause.verb == ANY):
         return Sure.NO if verb in _LIKING else _sure_if(changed or verb not in MANY_VERBS - _COUNTING)
+    if diff.sort == "amount" and len(old.value) > 2 and old.value[-2].text == "of" and old.value[-1] in diff.old:
+        return _sure_if((verb in HOLDING | {"lead"} and verb != HAVE) or changed)  # "manages a team of five"
     if diff.sort == "when":
         if (verb in _TIMED and not old.about_a_person) or verb in _ROUTINES:
-            return _sure_if(changed or not (old.noun in _MANY_NOUNS or any("day" in word.stem for word in diff.old)))
+            return _sure_if(changed or not (old.noun in _MANY_NOUNS or any(is_weekday(word) for word in diff.old)))
         return Sure.MAYBE if changed else Sure.NO
     if verb in CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
         return _sure_if(verb == canonical("prefer") or diff.opposed)
@@ -282,7 +296,7 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
 
 def _of_a_tool(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
     """Using one thing rarely rules out another, unless they do the same job."""
-    named, purpose = diff.sort == "label", bool(old.scope and new.scope)
+    named, purpose = diff.sort == "label", bool(old.scope and new.scope) and old.scope[0].text in ("for", "as", "to")
     placed = old.clause.passive or bool(old.preposition)
     if purpose and old.scope[0].text == "as":
         return Sure.YES  # "uses X as its database"

@@ -15,7 +15,14 @@ _NEGATIVE = stems(grammar.NEGATIVE)
 
 def drops_an_anchor(survivor: Reading, copy: Reading) -> bool:
     """The copy has a name, number, date or identifier that the survivor lacks."""
-    return not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors)
+    if not all(_keeps(survivor, anchor, copy) for anchor in copy.anchors if anchor is not copy.opening):
+        return True
+    # An opening word is only a name for certain if the other note has one of its own against it.
+    return drops_opening(survivor, copy) and any(word.kind is Kind.NAME for word in lacking_anchors(copy, survivor))
+
+
+def drops_opening(survivor: Reading, copy: Reading) -> bool:
+    return copy.opening is not None and not _keeps(survivor, copy.opening, copy)
 
 
 def lacking_anchors(reading: Reading, other: Reading) -> list[Word]:
@@ -38,7 +45,7 @@ class Sketch(NamedTuple):
             return sum({1 << crc32(word.stem.encode()) % 96 for word in words})
 
         figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
-        names = (word for word in reading.anchors if word.kind is Kind.NAME)
+        names = (word for word in reading.anchors if word.kind is Kind.NAME and word is not reading.opening)
         glue = (word for word in reading.words if word.kind is Kind.GLUE)
         return cls(bits(names), bits(figures), bits(reading.content), bits(glue), bool(reading.acronyms))
 
@@ -81,7 +88,12 @@ def denies_in_other_words(one: Reading, other: Reading) -> bool:
 
 
 def _is_negative(word: Word) -> bool:
-    return word.stem in _NEGATIVE or word.text.startswith(grammar.NEGATIVE_PREFIXES) or "less" in word.text[3:]
+    return (
+        word.text in ("rather", "instead", "only")
+        or word.stem in _NEGATIVE
+        or word.text.startswith(grammar.NEGATIVE_PREFIXES)
+        or "less" in word.text[3:]
+    )
 
 
 def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:

@@ -75,6 +75,7 @@ def canonical(word: str) -> str:
 _SAME_STEM = {stem(word): stem(first) for word, first in SAME_WORD.items()}
 
 
+@lru_cache(maxsize=1024)
 def stems(words: frozenset[str] | str) -> frozenset[str]:
     return frozenset(canonical(word) for word in (words.split() if isinstance(words, str) else words))
 

@@ -82,8 +82,9 @@ class Transaction:
     def refusals(self, memory_id: str) -> dict[tuple[str, str], int]:
         """When a person refused each (note id, operation), unless the note was edited since."""
         query = select(refusals).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
-        unedited = (notes.c.memory_key == refusals.c.memory_key) & (notes.c.id == refusals.c.note_id)
-        query = query.join(notes, unedited & (notes.c.edited <= refusals.c.seq))
+        its_note = (notes.c.memory_key == refusals.c.memory_key) & (notes.c.id == refusals.c.note_id)
+        # A rejected new note was never stored.
+        query = query.outerjoin(notes, its_note).where(notes.c.key.is_(None) | (notes.c.edited <= refusals.c.seq))
         return {(row.note_id, row.operation): row.seq for row in self.connection.execute(query)}
 
     def markers(self, memory_id: str) -> set[str]:

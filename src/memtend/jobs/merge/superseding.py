@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from memtend.jobs.merge.candidates import Group, Pair
+from memtend.language.findings import Update
 from memtend.language.index import TURNING
-from memtend.language.updates import Update, find_update
+from memtend.language.updates import find_update
 from memtend.records import operations
 from memtend.records.change import Change, keep, retire
 from memtend.records.note import Note

@@ -21,6 +21,8 @@ DIRECTED = words("to from before after above below over under until since")
 OPPOSITE_PREPOSITIONS = (
     "to from|before after|above below|over under|above under|over below|until since|until after|until from|with without"
 ).split("|")
+COMPARING = words("behind ahead under over above below before after")
+PARTICLES = words("up down over forward out")
 CONJUNCTIONS = words("and or but")
 SUBORDINATORS = words("that which who whom whose what where when whenever while if unless because although though so")
 PRONOUNS = words("he she it they we him them us you there this these those himself herself itself themselves")
@@ -37,10 +39,13 @@ NEGATIVE_PREFIXES = ("un", "non", "dis")
 
 # A note with one of these does not say that the thing is so.
 HEDGES = words(
-    """may might could would maybe perhaps possibly probably apparently allegedly supposedly almost
-    if unless whether wish hope consider think believe suspect doubt claim deny pretend dream wonder
-    intend aspire propose suggest"""
+    """may might could would maybe perhaps possibly probably apparently allegedly supposedly almost if unless whether
+    wish wishes hope hopes hoping hoped consider considers considering think thinks thinking thought believe believes
+    suspect suspects doubt doubts claims claimed denies denied pretends dreams wonders wondering intend intends
+    aspires proposes proposed suggests suggested leaning"""
 )
+# These let a note say in a noun what another says with "wants to" or "thinks".
+AIMS = words("goal target aim plan planned view opinion")
 INTENTIONS = words("want plan going like aim expect need try decide ask")  # before "to"
 # Adding one of these makes a claim about fewer cases, so it cannot replace the wider claim.
 NARROWING = words(
@@ -56,10 +61,11 @@ PEOPLE = words(
     grandmother grandfather aunt uncle cousin niece nephew friend colleague neighbour roommate manager client"""
 )
 SCOPES = words(
-    """staging production development sandbox qa primary secondary replica backup internal external
-    personal minimum maximum upstairs downstairs inbound outbound"""
+    """staging production prod development dev sandbox qa primary secondary replica backup internal external
+    personal upstairs downstairs inbound outbound"""
 )
 SPAN_WORDS = words("week month year weekend night morning afternoon evening spring summer autumn fall winter quarter")
+FREQUENCIES = words("hourly daily nightly weekly fortnightly monthly quarterly yearly")
 SHORT_SPANS = words("week weekend night morning afternoon evening")
 RELATIVE_DAYS = words("today tonight yesterday tomorrow ago")
 

@@ -4,20 +4,21 @@ from memtend.language.lexicon.grammar import words
 
 # "The X is V" for these nouns has one answer, if V is a name, number, date or identifier.
 SINGLE_NOUNS = words(
-    """address age balance birthday budget capacity capital ceo cfo cto chair chairman chairperson city code coach
-    company cost count country currency date day deadline dentist director doctor domain dose duration email employer
-    endpoint fee gp handle head headcount headquarters height home host hostname id interval key landlord lead
-    lifetime limit location manager mayor minister number office officer owner assignee password path period pin port
-    postcode president price quota rate region release rent room salary score size spouse supplier target temperature
-    therapist threshold time timeout timezone token total ttl url username value venue version weight window
-    car laptop phone accountant bank gym school university desk extension insurer carrier pharmacy"""
+    """accountant address age assignee balance bank birthday budget capacity capital car carrier ceo cfo chair
+    chairman chairperson city coach code company cost count country cto currency date day deadline dentist desk
+    difficulty director doctor domain dose duration email employer endpoint extension fee gp gym handle head
+    headcount headquarters height home host hostname id insurer interval key landlord laptop lead lifetime limit
+    location manager mayor minister number office officer owner password path period pharmacy phone pin port
+    postcode president price quota rate region release rent resolution room salary school score size spouse
+    supplier target temperature therapist threshold time timeout timezone token total ttl university url username
+    value venue version weight window"""
 )
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
-    """surname rank grade
-    branch colour diet editor format level mode model name nickname occupation plan priority profession pronoun
-    religion role setting severity shell stage state status theme tier title type phase encoding locale font
-    channel method engine frequency schedule position major browser os framework strategy algorithm"""
+    """algorithm branch browser channel colour diet editor encoding engine font format framework frequency grade
+    level locale major method mode model name nickname occupation os phase plan position priority profession
+    pronoun rank religion role schedule setting severity shell stage state status strategy surname theme tier
+    title type"""
 )
 # Any noun has one value after these: "favourite band", "default model".
 SINGLING = words(
@@ -27,7 +28,7 @@ MANY_NOUNS = words(
     """friend child son daughter sister brother sibling cousin colleague neighbour client customer member student
     pet dog cat hobby interest skill allergy goal task todo note tip idea rule reminder fact preference like dislike
     issue bug risk concern dependency feature requirement tag topic example error warning lesson decision question
-    strength weakness medication project trip session class practice shift bus train tram ferry"""
+    strength weakness medication project trip session class practice bus train tram ferry"""
 )
 # These add nothing to a property's name: "the wedding date is" says what "the wedding is on" says.
 LIGHT_NOUNS = words("date day time setting value current new total job amount")
@@ -71,7 +72,7 @@ HOLDING_VERBS = words(
 CHANGE_VERBS = words(
     """move switch change migrate upgrade downgrade update reschedule postpone push bump raise increase reduce lower
     decrease drop cut extend shorten shift rename promote demote transfer reassign relocate rise grow fall go bring
-    slip revise adjust convert reset delay rewrite"""
+    slip relicense repartition revise adjust convert reset delay rewrite"""
 )
 # "Stopped running", "sold the Civic", and what each of them can end.
 ENDS = {
@@ -97,17 +98,18 @@ ENDED_STATES = words("cancel remove revoke delete decommission discontinue retir
 # With these the judge is asked whether a note means that an earlier one no longer holds.
 ENDING_WORDS = words(
     """end die lapse expire close former ex again churn outgrow outgrown lose dislike divorce fire dissolve disband
-    recover cure heal fix resolve repay deprecate disable deactivate ban drop graduate abandon ditch rehome"""
+    recover cure heal fix resolve repay deprecate disable deactivate ban drop graduate abandon ditch rehome
+    disregard ignore mistake retract resume discharge overtake"""
 )
 ENDING_PHRASES = (
     "step down|give up|call off|take off|break up|split up|decide against|back from|back out|trade in|pay off|pay back"
-    "|pull out|hand over|shut down"
+    "|rule out|cut out|taper off|rip out|pull out|hand over|shut down"
     "|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
 ).split("|")
 # These may stand beside what ended without making it another thing.
 INCIDENTAL_WORDS = words(
     """subscription membership account job role position search plan habit contract full fully all altogether
-    good permanently up down off out away rid lapse entirely longer"""
+    good note rule mistake completely permanently up down off out away rid lapse entirely longer"""
 )
 
 # One thing has one of these at a time.
@@ -118,6 +120,7 @@ approved rejected pending denied|broken fix working|pass fail|required optional 
 single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
 employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
+allow block forbid ban|single double
 stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle
 morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
@@ -140,6 +143,7 @@ jenkins circleci travis buildkite github gitlab|jira linear asana trello shortcu
 zoom meet teams webex|notion obsidian evernote confluence roam|figma sketch|kafka rabbitmq sqs nats
 datadog grafana loki elasticsearch prometheus splunk|stripe paypal adyen braintree|sendgrid postmark mailgun ses
 spotify tidal deezer
+lastpass bitwarden dashlane|wordpress ghost squarespace wix
 gmail outlook fastmail protonmail|salesforce hubspot pipedrive|train bus bike car tram subway metro
 """
 # The same, but one thing often runs on, or is made with, several of them.

@@ -8,9 +8,12 @@ person,people|someone,somebody|manager,boss,supervisor|colleague,coworker,co-wor
 favourite,favorite|colour,color|neighbour,neighbor|grey,gray|licence,license|centre,center|organise,organize
 car,automobile|bike,bicycle|film,movie|flat,apartment|photo,photograph|holiday,vacation|phone,telephone
 outside,outdoors|under,beneath,underneath|keep,retain|name,call|email,e-mail|wifi,wi-fi|fix,repair
-client,customer|professor,prof|2 weeks,a fortnight|quarterly,every three months
+client,customer|professor,prof|retro,retrospective|node,node.js
+manager,line manager|50%,half of
+2 weeks,a fortnight|quarterly,every three months
 fortnightly,every two weeks,once every two weeks,every other week|maximum,at most,no more than
 email,email address|phone,phone number|30 minutes,half an hour|minimum,at least,or later,or newer|prefer,would rather
+want,would like
 cancelled,called off
 production,prod|development,dev|database,db|repository,repo|configuration,config|application,app
 maximum,max|minimum,min|certificate,cert|department,dept|documentation,docs|environment,env|timezone,time zone
