@@ -81,10 +81,11 @@ class Transaction:
 
     def refusals(self, memory_id: str) -> dict[tuple[str, str], int]:
         """When a person refused each (note id, operation), unless the note was edited since."""
-        query = select(refusals).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
         its_note = (notes.c.memory_key == refusals.c.memory_key) & (notes.c.id == refusals.c.note_id)
+        query = select(refusals).select_from(refusals.join(memories).outerjoin(notes, its_note))
+        query = query.where(memories.c.agent_id == self._agent_id, memories.c.memory_id == memory_id)
         # A rejected new note was never stored.
-        query = query.outerjoin(notes, its_note).where(notes.c.key.is_(None) | (notes.c.edited <= refusals.c.seq))
+        query = query.where(notes.c.key.is_(None) | (notes.c.edited <= refusals.c.seq))
         return {(row.note_id, row.operation): row.seq for row in self.connection.execute(query)}
 
     def markers(self, memory_id: str) -> set[str]:
