@@ -42,6 +42,7 @@ def statement(text):
         ("$1.5M", "1,500,000 dollars"),
         ("twenty five percent", "25%"),
         ("a 15-minute walk", "a 900 s walk"),
+        ("v1.7.5", "1.7.5"),
         ("can't", "can not"),
         ("my mum", "user's mother"),
     ],

@@ -32,6 +32,9 @@ UPDATES = [
     ("Gustavo is CEO of Larkspur Labs.", "Gustavo stepped down as CEO of Larkspur Labs."),
     ("User's daily dose of levothyroxine is 50 mcg.", "User takes 75 mcg of levothyroxine per day."),
     ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
+    ("The subscription renews in May.", "The subscription renews in July."),
+    ("User is a software engineer at Google.", "User is a software engineer at Meta."),
+    ("The migration is in progress.", "The migration is finished."),
     ("Prefers tea over coffee", "Prefers coffee over tea"),
 ]
 UNRELATED = [
@@ -58,6 +61,9 @@ UNRELATED = [
 NOT_WITHOUT_A_PERSON = [
     ("I've read Dune.", "I've read Dune Messiah."),
     ("The school roof replacement is behind schedule.", "The school roof replacement is under budget."),
+    ("The project is in progress.", "The project is on track."),
+    ("The ticket is open.", "The ticket is blocked."),
+    ("User is a teacher at Lincoln High.", "User is a consultant at Acme."),
     ("Lives in Lyon", "Lives in France"),
     ("User lives in London.", "User lives in Camden."),
     ("Anna lives in Paris.", "Anna moved to Google."),

@@ -28,7 +28,7 @@ class OnlyNeighbours:
         return [(float(abs(CHAIN.index(one) - CHAIN.index(other)) == 1), 0.0) for one, other in pairs]
 
 
-CHAIN = ["The soup is scalding.", "The soup is steaming.", "The soup is tepid."]
+CHAIN = ["Mia sketches boats.", "Mia draws boats.", "Mia paints boats."]
 VETOED = [
     ("The gate is locked.", "The gate is not locked."),
     ("Sam is folding the map.", "Sam is unfolding the map."),

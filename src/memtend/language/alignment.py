@@ -147,6 +147,8 @@ def _aligned_despite_details(old: Fact, new: Fact) -> Sure:
     if any(word.stem in SEASONAL or is_weekday(word) for word in details):
         return Sure.NO
     lost = set(old.scope_stems) - set(new.scope_stems)
+    if lost and new.scope and not new.clause.markers.changed:
+        return Sure.MAYBE  # a teacher at one place and a consultant at another
     return Sure.MAYBE if lost and not (old.property == EMPLOYER and old.scope[0].text in ("as", "in")) else Sure.YES
 
 

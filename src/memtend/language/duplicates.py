@@ -136,6 +136,17 @@ def _hedging_differs(one: Reading, other: Reading) -> bool:
     return _hedged(one) != _hedged(other) and (other if _hedged(one) else one).texts.isdisjoint(grammar.AIMS)
 
 
+def _another_description(one: Reading, other: Reading) -> bool:
+    """One subject with two short, unrelated descriptions. The judge takes "on track" for "in progress"."""
+    subject = _subject(one)
+    if subject != _subject(other) or any(reading.texts.isdisjoint(("is", "are", "am")) for reading in (one, other)):
+        return False
+    mine, theirs = one.content[len(subject) :], other.content[len(subject) :]
+    related = any(a.stem[:5] == b.stem[:5] for a in mine for b in theirs)
+    acts = any(word.text.endswith("ing") and word.stem in VERB_STEMS for word in (*mine, *theirs))
+    return 0 < len(mine) <= 2 and 0 < len(theirs) <= 2 and not (related or acts)
+
+
 def _lengthens_a_name(survivor: Reading, copy: Reading) -> bool:
     """ "Dune Messiah" is not "Dune"."""
     return (
@@ -153,16 +164,16 @@ def _lengthens_a_name(survivor: Reading, copy: Reading) -> bool:
 def _doubtful(survivor: Reading, copy: Reading) -> bool:
     lacking, extra = copy.stems - survivor.stems, survivor.stems - copy.stems
     narrowing = grammar.NARROWING - {"when", "during", "while"} if lacking else grammar.NARROWING
-    mine, theirs = survivor.texts - copy.texts, copy.texts - survivor.texts
+    added = survivor.texts - copy.texts
     return (
         _hedging_differs(survivor, copy)
-        or not mine.isdisjoint(narrowing)
+        or not added.isdisjoint(narrowing)
         or not _scopes(survivor) <= copy.stems
         or not _scopes(copy) <= survivor.stems
         or (not extra.isdisjoint(_PEOPLE) and (not lacking or not lacking.isdisjoint(_PEOPLE)))
         or (not lacking.isdisjoint(_PEOPLE) and not extra)
-        or not (mine.isdisjoint(grammar.COMPARING) or theirs.isdisjoint(grammar.COMPARING) or survivor.anchors)
-        or "or" in mine
+        or _another_description(survivor, copy)
+        or "or" in added
         or (has_ending(survivor) and not has_ending(copy) and not copy.negations and not lacking)
         or _lengthens_a_name(survivor, copy)
         or _tense_differs(survivor, copy)

@@ -34,6 +34,9 @@ def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
         after, beyond=before.stems
     ):
         return Sure.NO
+    figures = {(word.stem, word.unit) for word in before.anchors if word.unit}
+    if figures and figures <= {(word.stem, word.unit) for word in after.anchors} and not after.negations:
+        return Sure.NO  # "valid for 30 minutes" and "expires after 30 minutes" say the same
     subject = {word.stem for word in old.clause.subject if word.is_content}
     topic = before.stems - subject - _LIGHT
     if not subject - {USER.stem} <= after.stems or not _same_party(old, before, after):

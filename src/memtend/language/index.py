@@ -10,11 +10,12 @@ from memtend.language.reading import Reading
 from memtend.language.terms import terms
 from memtend.language.values import CLASS_OF
 from memtend.language.vetoes import Sketch
-from memtend.language.words import Kind
+from memtend.language.words import Kind, stems
 from memtend.records.index import Indexed, digest
 
 TURNING = "!"
 """The key of a note that denies, ends or changes something, and so may outdate a note on another topic."""
+_ADDING_UP = stems("like dislike know speak visit collect")
 _CASE_MATTERS = re.compile(r"[=`\"]|pass(?:word|code|phrase)|secret|token|\bkey\b", re.I)
 _PLAIN_WORD = re.compile(r"(?<![\w./:@-])(?<!\d )[^\W\d_]+(?![\w/@-]|[.:]\w)")
 _INNER_SPACE = re.compile(r"(?<=\S)[^\S\n]+")
@@ -41,7 +42,8 @@ def index(text: str) -> Indexed:
     keys = {digest(*topic)[:10] for fact in stated for topic in _topics(fact)}
     if has_ending(reading) or any(fact.turns for fact in stated):
         keys.add(TURNING)
-    return Indexed(terms(text), (wording(text), ".".join(f"{part:x}" for part in Sketch.of(reading)), *sorted(keys)))
+    sketch = Sketch.of(reading, stated[0].clause.subject if stated else ())
+    return Indexed(terms(text), (wording(text), ".".join(f"{part:x}" for part in sketch), *sorted(keys)))
 
 
 def read_sketch(keys: tuple[str, ...]) -> Sketch:
@@ -56,6 +58,9 @@ def _topics(fact: Fact) -> Iterator[tuple[str, ...]]:
     """What a note that outdates this one, or is outdated by it, would have in common with it."""
     if fact.clause.past and not (fact.property or fact.clause.passive or fact.ends):
         return  # events add up
+    if fact.clause.verb in _ADDING_UP:  # only another note about the same thing can end a liking
+        yield *fact.subject, "~", *(word.stem for word in fact.value[-1:])
+        return
     yield from (fact.head, fact.frame)
     if not fact.about_a_person:
         yield fact.subject

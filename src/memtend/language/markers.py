@@ -50,7 +50,7 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
             length, role = 2, "ended"
         elif word.text == "no" and not length and following and kept and kept[-1].text in grammar.AUXILIARIES:
             length, role = 1, "not"
-        hedge = word.kind is not Kind.NAME and word.text in grammar.HEDGES
+        hedge = word.kind in (Kind.WORD, Kind.GLUE) and word.text in grammar.HEDGES
         marks.open |= role == "open" or hedge or intends(words, i)
         marks.changed |= role in ("now", "ended", "instead")
         marks.negated |= role in ("not", "ended")

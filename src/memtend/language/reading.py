@@ -167,6 +167,8 @@ def _common_openings(words: list[Word]) -> list[Word]:
 def _is_no_name(word: Word, following: Word) -> bool:
     if following.text in ("are", "were", "have") or following.text in grammar.ARTICLES | grammar.QUANTIFIERS:
         return True  # "Backups are", "Rotate the"
+    if word.text in _ORDERS:
+        return True
     if following.kind is Kind.NAME and not word.text.endswith(("s", "ed")):
         return word.stem in SURE_VERB_STEMS
     return word.stem in _COMMON or (len(word.text) > 6 and word.text.endswith(_COMMON_ENDINGS))

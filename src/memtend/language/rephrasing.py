@@ -13,7 +13,7 @@ ANY = "*"
 MOVED_TO = Word("in", "moved", Kind.GLUE)
 """The "in" of a "lives in" that was written as "moved to"."""
 ATTRIBUTE_NOUNS = stems(properties.SINGLE_NOUNS | properties.LABEL_NOUNS)
-_STATES = stems(" ".join(word for group in properties.EXCLUSIVE for word in group)) - stems("down high low part")
+_STATES = stems(" ".join(side for group in properties.EXCLUSIVE for side in group)) - stems("down high low part")
 
 
 def plainly(clause: Clause) -> Clause:
@@ -87,6 +87,8 @@ def _role_first(clause: Clause) -> Clause:
         return clause
     if clause.verb == canonical("take") and texts[0] == "over" and "as" in texts:
         return _now(clause, subject=rest[texts.index("as") + 1 :], verb=BE, rest=who)
+    if clause.verb == canonical("responsible") and texts[0] == "for" and not clause.past:
+        return replace(clause, subject=rest[1:], verb=canonical("maintain"), rest=[*split("by"), *who])
     if texts[0] not in ("the", "our") and "'s" not in texts[:4]:
         return clause
     if clause.verb == canonical("become"):
@@ -95,16 +97,28 @@ def _role_first(clause: Clause) -> Clause:
         return clause
     if clause.verb == BE and main_noun(rest) in ATTRIBUTE_NOUNS | stems("contact wife husband"):
         return replace(_now(clause) if "new" in texts else clause, subject=rest, rest=who)
-    if clause.verb in stems("lead head chair manage own") and not clause.passive and BOUNDARIES.isdisjoint(texts):
+    if (
+        clause.verb in stems("lead head chair manage own maintain")
+        and not clause.passive
+        and BOUNDARIES.isdisjoint(texts)
+    ):
         return replace(clause, subject=rest, rest=[*split("by"), *who], passive=True)
     return clause
 
 
 def _new_job(clause: Clause) -> Clause | None:
-    """Read "got a new job at X" and "joined X as a tester"."""
+    """Read "got a new job at X", "joined X as a tester" and "is a tester at X"."""
     rest, texts = clause.rest, _texts(clause)
     if clause.verb == canonical("join") and clause.past and "as" in texts[:5] and rest[0].kind is Kind.NAME:
         return _now(clause, verb=canonical("work"), rest=[*split("at"), *rest])
+    at = texts.index("at") if "at" in texts[:-1] else 0
+    if (
+        clause.verb == BE
+        and at
+        and rest[at - 1].stem in stems(properties.OCCUPATIONS - {"student"})
+        and rest[at + 1].kind is Kind.NAME
+    ):
+        return replace(clause, verb=canonical("work"), rest=[*rest[at:], *split("as"), *rest[:at]])
     gets = clause.verb in stems("start get take accept land have find") and (clause.past or "new" in texts[:5])
     place = next((i for i, text in enumerate(texts) if text in ("at", "with")), None)
     if gets and place is not None and not {"job", "position", "role"}.isdisjoint(texts[:5]):

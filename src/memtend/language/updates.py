@@ -46,6 +46,8 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
         return None
     if any(before.head == after.head for before in old.facts for after in new.facts):
         return None  # worded alike, so the rules have already seen all there is
+    if _about_different_things(old, new):
+        return None
     if (exchange := exchange_values(old.reading, new.reading)) is None:
         return None
     # The judge takes "is from Bergen" for "lives in Bergen", so with names both notes must name the property.
@@ -64,6 +66,17 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
     )
     # A note that tells of a change says more than its outcome, so the outcome need not say all of it.
     return replace(update, checks=(*same[: 1 if _tells_of_change(new, restated) else 2], *update.checks))
+
+
+def _about_different_things(old: Statement, new: Statement) -> bool:
+    """Each subject has a name or number that the other note lacks."""
+    return all(
+        any(
+            word in mine.reading.anchors and word.stem not in theirs.reading.stems
+            for word in mine.facts[0].clause.subject
+        )
+        for mine, theirs in ((old, new), (new, old))
+    )
 
 
 def _tells_of_change(new: Statement, restated: Reading) -> bool:

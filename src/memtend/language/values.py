@@ -21,7 +21,8 @@ _MANY_NOUNS = stems(properties.MANY_NOUNS)
 _SINGLING = stems(properties.SINGLING)
 _TIMED = stems(properties.TIMED_VERBS)
 _OCCUPATIONS = stems(properties.OCCUPATIONS)
-_EXCLUSIVE = [stems(" ".join(group)) for group in properties.EXCLUSIVE]
+_OPPOSED = [(stems(sides[0]), stems(sides[-1])) for sides in properties.EXCLUSIVE]
+_EXCLUSIVE = [one | other for one, other in _OPPOSED]
 _ALTERNATIVES = [stems(" ".join(group)) for group in properties.ALTERNATIVES]
 CLASS_OF = {stem: min(group) for group in (*_EXCLUSIVE, *_ALTERNATIVES) for stem in group}
 _SIDE_BY_SIDE = stems(properties.SIDE_BY_SIDE)
@@ -62,7 +63,9 @@ class Difference:
 
     @property
     def opposed(self) -> bool:
-        return len(self.old) <= 2 and len(self.new) <= 2 and self.within(_EXCLUSIVE)
+        old, new = {word.stem for word in self.old}, {word.stem for word in self.new}
+        apart = any((old & one and new & other) or (old & other and new & one) for one, other in _OPPOSED)
+        return len(old) <= 2 and len(new) <= 2 and apart
 
     @property
     def alternatives(self) -> bool:
@@ -187,8 +190,8 @@ def _of_a_property(name: str, diff: Difference, changed: bool) -> Sure:
         return Sure.MAYBE if changed or diff.shared or name == canonical("location") else Sure.NO
     if diff.sort == "when" and name in stems("home employer"):
         return Sure.NO
-    # Things can have several owners, and run in several places.
-    return _sure_if(changed or name not in stems("owner host") or diff.alternatives or diff.numeric)
+    # A thing can run in several places.
+    return _sure_if(changed or name != canonical("host") or diff.replaces or diff.numeric)
 
 
 def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
@@ -199,7 +202,8 @@ def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
         return _sure_if(moved) if changed or old.noun in stems("child") else Sure.NO
     if old.clause.keyed:
         return _after_a_key(old, new, diff, singled or not nouns.isdisjoint(ATTRIBUTE_NOUNS))
-    if diff.opposed and not old.preposition:
+    colours = all(len(fact.value) == 1 and fact.value[0].text in properties.COLOURS for fact in (old, new))
+    if (diff.opposed or colours) and not old.preposition:
         return Sure.YES
     if diff.sort == "when":
         return (
@@ -221,9 +225,13 @@ def _after_is(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:
             and old.noun not in stems("status state stage phase")
             and any(len(fact.value) == 1 and _DESCRIBING.search(fact.value[0].text) for fact in (old, new))
         )
-        return _sure_if(not (old.clause.plural or describes) and (singled or len(old.value) <= 4))
+        return _sure_if(
+            not ((old.clause.plural and old.noun != "pronoun") or describes) and (singled or len(old.value) <= 4)
+        )
     if old.about_a_person and old.noun not in ATTRIBUTE_NOUNS:
         return _of_a_person(old, new, diff, changed)
+    if diff.replaces and old.preposition:
+        return Sure.YES
     if diff.sort == "words" or old.clause.plural:
         return Sure.MAYBE if changed and old.noun in ATTRIBUTE_NOUNS else Sure.NO
     defined = any(word.text in ("of", "for") or word is POSSESSIVE for word in old.clause.subject)
@@ -247,7 +255,12 @@ def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
         return _sure_if(_LIST_KEYS.isdisjoint(_key_parts(old)) or diff.opposed or diff.sort == "amount")
     lone_name = len(old.clause.subject) == 1 and old.clause.subject[0].kind is Kind.NAME
     if diff.numeric:
-        return _sure_if(not lone_name or bool(old.value[0].unit) or old.value[0].kind is not Kind.NUMBER)
+        return _sure_if(
+            not lone_name
+            or old.clause.subject[0].text.endswith("s")
+            or bool(old.value[0].unit)
+            or old.value[0].kind is not Kind.NUMBER
+        )
     return Sure.MAYBE if diff.sort == "label" and not lone_name else Sure.NO
 
 
@@ -275,14 +288,20 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
         if (verb in _TIMED and not old.about_a_person) or verb in _ROUTINES:
             return _sure_if(changed or not (old.noun in _MANY_NOUNS or any(is_weekday(word) for word in diff.old)))
         return Sure.MAYBE if changed else Sure.NO
+    versioned = any(
+        w.stem in diff.shared and (w.kind is Kind.NAME or is_product(w) or w.text in ("version", "port"))
+        for w in old.value
+    )
+    if (verb in _RUNNING or (verb == HAVE and new.clause.verb == ANY)) and diff.numeric and versioned:
+        return Sure.YES  # another version of the same thing
+    if diff.sort == "amount" and (first.text == "every" or (verb in _ROUTINES and old.preposition == "at")):
+        return _sure_if(verb not in MANY_VERBS)
     if verb in CHOOSING and (diff.opposed or diff.alternatives or (diff.sort == "label" and old.scope)):
         return _sure_if(verb == canonical("prefer") or diff.opposed)
     if verb in MANY_VERBS and not (verb in HOLDING and changed) and "diet" not in diff.shared:
         return Sure.NO
     if verb == HAVE:  # "has long hair", but not "has a big dog" or "has old friends"
         return Sure.YES if diff.opposed and first.is_content and not old.value[-1].text.endswith("s") else Sure.NO
-    if verb in _RUNNING and diff.numeric and diff.shared:
-        return Sure.YES  # another version of the same thing
     if diff.opposed and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
         return _sure_if(changed or not diff.within([OCCASIONS]))
     if not diff.shared.isdisjoint(_TIERS):
@@ -291,7 +310,8 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
     defined = first.text == "the" and any(word.text == "of" for word in old.value[:3])
     sure = _of_a_tool(old, new, diff, changed) if verb in HOLDING else Sure.NO
     doubtful = defined or (old.clause.passive and diff.sort == "label") or (diff.shared and changed)
-    return max(sure, Sure.MAYBE if doubtful else Sure.NO)
+    handed_over = changed and verb == canonical("maintain") and old.preposition == "by"
+    return Sure.YES if handed_over else max(sure, Sure.MAYBE if doubtful else Sure.NO)
 
 
 def _of_a_tool(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure:

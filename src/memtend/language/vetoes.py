@@ -8,6 +8,7 @@ from zlib import crc32
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.synonyms import SAME_WORD
 from memtend.language.reading import Reading
+from memtend.language.values import CLASS_OF
 from memtend.language.words import Kind, Word, stems
 
 _NEGATIVE = stems(grammar.NEGATIVE)
@@ -36,24 +37,40 @@ class Sketch(NamedTuple):
     figures: int
     """Identifiers, and numbers that cannot be an hour."""
     words: int
+    values: int
+    """All anchors, and words of a class like light and dark."""
     glue: int
+    subject: int
+    """The anchors that say whom or what it is about."""
     has_acronym: int
 
     @classmethod
-    def of(cls, reading: Reading) -> "Sketch":
+    def of(cls, reading: Reading, subject: Iterable[Word] = ()) -> "Sketch":
         def bits(words: Iterable[Word]) -> int:
-            return sum({1 << crc32(word.stem.encode()) % 96 for word in words})
+            return sum({1 << crc32(word.stem.encode()) % 192 for word in words})
 
         figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
         names = (word for word in reading.anchors if word.kind is Kind.NAME and word is not reading.opening)
         glue = (word for word in reading.words if word.kind is Kind.GLUE)
-        return cls(bits(names), bits(figures), bits(reading.content), bits(glue), bool(reading.acronyms))
+        about = (word for word in subject if word in reading.anchors)
+        values = (*reading.anchors, *(word for word in reading.content if word.stem in CLASS_OF))
+        return cls(
+            bits(names),
+            bits(figures),
+            bits(reading.content),
+            bits(values),
+            bits(glue),
+            bits(about),
+            bool(reading.acronyms),
+        )
 
     def worded_differently(self, other: "Sketch") -> bool:
-        """They differ in more than names and figures, yet in few enough of those to be one value apart."""
-        anchors = (self.names | self.figures) ^ (other.names | other.figures)
-        reworded = self.glue != other.glue or ((self.words ^ other.words) & ~anchors).bit_count() >= 3
-        return reworded and anchors.bit_count() <= 6
+        """They could be one value apart, in other words and about one subject."""
+        values = self.values ^ other.values
+        if not (values & self.values and values & other.values) or values.bit_count() > 8:
+            return False
+        reworded = self.glue != other.glue or ((self.words ^ other.words) & ~values).bit_count() >= 3
+        return reworded and not (self.subject & ~other.words and other.subject & ~self.words)
 
     def surely_drops_an_anchor(self, copy: "Sketch") -> bool:
         """If this is true, so is `drops_an_anchor`."""

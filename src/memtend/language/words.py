@@ -141,7 +141,8 @@ def _word(token: str) -> tuple[Word, ...]:
 
 
 def _code(token: str) -> tuple[Word, ...]:
-    return (Word(token, token, Kind.CODE),)
+    version = re.fullmatch(r"[vV](\d+(?:\.\d+)+)", token)
+    return (Word(token, version[1] if version else token, Kind.CODE),)
 
 
 def _is_latin(token: str) -> bool:

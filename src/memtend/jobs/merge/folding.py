@@ -1,6 +1,6 @@
 """Duplicates: a note is folded into a survivor that says everything it said."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -25,7 +25,7 @@ class Folding:
         self._tie = timedelta(minutes=settings.tie_minutes)
         self._now = now
         self._doubtful: list[Match] = []
-        self._loosely_matched: set[str] = set()
+        self._tries: Counter[str] = Counter()
         self._put_off: dict[Pair, float] = {}
 
     def repeats(self) -> Iterator[Change]:
@@ -51,7 +51,7 @@ class Folding:
                 for match in filter(self._open, self._matcher.decide(batch)):
                     if certain := match.certain and self._matcher.covers_earlier_copies(match):
                         survivors.add(match.survivor.id)
-                        self._loosely_matched.discard(match.survivor.id)
+                        del self._tries[match.survivor.id]
                         yield self._merge(match, "the other note says everything it says")
                     elif certain is not None:
                         self._doubtful.append(replace(match, certain=False))
@@ -101,27 +101,19 @@ class Folding:
     def _candidates(self, pairs: dict[Pair, float]) -> Iterator[Match]:
         for pair in sorted(filter(self._group.could_be_duplicates, pairs), key=pairs.__getitem__, reverse=True):
             notes = self._group.live(pair)
-            match = self._matcher.candidate(notes[0], notes[1], pairs[pair]) if len(notes) == 2 else None
-            if (
-                match
-                and self._same_occasion(*notes)
-                and not self._view.refused(operations.MERGE, *notes)
-                and self._open(match)
-            ):
-                if self._rationed(match):
-                    self._put_off[pair] = pairs[pair]
-                else:
-                    yield match
-
-    def _rationed(self, match: Match) -> bool:
-        """In a memory full of related notes, each gets the judge only for its nearest loose match."""
-        ids = (match.survivor.id, match.copy.id)
-        if len(self._group.reading(match.copy).stems - self._group.reading(match.survivor).stems) <= 1:
-            return False
-        if not self._loosely_matched.isdisjoint(ids):
-            return True
-        self._loosely_matched.update(ids)
-        return False
+            if len(notes) < 2:
+                continue
+            one, other = (self._group.reading(note).stems for note in notes)
+            apart = min(len(one - other), len(other - one))
+            # In a memory full of related notes, each gets the judge only for its nearest loose matches.
+            if apart and max(self._tries[note_id] for note_id in pair) >= (2 if apart == 1 else 1):
+                self._put_off[pair] = pairs[pair]
+                continue
+            match = self._matcher.candidate(notes[0], notes[1], pairs[pair])
+            allowed = match and self._same_occasion(*notes) and not self._view.refused(operations.MERGE, *notes)
+            if match and allowed and self._open(match):
+                self._tries.update(pair if apart and self._view.models.judge else ())
+                yield match
 
     def _merge(self, match: Match, reason: str) -> Change:
         survivor, copy = self._group.note(match.survivor.id), self._group.note(match.copy.id)

@@ -21,7 +21,6 @@ DIRECTED = words("to from before after above below over under until since")
 OPPOSITE_PREPOSITIONS = (
     "to from|before after|above below|over under|above under|over below|until since|until after|until from|with without"
 ).split("|")
-COMPARING = words("behind ahead under over above below before after")
 PARTICLES = words("up down over forward out")
 CONJUNCTIONS = words("and or but")
 SUBORDINATORS = words("that which who whom whose what where when whenever while if unless because although though so")

@@ -4,7 +4,8 @@ from memtend.language.lexicon.grammar import words
 
 # "The X is V" for these nouns has one answer, if V is a name, number, date or identifier.
 SINGLE_NOUNS = words(
-    """accountant address age assignee balance bank birthday budget capacity capital car carrier ceo cfo chair
+    """girlfriend boyfriend codename
+    accountant address age assignee balance bank birthday budget capacity capital car carrier ceo cfo chair
     chairman chairperson city coach code company cost count country cto currency date day deadline dentist desk
     difficulty director doctor domain dose duration email employer endpoint extension fee gp gym handle head
     headcount headquarters height home host hostname id insurer interval key landlord laptop lead lifetime limit
@@ -15,7 +16,8 @@ SINGLE_NOUNS = words(
 )
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
-    """algorithm branch browser channel colour diet editor encoding engine font format framework frequency grade
+    """job
+    algorithm branch browser channel colour diet editor encoding engine font format framework frequency grade
     level locale major method mode model name nickname occupation os phase plan position priority profession
     pronoun rank religion role schedule setting severity shell stage state status strategy surname theme tier
     title type"""
@@ -43,7 +45,8 @@ die in=deathplace,die on=deathday,cost=price,price at=price,weigh=weight,earn=sa
 due on=deadline,due by=deadline,due in=deadline,due at=deadline,listen on=port,expire on=expiry,expire in=expiry,
 expire after=expiry,expire at=expiry,renew on=renewal,renew in=renewal,limit to=limit,cap at=limit,pin to=version,
 pin at=version,study at=school,enrol at=school,enroll at=school,major in=major,
-commute by=commute,sell for=price,go by=name,bank with=bank,default to=default,
+commute by=commute,run in=host,answer in=language,
+sell for=price,go by=name,bank with=bank,default to=default,
 point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
 """
 PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
@@ -56,6 +59,7 @@ TIMED_VERBS = words("start end open close finish run wake leave depart arrive la
 
 # A key with one of these parts names an entry of a list: `allowed_origin`, `exclude_path`.
 LIST_KEY_PARTS = words("allow allowed include exclude ignore trusted blocked extra plugin origin alias member tag")
+COLOURS = words("black white red green blue yellow brown blonde grey pink purple orange silver")
 SCHOOLS = words("school primary secondary elementary high college university academy kindergarten")
 
 MANY_VERBS = words(
@@ -112,23 +116,25 @@ INCIDENTAL_WORDS = words(
     good note rule mistake completely permanently up down off out away rid lapse entirely longer"""
 )
 
-# One thing has one of these at a time.
+# One thing has one of these at a time. Words on the same side of a slash can hold together.
 _EXCLUSIVE = """
-true false|yes no|enable disable|active inactive paused suspended archived deprecated|lock unlock|public private
-open closed resolved reopened blocked done pending completed finished merged|paid unpaid overdue|online offline
-approved rejected pending denied|broken fix working|pass fail|required optional mandatory|available unavailable
-single married divorced engaged widowed separated|vegan vegetarian pescatarian omnivore keto paleo carnivore
-employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
+true false|yes no|enable disable|active / inactive paused suspended archived deprecated|lock unlock|public private
+open reopened blocked pending ongoing unreviewed / closed resolved done complete finished merged fix
+ontrack / delayed late blocked paused|paid / unpaid overdue|online offline
+approved / rejected pending denied|broken / fix working|pass fail|optional / required mandatory|available unavailable
+single divorced widowed / married engaged|engaged / married|vegan vegetarian pescatarian omnivore carnivore
+keto paleo / vegan vegetarian mediterranean
+employed / unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
-allow block forbid ban|single double
+allow / block forbid ban|single double
 stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle
 morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
 hourly daily nightly weekly fortnightly monthly quarterly yearly
 debug info warn warning error trace|low medium high critical
-tea coffee|email phone sms slack text|healthy unhealthy down
+tea coffee|email phone sms slack text|healthy / unhealthy down
 """
-EXCLUSIVE = [group.split() for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
+EXCLUSIVE = [group.split(" / ") for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
 
 # Things that do the same job, so that a switch to one leaves the other.
 _ALTERNATIVES = """

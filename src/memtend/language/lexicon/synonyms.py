@@ -13,7 +13,8 @@ manager,line manager|50%,half of
 2 weeks,a fortnight|quarterly,every three months
 fortnightly,every two weeks,once every two weeks,every other week|maximum,at most,no more than
 email,email address|phone,phone number|30 minutes,half an hour|minimum,at least,or later,or newer|prefer,would rather
-want,would like
+ontrack,on track|ongoing,in progress|unreviewed,under review,in review|paused,on hold|happens,takes place
+wakes,gets up|wake,get up|sleeps,goes to bed|sleep,go to bed|want,would like
 cancelled,called off
 production,prod|development,dev|database,db|repository,repo|configuration,config|application,app
 maximum,max|minimum,min|certificate,cert|department,dept|documentation,docs|environment,env|timezone,time zone
