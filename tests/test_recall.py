@@ -140,3 +140,13 @@ def test_a_long_chain_of_corrections_is_walked_once(agent, monkeypatch):
     monkeypatch.setattr(Snapshot, "get", lambda memory, note_id: steps.append(note_id) or get(memory, note_id))
     assert found(agent, "counter") == [note.id]
     assert len(steps) < 300
+
+
+def test_as_of_is_right_when_history_arrives_out_of_order(agent):
+    agent.remember("Lives in Paris", at="2020-01-01")
+    agent.remember("Lives in Rome", at="2024-01-01")
+    agent.refine()
+    agent.remember("Lives in Berlin", at="2022-01-01")
+    agent.refine()
+    held = [[hit.text for hit in agent.recall("lives", as_of=f"{year}-01-01")] for year in (2021, 2023, 2025)]
+    assert held == [["Lives in Paris"], ["Lives in Berlin"], ["Lives in Rome"]]

@@ -176,3 +176,25 @@ def test_a_pin_set_after_a_merge_outlives_its_undo(agent):
     agent.pin(survivor.id)
     agent.undo(run.run_id)
     assert agent.note(survivor.id).pinned
+
+
+def test_an_undone_update_is_not_redone_on_the_notes_copy(agent):
+    for text, at in (
+        ("Lives in Paris", "2025-01-01"),
+        ("Lives in Paris", "2025-06-01"),
+        ("Lives in Rome", "2026-01-01"),
+    ):
+        agent.remember(text, at=at)
+    agent.undo(agent.refine().run_id)
+    again = agent.refine()
+    assert (again.changed, again.waiting) == (0, 0)
+
+
+def test_undoing_a_merge_does_not_bring_back_what_was_corrected_since(agent):
+    survivor = agent.remember("Likes tea")
+    agent.remember("Likes tea")
+    run = agent.refine()
+    agent.correct(survivor.id, "Prefers coffee")
+    (left,) = agent.undo(run.run_id).skipped
+    assert survivor.id in left.detail
+    assert [note.text for note in agent.notes(status="live")] == ["Prefers coffee"]

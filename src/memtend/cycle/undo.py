@@ -117,11 +117,24 @@ def _undo_batch(
                 settled[change.change_id] = replace(change, state="undone")
     undone = [change for change in settled.values() if change.state == "undone"]
     applier.finish()
-    applier.memory.refuse(pair for change in undone for pair in change.refusals)
+    applier.memory.refuse(_refusals([change for change in outcome.done if change.memory_id == memory_id], undone))
     applier.memory.touch(note_id for change in settled.values() for note_id in change.targets)
     transaction.journal.settle(list(settled.values()))
     transaction.journal.add(entries)
     outcome.done += undone
+
+
+def _refusals(earlier: Sequence[Change], undone: Sequence[Change]) -> list[tuple[str, str]]:
+    """What was undone to a survivor is refused for its copies too. Both lists come latest first."""
+    refused: dict[str, set[str]] = defaultdict(set)
+    for change in (*earlier, *undone):
+        for note_id, operation in change.refusals:
+            refused[note_id].add(operation)
+        if change.operation == operations.MERGE:
+            refused[change.targets[0]] |= refused[change.targets[-1]]
+    return [
+        (note_id, operation) for change in undone for note_id, _ in change.refusals for operation in refused[note_id]
+    ]
 
 
 def _spare_later_writes(edit: Edit, inverse: Edit, note: Note, history: History) -> None:
@@ -154,6 +167,11 @@ def _take_back(
         raise Conflict("it is too old to undo")
     if change.change_id in pinned_down:
         raise Conflict("a change that builds on it could not be undone")
+    if change.operation == operations.MERGE and (survivor := applier.notes[change.targets[-1]]).status not in (
+        "live",
+        "merged",
+    ):
+        raise Conflict(f"{survivor.id} is {survivor.status} by now, and its copy would bring its words back")
     undo_id = new_id("change")
     edits = tuple(edit.inverse(applier.notes[edit.note_id], change.at or now, undo_id, now) for edit in change.edits)
     for edit, inverse in zip(change.edits, edits, strict=True):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from memtend.language.clauses import BE
 from memtend.language.facts import EMPLOYER, HOME, Fact
 from memtend.language.findings import Check, Update
-from memtend.language.lexicon import grammar
+from memtend.language.lexicon import grammar, properties
 from memtend.language.lexicon.places import REGIONS
 from memtend.language.phrases import is_weekday
 from memtend.language.rephrasing import ANY, MOVED_TO
@@ -63,6 +63,8 @@ def _says_again(old: Fact, new: Fact) -> bool:
 
 def _update(old: Fact, new: Fact) -> Update | None:
     if not (old.clause.verb and new.clause.verb) or old.clause.markers.open or new.clause.markers.open:
+        return None
+    if old.clause.markers.normative != new.clause.markers.normative:
         return None
     if sure := retracts(old, new):
         return Update(
@@ -153,6 +155,11 @@ def _aligned_despite_details(old: Fact, new: Fact) -> Sure:
 
 
 def _suspect(old: Fact, new: Fact, diff: Difference) -> bool:
+    values = {word.text for word in (*diff.old, *diff.new)}
+    if values == {"80", "443"} or not values.isdisjoint(("volunteer", "freelance")):
+        return True  # these usually come on top
+    if old.noun in stems(properties.ONE_OF_SEVERAL) and not new.clause.markers.changed:
+        return True
     if new.recounted and new.clause.markers.changed and diff.sort != "when" and not diff.numeric:
         return True
     if old.property == HOME and any(is_product(word) for word in (*diff.old, *diff.new)):

@@ -104,7 +104,9 @@ def core(survivor: Reading, copy: Reading) -> str:
 def _narrowed_by(added: Sequence[Word], copy: Reading) -> bool:
     # "Opens at 9 on Mondays" leaves the other days open.
     dated = any(w.kind in (Kind.DATE, Kind.TIME) for w in added) and any(w.kind is not Kind.NAME for w in copy.anchors)
-    return dated or bool(copy.negations) or not copy.stems.isdisjoint(_ABOUT_ALL)
+    unreal = any(word.text in grammar.UNREAL for word in added)
+    conditional = copy.content[-1].stem in VERB_STEMS and USER not in copy.words  # "the build passes" on Linux
+    return dated or unreal or conditional or bool(copy.negations) or not copy.stems.isdisjoint(_ABOUT_ALL)
 
 
 def same_fact(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
@@ -148,17 +150,19 @@ def _another_description(one: Reading, other: Reading) -> bool:
 
 
 def _lengthens_a_name(survivor: Reading, copy: Reading) -> bool:
-    """ "Dune Messiah" is not "Dune"."""
-    return (
-        any(
-            name.kind is Kind.NAME
-            and more.kind is Kind.NAME
-            and name.stem in copy.stems
-            and more.stem not in copy.stems
-            for name, more in pairwise(survivor.words)
-        )
-        and copy.stems <= survivor.stems
-    )
+    """Dune Messiah is not Dune, New York not York, and a piano lesson no piano."""
+    if not copy.stems <= survivor.stems:
+        return False
+    for first, second in pairwise(survivor.words):
+        if first.kind is second.kind is Kind.NAME and (first.stem in copy.stems) != (second.stem in copy.stems):
+            return True
+        follows_the_end = first.stem == copy.content[-1].stem and second.stem not in copy.stems
+        follows_the_end = follows_the_end and first.kind is second.kind is Kind.WORD
+        if follows_the_end and not (
+            is_past(second) or second.text.endswith("ly") or second.text in grammar.QUANTIFIERS
+        ):
+            return True
+    return False
 
 
 def _doubtful(survivor: Reading, copy: Reading) -> bool:

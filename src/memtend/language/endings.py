@@ -14,7 +14,7 @@ from memtend.language.lexicon import grammar, properties
 from memtend.language.phrases import without_occasion
 from memtend.language.reading import Reading
 from memtend.language.values import Sure
-from memtend.language.words import USER, Kind, Word, stems
+from memtend.language.words import USER, Kind, Word, canonical, stems
 
 _ENDING = stems(properties.ENDING_WORDS) | stems(properties.ENDED_STATES) | stems(frozenset(properties.ENDS))
 _ENDING_PHRASES = {(next(iter(stems(verb))), particle) for verb, particle in map(str.split, properties.ENDING_PHRASES)}
@@ -39,7 +39,7 @@ def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
         return Sure.NO  # "valid for 30 minutes" and "expires after 30 minutes" say the same
     subject = {word.stem for word in old.clause.subject if word.is_content}
     topic = before.stems - subject - _LIGHT
-    if not subject - {USER.stem} <= after.stems or not _same_party(old, before, after):
+    if not subject - {USER.stem} <= after.stems or not _same_party(before, after):
         return Sure.NO
     named = {stem for stem in topic if any(_related(stem, other) for other in after.stems)}
     if not named and (old.about_a_person or len(subject) < 2):
@@ -56,7 +56,11 @@ def may_end(old: Fact, before: Reading, after: Reading) -> Sure:
 def has_ending(reading: Reading, beyond: frozenset[str] = frozenset()) -> bool:
     """Whether it has a word of ending, other than those with the stems `beyond`."""
     for i, word in enumerate(reading.words):
-        if word.kind is Kind.WORD and word.stem not in beyond:
+        # What "expires" or "will close" has not ended yet.
+        ahead = (word.text.endswith("s") and not word.text.endswith("ss")) or (
+            i > 0 and reading.words[i - 1].text == "will"
+        )
+        if word.kind is Kind.WORD and word.stem not in beyond and not (ahead and word.stem != canonical("dislike")):
             phrasal = any((word.stem, later.text) in _ENDING_PHRASES for later in reading.words[i + 1 : i + 4])
             if phrasal or word.stem in _ENDING or word.stem in _DENIALS or _is_reversal(word):
                 return True
@@ -86,22 +90,10 @@ def _related(stem: str, other: str) -> bool:
     return stem == other or (min(len(stem), len(other)) >= 6 and stem[:6] == other[:6])
 
 
-def _same_party(old: Fact, before: Reading, after: Reading) -> bool:
+def _same_party(before: Reading, after: Reading) -> bool:
     """ "Ann's brother quit smoking" ends nothing of Ann's."""
     others = stems(grammar.PEOPLE) & (after.stems - before.stems) or grammar.SCOPES & (after.texts - before.texts)
-    opening = next((word for word in after.content), USER)
-    stranger = (
-        opening.kind is Kind.NAME
-        and opening is not after.opening
-        and opening.stem not in before.stems
-        and not opening.text.endswith("ing")
-    )
-    of_the_user = USER in old.clause.subject and len(old.subject) == 1 and old.subject[0] == USER.stem
-    return (
-        not others
-        and not (stranger and old.about_a_person)
-        and (not of_the_user or USER in after.words or not stranger)
-    )
+    return not others
 
 
 def _narrows(before: Reading, after: Reading) -> bool:

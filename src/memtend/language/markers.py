@@ -29,6 +29,8 @@ class Markers:
     """The clause says that things are different now."""
     open: bool = False
     """It is hedged, passing or "also" true, so it replaces nothing."""
+    normative: bool = False
+    """It says what should be, which replaces nothing that is."""
     former: list[Word] = field(default_factory=list)
     """The value that the clause says it replaces."""
 
@@ -36,6 +38,8 @@ class Markers:
 def take(words: list[Word]) -> tuple[list[Word], Markers]:
     marks = Markers()
     words = _without_preamble(words, marks)
+    marks.open = bool(words) and words[0].text in grammar.INDEFINITE
+    marks.normative = any(word.text in ("should", "must", "ought") for word in words)
     kept: list[Word] = []
     i = 0
     while i < len(words):

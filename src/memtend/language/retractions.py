@@ -28,6 +28,8 @@ def retracts(old: Fact, new: Fact) -> Sure:
     if old.subject != new.subject or _denies(old) == _denies(new) or new.clause.past:
         return Sure.NO
     before, after = _claim(old), _claim(new)
+    if not after:  # "..., but I don't anymore" leans on its first clause
+        return Sure.NO
     if before == after:
         return Sure.YES
     # Denying the wide claim denies the narrow one, but not the other way round.

@@ -19,9 +19,10 @@ from memtend.language.restating import exchange_values
 from memtend.language.values import (
     Sure,
 )
-from memtend.language.words import stems
+from memtend.language.words import Kind, stems
 
 _CIRCUMSTANCES = SEASONAL | stems(grammar.SCOPES | grammar.PEOPLE)
+_INCIDENTAL = stems(grammar.FREQUENCIES) | stems("user maximum minimum")
 _LIKELY, _NO_MORE, _SAYS_THE_SAME, _HAS_ENDED = 0.5, 0.7, 0.9, 0.95
 
 
@@ -46,13 +47,21 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
         return None
     if any(before.head == after.head for before in old.facts for after in new.facts):
         return None  # worded alike, so the rules have already seen all there is
-    if _about_different_things(old, new):
+    if old.facts[0].clause.markers.normative != new.facts[0].clause.markers.normative or _about_different_things(
+        old, new
+    ):
         return None
     if (exchange := exchange_values(old.reading, new.reading)) is None:
         return None
     # The judge takes "is from Bergen" for "lives in Bergen", so with names both notes must name the property.
-    diff, shared = exchange.values, old.reading.stems & new.reading.stems
-    if not (diff.sort in ("amount", "when") or diff.opposed or diff.alternatives or shared & ATTRIBUTE_NOUNS):
+    diff = exchange.values
+    if not (
+        diff.sort == "amount"
+        or (diff.sort == "when" and _same_event(old, new))
+        or diff.opposed
+        or diff.alternatives
+        or _both_name_the_property(old, new)
+    ):
         return None
     restated = exchange.old_with_new_value
     found = [by_structure(old.facts, facts(restated)), by_structure(facts(exchange.new_with_old_value), new.facts)]
@@ -69,14 +78,28 @@ def _in_other_words(old: Statement, new: Statement) -> Update | None:
 
 
 def _about_different_things(old: Statement, new: Statement) -> bool:
-    """Each subject has a name or number that the other note lacks."""
-    return all(
-        any(
-            word in mine.reading.anchors and word.stem not in theirs.reading.stems
-            for word in mine.facts[0].clause.subject
-        )
-        for mine, theirs in ((old, new), (new, old))
-    )
+    """One subject has a word that the other note lacks, and it is not just the name of the property.
+
+    The judge cannot be left to notice: it takes "target weight" for "weight", and a daily sync for a standup.
+    """
+
+    def has_its_own(mine: Fact, theirs: Reading) -> bool:
+        own = {stem for stem in mine.subject if all(stem[:5] != other[:5] for other in theirs.stems)}
+        return bool(own - _INCIDENTAL - ({mine.noun} & ATTRIBUTE_NOUNS))
+
+    return has_its_own(old.facts[0], new.reading) or has_its_own(new.facts[0], old.reading)
+
+
+def _same_event(old: Statement, new: Statement) -> bool:
+    """A project is due on one day and launches on another, so the notes must share more than one subject."""
+    shared = {word.stem for word in old.reading.content if word.kind is Kind.WORD} & new.reading.stems
+    return len(shared - _INCIDENTAL) > 1 or any(fact.clause.markers.changed for fact in new.facts)
+
+
+def _both_name_the_property(old: Statement, new: Statement) -> bool:
+    """In "the laptop is a ThinkPad" and "the laptop runs Fedora", the laptop is only the subject."""
+    named = old.reading.stems & new.reading.stems & ATTRIBUTE_NOUNS
+    return bool(named - {old.facts[0].noun} or named - {new.facts[0].noun})
 
 
 def _tells_of_change(new: Statement, restated: Reading) -> bool:
@@ -88,7 +111,11 @@ def _tells_of_change(new: Statement, restated: Reading) -> bool:
 
 
 def _as_an_ending(old: Statement, new: Statement) -> Update | None:
-    sure = may_end(old.facts[0], old.reading, new.reading) if len(old.facts) == 1 else Sure.NO
+    # "Henrik is not allergic" ends nothing of the user's, though the judge may think so.
+    subjects = (word for fact in new.facts for word in fact.clause.subject if word is not new.reading.opening)
+    if len(old.facts) != 1 or any(word.kind is Kind.NAME and word.stem not in old.reading.stems for word in subjects):
+        return None
+    sure = may_end(old.facts[0], old.reading, new.reading)
     if not sure or (ending := no_longer(old.facts[0], old.reading)) == old.reading.for_judge:
         return None
     reason = "a later note says that it has ended" if sure is Sure.YES else "a later note may say that it has ended"

@@ -37,7 +37,7 @@ _LIKING, _COUNTING, _ROUTINES = stems("like dislike"), stems("allow need own"), 
 OCCASIONS = stems("morning afternoon evening email phone sms slack text")
 _TIERS = stems(
     "position religion timezone "
-    "department phase plan tier floor belt diet version team stage level grade year branch shift mode"
+    "department phase plan tier floor belt version team stage level grade year branch shift mode"
 )
 _WORDY_PROPERTIES = {TITLE, NAME, *stems("default major commute")}
 
@@ -99,6 +99,8 @@ def difference(old: Sequence[Word], new: Sequence[Word]) -> Difference | None:
         sorts = {"when"}
     if sorts == {"amount", "label"} and (shared or not any(w.kind is Kind.NAME for w in (*gone, *come))):
         sorts = {"label"}
+    if len(sorts) > 1 and (gone[0].kind is Kind.NUMBER) != (come[0].kind is Kind.NUMBER):
+        return None  # a font's name and its size
     if len(sorts) > 1:
         return None if sorts != {"label", "words"} else Difference(gone, come, shared, "words", clear=False)
     sort = sorts.pop()
@@ -130,9 +132,17 @@ def _clearly_apart(sort: Sort, old: Sequence[Word], new: Sequence[Word]) -> bool
         durations = {"second", "day", "month", "year"}
         units = {word.unit for word in (*old, *new)}
         return len(units) == 1 or (units <= durations and _far_apart(old[0], new[0]))
+    if sort == "label":  # a phone "is" both 555-0142 and a Pixel
+        return _is_address(old[0]) == _is_address(new[0])
     if sort == "when":
-        return not _measures(old).isdisjoint(_measures(new))
+        # A new day does not replace the old hour.
+        keeps_the_hour = "time" in _measures(new) or "time" not in _measures(old)
+        return keeps_the_hour and not _measures(old).isdisjoint(_measures(new))
     return True
+
+
+def _is_address(word: Word) -> bool:
+    return "@" in word.text or bool(re.fullmatch(r"\+?\d{3,}[\d-]{4,}", word.text))
 
 
 def _far_apart(old: Word, new: Word) -> bool:
@@ -253,15 +263,10 @@ def _after_a_key(old: Fact, new: Fact, diff: Difference, known: bool) -> Sure:
     setting = any(word.kind is Kind.CODE for word in old.clause.subject)
     if known or setting or diff.opposed:
         return _sure_if(_LIST_KEYS.isdisjoint(_key_parts(old)) or diff.opposed or diff.sort == "amount")
-    lone_name = len(old.clause.subject) == 1 and old.clause.subject[0].kind is Kind.NAME
-    if diff.numeric:
-        return _sure_if(
-            not lone_name
-            or old.clause.subject[0].text.endswith("s")
-            or bool(old.value[0].unit)
-            or old.value[0].kind is not Kind.NUMBER
-        )
-    return Sure.MAYBE if diff.sort == "label" and not lone_name else Sure.NO
+    key = old.clause.subject
+    if diff.numeric:  # `retries: 3` counts; `ticket: 4412` and `cc: ann@x.com` are entries of a list
+        return _sure_if(len(key) > 1 or (diff.sort == "amount" and key[0].text.endswith("s")))
+    return Sure.MAYBE if diff.sort == "label" and (len(key) > 1 or key[0].kind is not Kind.NAME) else Sure.NO
 
 
 def _lists_days(old: Fact, diff: Difference) -> bool:
@@ -304,8 +309,8 @@ def _after_a_verb(old: Fact, new: Fact, diff: Difference, changed: bool) -> Sure
         return Sure.YES if diff.opposed and first.is_content and not old.value[-1].text.endswith("s") else Sure.NO
     if diff.opposed and (verb in HOLDING or old.clause.passive) and verb != canonical("drink"):
         return _sure_if(changed or not diff.within([OCCASIONS]))
-    if not diff.shared.isdisjoint(_TIERS):
-        return _sure_if(changed or "team" not in diff.shared)
+    if not diff.shared.isdisjoint(_TIERS | {"diet"}):  # one can be on two teams, or two diets
+        return _sure_if(changed or diff.shared.isdisjoint(("team", "diet")))
     # "The field of X" presents X as the only one.
     defined = first.text == "the" and any(word.text == "of" for word in old.value[:3])
     sure = _of_a_tool(old, new, diff, changed) if verb in HOLDING else Sure.NO

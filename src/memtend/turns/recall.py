@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtend.errors import InputError
+from memtend.language.index import TURNING, read_topics
 from memtend.records.entry import check_metadata, named
 from memtend.records.note import Hit, Kind, Note
 from memtend.records.plain import unknown
@@ -103,6 +104,7 @@ def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -
             if not (successor and successor.id in last_said and last_said[successor.id] > last_said[note.id]):
                 held.add(note.id)
                 not_yet.add(successor and successor.id)
+    held -= _overtaken(memory, sorted(held, key=last_said.__getitem__, reverse=True))
     seen = set()
     for matched, score in _best_first(memory, scores):
         note = memory.survivor(matched, ends)
@@ -111,6 +113,19 @@ def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -
         if note.status == "live" or note.id in held:
             seen.add(note.id)
             yield (note if note.when <= moment else matched), score
+
+
+def _overtaken(memory: Snapshot, latest_first: list[str]) -> set[str]:
+    """History can arrive out of order, so that two earlier values gave way to one note. Only the later one held."""
+    taken: set[tuple[str | None, str]] = set()
+    overtaken = set()
+    for position in (memory.position[note_id] for note_id in latest_first):
+        note, keys = memory.notes[position], memory.stamps[position].keys
+        topics = {(note.replaced_by, topic) for topic in read_topics(keys) if topic != TURNING}
+        if topics & taken:
+            overtaken.add(note.id)
+        taken |= topics
+    return overtaken
 
 
 def _winners_first(memory: Snapshot, hits: list[Hit], wanted: Wanted, rivals: Rivals) -> list[Hit]:

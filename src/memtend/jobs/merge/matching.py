@@ -97,6 +97,8 @@ class Matcher:
         kept, retired = group.reading(survivor), group.reading(copy)
         if self._judged and not worth_judging(kept, retired, cosine):
             return None
+        if survivor.text.casefold() == copy.text.casefold() and group.keys(survivor.id)[0] != group.keys(copy.id)[0]:
+            return None  # they are no exact repeat, so their case matters: a password, or Mb and MB
         fitness = fit(kept, retired)
         # A pin is inherited, but trust is not.
         if not fitness or replace(copy, pinned=False).authority > survivor.authority:

@@ -50,6 +50,9 @@ INTENTIONS = words("want plan going like aim expect need try decide ask")  # bef
 NARROWING = words(
     "only except when whenever while until during sometimes occasionally rarely seldom temporarily former ex"
 )
+# After one of these a thing is not the real thing: a toy gun, diabetes in the family.
+UNREAL = words("toy fake fantasy rocking stuffed plastic virtual imaginary pretend model mock family game dream")
+INDEFINITE = words("a an one some someone somebody several")
 QUANTIFIERS = words("all every each always most many few both any")
 ADDITIVE = words("also too another additionally additional extra")
 PASSING = ("right now", "at the moment", "for now", "for the moment", "today", "tonight", "this week", "temporarily")

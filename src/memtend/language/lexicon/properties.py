@@ -17,7 +17,7 @@ SINGLE_NOUNS = words(
 # For these, V may also be an ordinary word.
 LABEL_NOUNS = words(
     """job
-    algorithm branch browser channel colour diet editor encoding engine font format framework frequency grade
+    algorithm branch browser channel colour editor encoding engine font format framework frequency grade
     level locale major method mode model name nickname occupation os phase plan position priority profession
     pronoun rank religion role schedule setting severity shell stage state status strategy surname theme tier
     title type"""
@@ -59,6 +59,8 @@ TIMED_VERBS = words("start end open close finish run wake leave depart arrive la
 
 # A key with one of these parts names an entry of a list: `allowed_origin`, `exclude_path`.
 LIST_KEY_PARTS = words("allow allowed include exclude ignore trusted blocked extra plugin origin alias member tag")
+# "My friend" need not be the same friend twice.
+ONE_OF_SEVERAL = words("friend colleague cousin neighbour client uncle aunt niece nephew student teammate roommate")
 COLOURS = words("black white red green blue yellow brown blonde grey pink purple orange silver")
 SCHOOLS = words("school primary secondary elementary high college university academy kindergarten")
 
@@ -123,7 +125,6 @@ open reopened blocked pending ongoing unreviewed / closed resolved done complete
 ontrack / delayed late blocked paused|paid / unpaid overdue|online offline
 approved / rejected pending denied|broken / fix working|pass fail|optional / required mandatory|available unavailable
 single divorced widowed / married engaged|engaged / married|vegan vegetarian pescatarian omnivore carnivore
-keto paleo / vegan vegetarian mediterranean
 employed / unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
 allow / block forbid ban|single double

@@ -12,7 +12,7 @@ client,customer|professor,prof|retro,retrospective|node,node.js
 manager,line manager|50%,half of
 2 weeks,a fortnight|quarterly,every three months
 fortnightly,every two weeks,once every two weeks,every other week|maximum,at most,no more than
-email,email address|phone,phone number|30 minutes,half an hour|minimum,at least,or later,or newer|prefer,would rather
+email,email address|30 minutes,half an hour|minimum,at least,or later,or newer|prefer,would rather
 ontrack,on track|ongoing,in progress|unreviewed,under review,in review|paused,on hold|happens,takes place
 wakes,gets up|wake,get up|sleeps,goes to bed|sleep,go to bed|want,would like
 cancelled,called off
