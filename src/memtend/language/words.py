@@ -67,6 +67,7 @@ _TOKEN = re.compile(
 _AMOUNT = re.compile(r"([-+]?)([$€£¥₹]?)([\d,.]+)(.*)")
 
 
+@lru_cache(maxsize=100_000)
 def canonical(word: str) -> str:
     """The stem that a lower-case word shares with its other forms and its synonyms."""
     return _SAME_STEM.get(stem(word), stem(word))

@@ -105,7 +105,7 @@ class Group:
             for key in wanted.intersection(self.keys(note.id)):
                 topics[key].append(note)
         pairs = set()
-        for notes in topics.values():
+        for notes in (notes for notes in topics.values() if len(notes) > 1):
             ids = [note.id for note in sorted(notes, key=lambda note: note.when)]
             for i, one in enumerate(ids):
                 later = ids[i + 1 : i + 1 + _TOPIC_REACH]
