@@ -1,6 +1,7 @@
 """What the benchmarks share: the data folder, the three ways of keeping a memory, and the table."""
 
 import argparse
+import csv
 import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -45,6 +46,11 @@ def arguments(description: str | None, *, data: bool = True) -> argparse.Namespa
         parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
     parser.add_argument("--show", action="store_true", help="also print the cases that went wrong")
     return parser.parse_args()
+
+
+def read_tsv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 @contextmanager

@@ -1,15 +1,12 @@
 """Wrong merges: PAWS pairs share their words, and more than half differ in meaning."""
 
-import csv
-
-from common import arguments, print_table, share
+from common import arguments, print_table, read_tsv, share
 from pairs import contenders
 
 
 def main() -> None:
     options = arguments(__doc__)
-    with (options.data / "paws/dev.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = read_tsv(options.data / "paws/dev.tsv")
     results = [
         list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence1"], r["sentence2"]) for r in rows])
     ]

@@ -1,8 +1,6 @@
 """Duplicates: SICK's sentence pairs, labelled for entailment in both directions."""
 
-import csv
-
-from common import arguments, print_table, share
+from common import arguments, print_table, read_tsv, share
 from pairs import OLDER, Fate, contenders
 
 
@@ -12,8 +10,7 @@ def is_sound(row: dict[str, str], fate: Fate) -> bool:
 
 def main() -> None:
     options = arguments(__doc__)
-    with (options.data / "sick/train.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = read_tsv(options.data / "sick/train.tsv")
     results = [
         list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence_A"], r["sentence_B"]) for r in rows])
     ]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from memtend.language.endings import has_ending
 from memtend.language.facts import Fact
 from memtend.language.lexicon import grammar
-from memtend.language.markers import intends
+from memtend.language.markers import hedges
 from memtend.language.reading import VERB_STEMS, Reading, is_past
 from memtend.language.roles import Roles
 from memtend.language.vetoes import denies_in_other_words, differs_in_negation, drops_an_anchor, drops_opening
@@ -128,10 +128,7 @@ def _bare(reading: Reading) -> list[tuple[str, str]]:
 
 
 def _hedged(reading: Reading) -> bool:
-    return "?" in reading.texts or any(
-        (word.text in grammar.HEDGES and word.kind in (Kind.WORD, Kind.GLUE)) or intends(reading.words, i)
-        for i, word in enumerate(reading.words)
-    )
+    return "?" in reading.texts or any(hedges(reading.words, i) for i in range(len(reading.words)))
 
 
 def _hedging_differs(one: Reading, other: Reading) -> bool:

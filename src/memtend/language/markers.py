@@ -54,8 +54,7 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
             length, role = 2, "ended"
         elif word.text == "no" and not length and following and kept and kept[-1].text in grammar.AUXILIARIES:
             length, role = 1, "not"
-        hedge = word.kind in (Kind.WORD, Kind.GLUE) and word.text in grammar.HEDGES
-        marks.open |= role == "open" or hedge or intends(words, i)
+        marks.open |= role == "open" or hedges(words, i)
         marks.changed |= role in ("now", "ended", "instead")
         marks.negated |= role in ("not", "ended")
         if not length or role == "open":
@@ -66,7 +65,12 @@ def take(words: list[Word]) -> tuple[list[Word], Markers]:
     return kept[bool(kept) and kept[0].text == "," :], marks
 
 
-def intends(words: list[Word], i: int) -> bool:
+def hedges(words: list[Word], i: int) -> bool:
+    """The word at `i` makes the clause a guess, a wish or a plan."""
+    return (words[i].kind in (Kind.WORD, Kind.GLUE) and words[i].text in grammar.HEDGES) or _intends(words, i)
+
+
+def _intends(words: list[Word], i: int) -> bool:
     """ "Plans to move" and "is going to move", but not "goes to yoga" or "wants to be called Sam"."""
     after = [word.text for word in words[i + 1 : i + 3]]
     if words[i].stem == "plan" and (

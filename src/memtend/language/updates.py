@@ -16,9 +16,7 @@ from memtend.language.lexicon import grammar
 from memtend.language.reading import Reading
 from memtend.language.rephrasing import ATTRIBUTE_NOUNS
 from memtend.language.restating import exchange_values
-from memtend.language.values import (
-    Sure,
-)
+from memtend.language.values import Sure
 from memtend.language.words import Kind, stems
 
 _CIRCUMSTANCES = SEASONAL | stems(grammar.SCOPES | grammar.PEOPLE)
