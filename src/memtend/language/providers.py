@@ -1,0 +1,94 @@
+"""From a model's name to a pydantic-ai model. pydantic-ai is imported only when a model is called."""
+
+import os
+import re
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from urllib.parse import urlsplit
+
+from memtend.errors import InputError, ModelError
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+ModelChoice: TypeAlias = "str | Model"
+KEY_VARIABLE = "MEMTEND_MODEL_API_KEY"
+_SERVER = re.compile(r"(?:(?P<model>\S+?)@)?(?P<url>https?://\S+)", re.IGNORECASE)
+_FORMS = "such as 'openai:MODEL', 'anthropic:MODEL' or 'llama3.2@http://localhost:11434/v1'"
+_HINTS = {
+    401: "check the API key",
+    403: "check the API key",
+    404: "check the model's name and the server's address",
+    429: "a rate limit or quota was reached",
+}
+
+
+class Server(NamedTuple):
+    model: str
+    url: str
+
+
+def model_name(choice: ModelChoice) -> str:
+    """Checks the choice, without importing a provider or reaching one."""
+    if not isinstance(choice, str):
+        if not (hasattr(choice, "request") and hasattr(choice, "model_name")):
+            raise InputError(f"a model is a pydantic-ai Model or a name, {_FORMS}; got {type(choice).__name__}")
+        return f"{choice.system}:{choice.model_name}"
+    name = choice.strip()
+    if not (server_of(name) or name == "test" or ("://" not in name and re.fullmatch(r"[\w/-]+:[^\s/]\S*", name))):
+        raise InputError(f"{name!r} is not a model name: give one {_FORMS}")
+    return name
+
+
+def server_of(choice: ModelChoice) -> Server | None:
+    """The OpenAI-compatible server named by `MODEL@URL`, or by the URL alone if it serves one model."""
+    if not isinstance(choice, str) or not (found := _SERVER.fullmatch(choice.strip())):
+        return None
+    try:
+        url = urlsplit(found["url"])
+        usable = url.hostname and url.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError("the model's URL needs a host and a valid port, as in http://localhost:11434/v1")
+    if url.username or url.password or url.query or url.fragment:
+        raise InputError(f"the model's URL must end with its path and hold no key: put a key in {KEY_VARIABLE}")
+    path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+    return Server(found["model"] or "default", url._replace(path=path).geturl())
+
+
+def load_model(choice: ModelChoice) -> "Model":
+    try:
+        import pydantic_ai
+
+        pydantic_ai.BANNER_ENABLED = False  # its online version check starts only with the banner
+        if server := server_of(choice):
+            return _compatible(server)
+        return pydantic_ai.models.infer_model(choice.strip() if isinstance(choice, str) else choice)
+    except ImportError as error:
+        raise ModelError(
+            f"{model_name(choice)} needs a package that is missing. memtend's `openai` extra serves OpenAI and "
+            f"compatible servers, and its `anthropic` extra serves Anthropic. ({error})"
+        ) from error
+    except Exception as error:  # each provider has its own errors for a missing key
+        raise ModelError(f"{model_name(choice)} cannot be used: {error}") from error
+
+
+def _compatible(server: Server) -> "Model":
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    provider = OpenAICompatibleProvider("local", base_url=server.url, api_key=os.environ.get(KEY_VARIABLE))
+    return OpenAIChatModel(server.model, provider=provider)
+
+
+def describe_failure(error: BaseException) -> str:
+    """Why a request failed. A server's message may echo the prompt, so it is left out."""
+    from pydantic_ai.exceptions import ModelConnectionError, ModelRequestTimeout, ModelTimeoutError
+
+    if isinstance(error, TimeoutError | ModelRequestTimeout | ModelTimeoutError):
+        return "the request timed out"
+    if isinstance(error, ConnectionError | ModelConnectionError):
+        return "the server could not be reached"
+    if isinstance(status := getattr(error, "status_code", None), int):
+        return f"the server answered HTTP {status} ({_HINTS.get(status, type(error).__name__)})"
+    return f"the request failed ({type(error).__name__})"
