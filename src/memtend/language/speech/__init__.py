@@ -1,0 +1,1 @@
+"""Reads a message for what its writer stated."""
