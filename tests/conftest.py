@@ -1,5 +1,45 @@
+import databases
 import pytest
 from fakes import FakeClock, FakeEmbedder, FakeJudge, open_agent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--complete", action="store_true", help="fail a test that lacks PostgreSQL or Chromium")
+    parser.addoption("--all-on-postgres", action="store_true", help="run every test that uses `db` on both databases")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "postgres: needs the server that MEMTEND_TEST_POSTGRES names")
+
+
+def pytest_generate_tests(metafunc):
+    listed = metafunc.module.__name__.removeprefix("test_") in databases.ON_BOTH
+    wanted = listed or metafunc.config.getoption("--all-on-postgres")
+    if wanted and "database" in metafunc.fixturenames and metafunc.function.__name__ not in databases.SQLITE_ONLY:
+        metafunc.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("postgres") and not databases.SERVER:
+        pytest.skip(databases.NO_SERVER)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_needed((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_needed((yield), collector.config)
+
+
+def _fail_if_needed(report, config):
+    if config.getoption("--complete") and report.skipped and isinstance(report.longrepr, tuple):
+        reason = report.longrepr[-1]
+        if any(word in reason.lower() for word in ("postgres", "chromium", "could not import")):
+            report.outcome, report.longrepr = "failed", f"--complete allows no such skip. {reason}"
+    return report
 
 
 @pytest.fixture
@@ -18,8 +58,17 @@ def judge():
 
 
 @pytest.fixture
-def db(tmp_path):
-    return tmp_path / "memory.db"
+def database():
+    return "sqlite"
+
+
+@pytest.fixture
+def db(database, tmp_path):
+    if database == "sqlite":
+        yield tmp_path / "memory.db"
+    else:
+        with databases.new_schema() as url:
+            yield url
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Opens the database, brings its format up to date, and hands out transactions."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,15 +10,17 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, column, inspect, select, table
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from memtend.errors import InputError, StoreError
-from memtend.store.dialect import Dialect
+from memtend.store.dialect import WAIT_SECONDS, Dialect
 from memtend.store.sqlite import SQLite
 
 T = TypeVar("T")
 VERSION_TABLE = "memtend_version"
 _MIGRATIONS = Path(__file__).parent / "migrations"
 FORMATS = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+_URL = re.compile(r"\s*(?P<scheme>\w+)(\+\w+)?://")
 _migrating = threading.Lock()  # Alembic keeps its context in a global
 
 
@@ -25,12 +28,28 @@ def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
+def _postgres(url: str) -> Dialect:
+    try:
+        from memtend.store.postgres import PostgreSQL
+    except ImportError as error:
+        raise StoreError("PostgreSQL needs psycopg: install memtend with its `postgres` extra") from error
+    return PostgreSQL(url)
+
+
+def is_url(location: str | os.PathLike[str]) -> bool:
+    return "://" in os.fspath(location)
+
+
 def _dialect(location: str | os.PathLike[str]) -> Dialect:
     if not isinstance(location, str | os.PathLike):
-        raise InputError(f"db must be the path of a file, not {type(location).__name__}")
+        raise InputError(f"db must be the path of a file or a postgresql:// URL, not {type(location).__name__}")
     name = os.fspath(location)
+    if url := _URL.match(name):
+        if url["scheme"].lower() not in ("postgresql", "postgres"):
+            raise InputError(f"db must be the path of a SQLite file or a postgresql:// URL, not {url['scheme']}://")
+        return _postgres(name.strip())
     if "://" in name:
-        raise InputError(f"db must be the path of a SQLite file; {name.partition(':')[0]}:// URLs are not supported")
+        raise InputError("db must be the path of a SQLite file, or a URL that starts with postgresql://")
     if name in ("", ":memory:"):
         raise InputError("db must be the path of a file; for a throwaway store, use one in a temporary folder")
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on an unknown ~user)
@@ -54,7 +73,7 @@ class Database:
             raise
 
     def close(self) -> None:
-        self.dialect.engine.dispose()
+        self.dialect.close()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -63,10 +82,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction that commits if its block ends normally. Keep it short: never call a model in it."""
+    def write(self, lock: str | None = None) -> Iterator[Connection]:
+        """A transaction that commits if its block ends normally. Keep it short: never call a model in it.
+
+        On PostgreSQL writers run side by side, except those that give the same `lock`.
+        """
         with self._clear_errors(), self.dialect.engine.begin() as connection:
             self.dialect.begin(connection, write=True)
+            if lock is not None:
+                self.dialect.lock(connection, lock)
             yield connection
 
     def scrub(self) -> None:
@@ -90,11 +114,13 @@ class Database:
         try:
             yield
         except DBAPIError as error:
-            raise StoreError(f"{self.dialect.label}: {error.orig}") from error
+            raise StoreError(f"{self.dialect.label}: {self.dialect.explain(error.orig or error)}") from error
+        except PoolTimeoutError as error:
+            raise StoreError(f"{self.dialect.label}: no connection came free in {WAIT_SECONDS} s") from error
 
     def _format(self, connection: Connection) -> str | None:
         """The stored format's version, or None if the database is empty. Refuses what is not ours to open."""
-        tables = inspect(connection).get_table_names()
+        tables = inspect(connection).get_table_names(self.dialect.schema)
         if not tables:
             return None
         if VERSION_TABLE not in tables:
@@ -113,6 +139,9 @@ class Database:
         from alembic.config import Config
 
         with _migrating, self.write() as connection:
-            config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
+            self.dialect.before_migration(connection)
+            place = {"version_table": VERSION_TABLE, "version_table_schema": self.dialect.schema}
+            config = Config(attributes={"connection": connection} | place)
             config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")
+            self.dialect.after_migration(connection)

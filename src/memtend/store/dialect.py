@@ -7,17 +7,35 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Engine, Table
 
+WAIT_SECONDS = 60
+"""How long a writer waits for another before it gives up."""
+
 
 class Dialect(Protocol):
     engine: Engine
     label: str
     """Names the database in messages, without credentials."""
+    schema: str | None
+    queue_url: str
+    """Where the workers keep their queue. It may hold a password."""
+
+    def close(self) -> None: ...
 
     def prepare(self) -> None:
         """Set up a database that is known to be ours."""
 
+    def before_migration(self, connection: Connection) -> None: ...
+
+    def after_migration(self, connection: Connection) -> None: ...
+
     def begin(self, connection: Connection, *, write: bool) -> None:
         """Start a transaction: for reading, one that sees a single state of the database."""
+
+    def lock(self, connection: Connection, name: str) -> None:
+        """Wait for the other write transactions that locked this name, and keep them out until this one ends."""
+
+    def explain(self, error: BaseException) -> str:
+        """The driver's error in one line, without stored text."""
 
     def insert(self, table: Table) -> Any:
         """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""

@@ -1,6 +1,7 @@
 """The SQLite dialect: WAL, FTS5, and erasure down to the file's bytes."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,13 +14,34 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import OperationalError
 
 from memtend.errors import StoreError
+from memtend.store.dialect import WAIT_SECONDS
 
-_BUSY_SECONDS = 60
+_POLL_SECONDS = 0.001
+_LONG_WRITE_SECONDS = 0.01
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _when_free(connection: Connection, statement: str) -> None:
+    """Poll for the lock. SQLite's own wait sleeps 100 ms at a time, and misses the gaps between a cycle's commits."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    driver = connection.connection.dbapi_connection
+    assert driver is not None
+    driver.execute("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            try:
+                driver.execute(statement)
+                return
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise OperationalError(statement, None, error) from error
+                time.sleep(_POLL_SECONDS)
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
 
 def _token(memory_key: int, term: str) -> str:
@@ -30,30 +52,55 @@ def _token(memory_key: int, term: str) -> str:
 class SQLite:
     def __init__(self, path: Path) -> None:
         self.label = str(path)
+        self.schema: str | None = None
+        # A file of its own, so that the queue's polling never competes for the write lock.
+        self.queue_url = URL.create("sqlite", database=f"{path.resolve()}-queue").render_as_string()
+        self._turn = threading.local()
         self.engine = create_engine(
             URL.create("sqlite", database=str(path.absolute())),
             # The driver must not open transactions itself: `begin` chooses the kind.
-            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
             max_overflow=-1,
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "commit", self._end_turn)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def prepare(self) -> None:
-        deadline = time.monotonic() + _BUSY_SECONDS
         with self.engine.connect() as connection:
-            while True:
-                try:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                    return
-                except OperationalError as error:
-                    # SQLite's own busy timeout does not cover this switch.
-                    if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.02)
+            _when_free(connection, "PRAGMA journal_mode = WAL")
+
+    def before_migration(self, connection: Connection) -> None:
+        pass
+
+    def after_migration(self, connection: Connection) -> None:
+        pass
 
     def begin(self, connection: Connection, *, write: bool) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        if not write:
+            connection.exec_driver_sql("BEGIN")
+            return
+        # SQLite keeps no queue. After a long write, pause so that whoever is waiting gets a turn.
+        if vars(self._turn).pop("was_long", False):
+            time.sleep(4 * _POLL_SECONDS)
+        _when_free(connection, "BEGIN IMMEDIATE")
+        self._turn.began = time.monotonic()
+
+    def _end_turn(self, _connection: Connection) -> None:
+        now = time.monotonic()
+        if now - getattr(self._turn, "began", now) > _LONG_WRITE_SECONDS:
+            self._turn.was_long = True
+
+    def lock(self, connection: Connection, name: str) -> None:
+        """A write transaction has the whole file to itself."""
+
+    def explain(self, error: BaseException) -> str:
+        if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE):
+            return f"{error} while writing; the disk may be full, or the file at its size limit"
+        return str(error)
 
     def insert(self, table: Table) -> Any:
         return insert(table)

@@ -2,6 +2,9 @@
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.postgresql import TSVECTOR
+
+from memtend.store.vector_column import VectorData
 
 revision = "0001"
 down_revision = None
@@ -185,10 +188,18 @@ def upgrade() -> None:
         "vectors",
         sa.Column("note_key", KEY, autoincrement=False, nullable=False),
         sa.Column("embedder", sa.Text(), nullable=False),
-        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("data", VectorData, nullable=False),
         sa.ForeignKeyConstraint(["note_key"], ["notes.key"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("note_key"),
     )
     if op.get_bind().dialect.name == "sqlite":
         # memtend splits and stems the words itself; the tokenizer only has to keep them whole.
         op.execute("CREATE VIRTUAL TABLE note_terms USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)")
+    else:
+        op.create_table(
+            "note_terms",
+            sa.Column("note_key", KEY, autoincrement=False, primary_key=True),
+            sa.Column("terms", TSVECTOR, nullable=False),
+        )
+        # A pending list would slow every search, and stall the one insert that has to merge it.
+        op.execute("CREATE INDEX note_terms_search ON note_terms USING gin (terms) WITH (fastupdate = off)")
