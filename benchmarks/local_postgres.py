@@ -44,7 +44,9 @@ class LocalPostgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         (self._folder / "password").write_text(self._password)
-        self._run("initdb", "-U", "memtend", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "-N")
+        self._run(
+            "initdb", "-U", "memtend", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "-N"
+        )
         with (self._folder / "data" / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in self._settings.items())
         self.start()
