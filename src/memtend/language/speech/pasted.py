@@ -27,6 +27,7 @@ _BLOCKS = re.compile(
 )
 _QUOTED = re.compile(
     r"""\"[^"]{1,4000}"|“[^“”]{1,4000}”|„[^„“”]{1,4000}[“”]|«[^«»]{1,4000}»|`[^`\n]{1,400}`"""
+    r"""|(?<![\w*])\*(?=[A-Z])[^*\n]{1,80}\*(?![\w*])"""
     r"""|(?<!\w)['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
     r"""|(?<!\S)["“](?=I\b|My\b)[^"”]*\Z"""
 )
@@ -35,6 +36,7 @@ _HANDS_OVER = re.compile(
     rf"""
     (?:(?:^|(?<=[.!?,][ ])|\b(?:please|you|to|me|and)[ ]){_EDITING}\b[^.!?:\n]{{0,80}}[.?]?[ ]*(?::|\n)
     | \b{_EDITING}[ ](?:this|these|the[ ]following)(?:[ ]\w+){{0,4}}[ ]?[.?,–—-][ ]
+    | (?:^|\b(?:please|you)[ ])(?:fix|correct|check|improve)[ ](?:the|my)[ ](?:grammar|spelling|english|typos)[^.?\n]{{0,30}}[.?]
     | \b(?:how[ ](?:do|would)[ ](?:you|I)[ ]say|what[ ]does[ ]this[ ]\w+|is[ ]this[ ](?:\w+[ ])?(?:correct|right))
         [^.!?:\n]{{0,40}}[:?]
     | \b(?:here(?:['’]s|[ ]is|[ ]are)|below[ ]is|this|these|following|got|received|found|pasted?|pasting|from|an?)

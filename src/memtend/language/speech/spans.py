@@ -69,7 +69,7 @@ _OPENS_CONDITION = _pattern(
     r"|(?:had|were) i\b|(?:once|when) (?:i|we) (?:\w+[^d\W]) |one day\b|some ?day\b)"
 )
 _UNSURE = _pattern(
-    r"\b(?:i wish|maybe|perhaps|might|hopefully|possibly|(?:i|we) may|i doubt|not true that|not (?:like|that) i"
+    r"\b(?:i wish|maybe|perhaps|might|(?:i|we) (?:almost|nearly)|hopefully|possibly|(?:i|we) may|i doubt|not true that|not (?:like|that) i"
     r"|(?:never|didn't|did not|not) (?:said|say|saying|claim\w*|mean)|would have|could have)\b"
 )
 _REPORTS = _pattern(
@@ -81,10 +81,10 @@ _REPORTS = _pattern(
 )
 _JOKES = _pattern(
     r"(?<!not )(?<!no )\b(?:(?:just|only|i'm|i am|i was) (?:kidding|joking|messing with you)|jk|j/k|yeah,? right"
-    r"|(?:that|it) was a (?:joke|lie)|said no one ever|april fools|being sarcastic)\b|(?<!\S)/s\b|^\W*kidding\b"
+    r"|(?:that|it) was a (?:joke|lie)|said no one ever|april fools|being sarcastic)\b|^oh,? (?:great|joy|wonderful|sure)[,!] i (?:just )?love\b.*|(?<!\S)/s\b|^\W*kidding\b"
     r"|(?:\.\.\.|…) ?not\W*$|^not!"
 )
-_JOKE_ALONE = 7  # words; a longer sentence holds its own joke
+_SUBJECT_SO_FAR = _pattern(r"(?:^|[.!?,] |\b(?:and|but|so|actually) )(?:my \w+|me|(?-i:[A-Z]\w+)) and $")
 
 
 def own_assertions(message: str) -> list[Span]:
@@ -105,14 +105,19 @@ def spans(message: str) -> list[Span]:
         clauses = [Span(a, b, message[a:b], mood, number) for a, b, mood in _clauses(masked, start, end)]
         sentences.append(_all(clauses, "supposed") if make_believe else clauses)
         if joke := _JOKES.search(words):
-            _take_back(sentences, start + joke.end(), alone=len(words[: joke.start()].split()) < _JOKE_ALONE // 2)
+            _take_back(sentences, start + joke.end(), alone=_stands_alone(words, joke))
     return sorted([*found, *(span for clauses in sentences for span in clauses)], key=lambda span: span.start)
 
 
 def is_joke_about_earlier(message: str) -> bool:
     """The message opens by taking back what was said before it."""
     joke = _JOKES.search(message[:80])
-    return joke is not None and len(message[: joke.start()].split()) < _JOKE_ALONE // 2
+    return joke is not None and _stands_alone(message, joke)
+
+
+def _stands_alone(sentence: str, joke: re.Match[str]) -> bool:
+    """Hardly anything comes before "just kidding", so it means the sentence before."""
+    return len(sentence[: joke.start()].split()) < 3 and not joke[0].lower().startswith("oh")
 
 
 def _all(clauses: list[Span], mood: Mood) -> list[Span]:
@@ -150,7 +155,8 @@ def _trimmed(masked: str, start: int, end: int) -> Iterator[Range]:
 
 
 def _clauses(masked: str, start: int, end: int) -> Iterator[tuple[int, int, Mood]]:
-    cuts = [start, *(at for match in _CLAUSE_BREAK.finditer(masked, start, end) for at in match.span()), end]
+    breaks = (match for match in _CLAUSE_BREAK.finditer(masked, start, end) if not _joins_subjects(masked, match))
+    cuts = [start, *(at for match in breaks for at in match.span()), end]
     ranges = [found for a, b in zip(cuts[::2], cuts[1::2], strict=True) for found in _trimmed(masked, a, b)]
     texts = [masked[a:b] for a, b in ranges]
     question = "?" in masked[max(start, end - 4) : end]
@@ -162,6 +168,10 @@ def _clauses(masked: str, start: int, end: int) -> Iterator[tuple[int, int, Mood
         if asks_all and i == len(texts) - 1:
             mood = "asked"
         yield a, b, mood
+
+
+def _joins_subjects(masked: str, cut: re.Match[str]) -> bool:
+    return cut[0] == " " and bool(_SUBJECT_SO_FAR.search(masked[max(cut.start() - 40, 0) : cut.end() + 4]))
 
 
 def _mood(clause: str, carried: Mood) -> tuple[Mood, Mood]:

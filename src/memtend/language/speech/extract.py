@@ -1,0 +1,141 @@
+"""What a message states about its writer. Capture and the `stated_facts` job both read messages with this."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+
+from memtend.language.speech import attributes, dates, lasting
+from memtend.language.speech.plain import Plain, plain, predicates, sets_the_scene, without_lead_in
+from memtend.language.speech.spans import Span, spans
+from memtend.language.speech.stated import GOAL, Claim, Stated
+from memtend.language.speech.tastes import Tastes
+
+MAX_CLAUSE = 500
+"""Characters. A longer run of words without a break is not somebody talking."""
+_GIVES_NAME = re.compile(r"\W*(?:please |just )?call me\b", re.I)
+_WORK = re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) (?-i:[A-Z]))", re.I)
+_DANGLING = re.compile(r"\b(?:it|that|them)\b", re.I)
+_THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
+_FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
+
+
+@dataclass(frozen=True)
+class _Clause:
+    span: Span
+    plain: Plain
+    claims: list[Claim]
+    sort: lasting.Sort | None
+
+
+def stated(message: str, at: datetime | None = None, speaker: str | None = None) -> list[Stated]:
+    """`at` is when the message was written, and `speaker` its `name` where several people talk."""
+    found: dict[str, Stated] = {}
+    before: Span | None = None
+    for _, grouped in groupby(_readable(message), key=lambda span: span.sentence):
+        sentence = list(grouped)
+        for fact in _in_sentence(message, sentence, before, speaker):
+            found.setdefault(fact.text, _dated(fact, at))
+        before = replace(sentence[-1], start=sentence[0].start)
+    return list(found.values())
+
+
+def claims_in(text: str) -> list[Claim]:
+    """The known attributes that a text in the first person gives."""
+    sentences = groupby(_readable(text), key=lambda span: span.sentence)
+    return [claim for _, spans in sentences for clause in _read(text, list(spans)) for claim in clause.claims]
+
+
+def own_sentence(words: str, speaker: str | None) -> str:
+    words = " ".join(without_lead_in(words).split()).rstrip(" ,;:?")
+    words = words[:1].upper() + words[1:] + ("" if words.rstrip("\"”'").endswith((".", "!", "。")) else ".")
+    return f"{speaker} said: {words}" if speaker else words
+
+
+def _readable(message: str) -> list[Span]:
+    kept: list[Span] = []
+    for span in spans(message):
+        own = span.mood == "asserted" or (span.mood == "requested" and _GIVES_NAME.match(span.text))
+        if not own or len(span.text) > MAX_CLAUSE or lasting.holds_secret(span.text):
+            continue
+        if kept and message[kept[-1].end : span.start] == ", " and sets_the_scene(kept[-1].text):
+            start = kept.pop().start
+            span = replace(span, start=start, text=message[start : span.end])
+        kept.append(span)
+    return kept
+
+
+def _read(message: str, sentence: list[Span]) -> list[_Clause]:
+    whole = message[sentence[0].start : sentence[-1].end]
+    tastes, about_work = Tastes(whole), bool(_WORK.search(whole))
+    clauses: list[_Clause] = []
+    for span in sentence:
+        said = plain(span.text, follows_i=bool(clauses) and clauses[-1].plain.text.startswith("I "))
+        if clauses and clauses[-1].plain.to_remember and not clauses[-1].plain.text:  # "Remember: ..."
+            said = replace(said, to_remember=True)
+        said = replace(said, about_work=about_work)
+        claims, unread = [], False
+        for part in predicates(said.text):
+            found = [*attributes.claims(part, said), *tastes.claims(part, said)]
+            claims += found
+            unread |= _says_more(part, found) and lasting.sort_of(replace(said, text=part)) is not None
+        sort = (lasting.sort_of(said) or "fact") if unread else None
+        clauses.append(_Clause(span, said, claims, sort))
+    return clauses
+
+
+def _says_more(clause: str, claims: list[Claim]) -> bool:
+    """ "My sister Ana runs a bakery" gives her name, and more."""
+    if any(claim.attribute not in attributes.COMPANIONS for claim in claims):
+        return False
+    return not claims or not clause.endswith(claims[-1].value) or clause.startswith(("I adopted", "we adopted"))
+
+
+def _in_sentence(message: str, sentence: list[Span], before: Span | None, speaker: str | None) -> Iterator[Stated]:
+    clauses = _read(message, sentence)
+    for i, clause in enumerate(clauses):
+        for claim in clause.claims:
+            # Where "it" stands for the value, the quote reaches back to what names it.
+            naming = next(
+                (c for c in reversed(clauses[: i + 1]) if claim.value.strip("\"'“”").lower() in c.span.text.lower()),
+                clause,
+            )
+            wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
+            yield Stated(f"{speaker or 'User'}{wording}.", message[naming.span.start : clause.span.end], claim=claim)
+    for run in _runs(message, clauses):
+        start, sort = run[0].span.start, next(clause.sort for clause in run if clause.sort)
+        if (
+            sort == "goal"
+            and before
+            and _DANGLING.search(run[0].plain.text)
+            and not message[before.end : start].strip()
+        ):
+            start = before.start
+        quote = message[start : run[-1].span.end]
+        claim = Claim(GOAL, run[0].plain.text, "", many=True) if sort == "goal" else None
+        yield Stated(own_sentence(quote, speaker), quote, "episodic" if sort == "event" else "semantic", claim)
+
+
+def _runs(message: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
+    """Neighbouring clauses that are kept together, since one often needs the other to be understood."""
+    run: list[_Clause] = []
+    for clause in clauses:
+        joined = bool(run) and len(message[run[-1].span.end : clause.span.start]) <= 4
+        detail = joined and not clause.claims and lasting.is_detail(clause.plain.text)
+        if run and not (joined and (clause.sort or detail)):
+            yield run
+            run = []
+        if clause.sort or detail:
+            run.append(clause)
+    if run:
+        yield run
+
+
+def _dated(fact: Stated, said_at: datetime | None) -> Stated:
+    if fact.claim and fact.claim.wording:
+        return replace(fact, at=said_at)
+    if said_at is None:
+        return replace(fact, unanchored=dates.find(fact.text))
+    resolved = dates.resolve(fact.text, said_at) if fact.kind == "episodic" else None
+    return replace(fact, text=dates.annotate(fact.text, said_at), at=min(resolved.at, said_at) if resolved else said_at)

@@ -1,0 +1,71 @@
+"""Word lists for reading what people say about themselves."""
+
+from memtend.language.lexicon import grammar, measures, properties
+from memtend.language.lexicon.grammar import words
+
+
+def any_of(listed: frozenset[str]) -> str:
+    return "(?:" + "|".join(sorted(listed, key=lambda word: (-len(word), word))) + ")"
+
+
+ONE_RELATIVE = words("wife husband spouse partner girlfriend boyfriend fiance fiancé fiancee fiancée mother father")
+ONE_RELATIVE |= words("mum mom dad boss manager")
+RELATIVES = words("son daughter sister brother cousin aunt uncle niece nephew grandson granddaughter twin")
+KIN = ONE_RELATIVE | RELATIVES | grammar.PEOPLE | words("kid child children baby family grandma grandpa toddler")
+PETS = words("dog cat puppy kitten rabbit hamster parrot tortoise turtle horse goldfish snake lizard ferret budgie")
+ROLES = (properties.OCCUPATIONS - {"lead"}) | words(
+    """writer author artist musician photographer dentist surgeon physician therapist psychologist vet veterinarian
+    pilot farmer baker carpenter mechanic librarian translator paramedic midwife firefighter lecturer tutor coach
+    founder ceo cto cfo freelancer entrepreneur marketer salesperson solicitor barrister attorney economist biologist
+    chemist physicist mathematician historian illustrator actor actress producer physiotherapist tester owner worker
+    secretary receptionist clerk cook gardener florist welder postdoc executive paralegal auditor banker dev sysadmin"""
+)
+DIETS = words("vegan vegetarian pescatarian pescetarian flexitarian")
+LANGUAGES = words(
+    """english spanish french german italian portuguese dutch swedish norwegian danish finnish icelandic polish czech
+    slovak hungarian romanian bulgarian greek turkish russian ukrainian arabic hebrew persian farsi hindi urdu bengali
+    tamil telugu punjabi gujarati marathi mandarin cantonese chinese japanese korean vietnamese thai indonesian malay
+    tagalog swahili yoruba zulu amharic afrikaans welsh irish catalan basque serbian croatian estonian latvian
+    lithuanian"""
+)
+CONDITIONS = words(
+    """left-handed right-handed colou?r-?blind diabetic asthmatic dyslexic autistic deaf blind pregnant coeliac celiac
+    married single divorced widowed engaged retired unemployed self-employed sober teetotal bilingual lactose
+    gluten-free muslim jewish christian catholic hindu buddhist atheist introverted extroverted an?emic an?aemic"""
+)
+# One moves to these too, without moving house.
+NOT_PLACES = (
+    frozenset(name for group in properties.ALTERNATIVES for name in group)
+    | frozenset(measures.MONTHS)
+    | frozenset(measures.WEEKDAYS)
+    | words(
+        """postgres google microsoft apple amazon meta facebook netflix ios docker kubernetes excel marketing sales
+        engineering finance hr it qa support product design management plan step chapter level room floor team
+        fear hope denial peace harmony poverty luxury sin pain chaos silence terror bed town reality constant
+        jeans pyjamas pajamas leggings sweatpants hoodies spreadsheets meetings production staging another next
+        tears remote freelance part-time full-time nights night home work school scale speed pace time times
+        weekends free fun money myself hours online decaf using"""
+    )
+)
+# What a conversation itself is made of. Liking or having one of these says nothing that lasts.
+TALK = words(
+    """question questions idea ideas point points answer answers explanation explanations suggestion suggestions
+    analogy example examples conversation conversations discussion discussions chat chatting talking help advice tip
+    tips insight insights response perspective approach thought thoughts sound concept information info feeling
+    clue doubt doubts problem issue request favor favour moment minute second look day morning afternoon evening week
+    weekend plans option understanding apologies bad mistake pleasure guess mind brain head eye attention interest
+    curiosity bit lot couple few thing things something anything everything nothing one ones way fact hunch take
+    opinion view concern query enthusiasm optimism distinction breakdown summary overview comparison goodness god"""
+)
+POINTERS = words(
+    """it that this these those them him her his their its you your yours yourself here there both either how what
+    when where why which who whatever all such me us he she they we i"""
+)
+COMPANIES = words("google microsoft apple amazon meta facebook netflix stripe spotify github oracle salesforce")
+PERSONAL = words("accountant bank car dentist doctor gp gym laptop landlord pharmacy phone therapist username")
+STATES = words("ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not")
+# "The X is ..." about one of these tells of the writer's own affairs, not of the world.
+ARRANGEMENTS = words(
+    """deadline meeting standup budget rent venue wedding appointment flight launch release server database port
+    endpoint branch repo repository timeout invoice lease contract office offsite demo review exam interview"""
+)
