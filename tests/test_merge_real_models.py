@@ -35,6 +35,13 @@ UPDATES = [
     ("The subscription renews in May.", "The subscription renews in July."),
     ("User is a software engineer at Google.", "User is a software engineer at Meta."),
     ("The migration is in progress.", "The migration is finished."),
+    ("Odile chairs the ethics board", "Odile no longer chairs the ethics board"),
+    ("Odile chairs the ethics board", "Odile stopped chairing the ethics board"),
+    ("Odile chairs the ethics board", "Odile stepped down as chair of the ethics board"),
+    ("Bram is the team lead.", "Bram is not the team lead anymore."),
+    ("The release manager is Bram.", "Bram is no longer the release manager."),
+    ("Ines owns the red boat.", "Ines sold the red boat."),
+    ("Ines is responsible for billing.", "Ines is no longer responsible for billing."),
     ("Prefers tea over coffee", "Prefers coffee over tea"),
 ]
 UNRELATED = [
@@ -65,6 +72,9 @@ UNRELATED = [
     ("User's phone number is 555-0187", "My phone is a Pixel 6."),
     ("The user's terminal font is JetBrains Mono.", "User bumped the terminal font up to 15 pt."),
     ("Project Heron is due on 30 June.", "Project Heron launches on March 14."),
+    ("Odile chairs the ethics board", "Bram no longer chairs the ethics board"),
+    ("Odile chairs the ethics board", "Odile no longer chairs the finance board"),
+    ("Bram is the team lead.", "Ines is not the team lead."),
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 NOT_WITHOUT_A_PERSON = [

@@ -45,7 +45,7 @@ def by_structure(old: Sequence[Fact], new: Sequence[Fact]) -> Update | None:
             untouched = True
     if untouched:
         plain = next((update for update in ended if update.certain), None) if len(old) <= _FEW_CLAUSES else None
-        return plain and replace(plain, certain=False, reason="a later note outdates part of it, but it says more")
+        return plain and replace(plain, certain=False, partial=True, reason="a later note outdates part of it")
     return min(ended, key=lambda update: (update.certain, not update.rival_names), default=None)
 
 

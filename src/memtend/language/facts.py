@@ -8,7 +8,7 @@ from memtend.language.clauses import BE, HAVE, Clause, clauses
 from memtend.language.lexicon import grammar, properties
 from memtend.language.phrases import is_year, main_noun, may_be_a_person, value_end, without_occasion
 from memtend.language.reading import Reading
-from memtend.language.rephrasing import ANY, ATTRIBUTE_NOUNS, as_outcome, plainly
+from memtend.language.rephrasing import ANY, ATTRIBUTE_NOUNS, as_outcome, plainly, role_first
 from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, stems
 
 HOME, EMPLOYER, TITLE, NAME, AGE = (canonical(noun) for noun in ("home", "employer", "title", "name", "age"))
@@ -34,6 +34,8 @@ class Fact:
     """The verb, like "sold", with which the clause ends something."""
     recounted: bool = False
     """It tells of a change that may lie before the other note: "moved to Oslo in 2015"."""
+    unturned: "Fact | None" = None
+    """If "Ann chairs the board" was read as a fact about the board: the same as a fact about Ann."""
 
     @cached_property
     def subject(self) -> tuple[str, ...]:
@@ -80,6 +82,11 @@ class Fact:
         return may_be_a_person(self.clause.subject)
 
 
+def as_written(fact: Fact) -> Fact:
+    """The fact about the clause's own subject."""
+    return fact.unturned or fact
+
+
 def facts(reading: Reading) -> list[Fact]:
     """One fact for each clause, or none if the note cannot be read."""
     return [_fact(clause) for clause in clauses(reading)] if reading.readable else []
@@ -97,7 +104,12 @@ def _fact(clause: Clause) -> Fact:
     clause = replace(clause, subject=[USER if word.text == "we" else word for word in clause.subject])
     if not clause.verb or not any(word.is_content for word in clause.subject):
         return Fact(replace(clause, verb=""))
-    clause = plainly(clause)
+    turned = role_first(clause)
+    fact = _read(plainly(turned))
+    return fact if turned is clause else replace(fact, unturned=_read(plainly(clause)))
+
+
+def _read(clause: Clause) -> Fact:
     texts = [word.text for word in clause.rest]
     if clause.past and not clause.passive and clause.verb in _ENDS and "to" not in texts and texts[:1] != ["by"]:
         return Fact(clause, value=without_occasion(clause.rest), ends=clause.verb)

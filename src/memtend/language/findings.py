@@ -23,6 +23,12 @@ class Update:
     checks: tuple[Check, ...] = ()
     rival_names: bool = False
     """The values are names or words, which may be one place or thing after all, like Paris and France."""
+    partial: bool = False
+    """The older note also says something that still holds."""
+    unplaced: bool = False
+    """One of the two claims stands under a heading, or after a subject, that the other lacks."""
+    places: tuple[tuple[int, int], ...] = ((0, 0),)
+    """Among the claims of the two notes: each that is ended, and the one that ends it."""
 
     def doubted(self, why: str) -> "Update":
         return replace(self, certain=False, reason=f"{self.reason}, but {why}") if self.certain else self

@@ -1,49 +1,52 @@
 """What is stored beside a note so that recall and the merge job can find it."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
+from memtend.language.claims import Claim, claims
 from memtend.language.endings import has_ending
-from memtend.language.facts import Fact, facts
-from memtend.language.reading import Reading
+from memtend.language.facts import Fact
 from memtend.language.terms import terms
 from memtend.language.values import CLASS_OF
 from memtend.language.vetoes import Sketch
+from memtend.language.wording import wording as wording
 from memtend.language.words import Kind, stems
 from memtend.records.index import Indexed, digest
 
 TURNING = "!"
 """The key of a note that denies, ends or changes something, and so may outdate a note on another topic."""
+_CLAIM = "+"
 _ADDING_UP = stems("like dislike know speak visit collect")
-_CASE_MATTERS = re.compile(r"[=`\"]|pass(?:word|code|phrase)|secret|token|\bkey\b", re.I)
-_PLAIN_WORD = re.compile(r"(?<![\w./:@-])(?<!\d )[^\W\d_]+(?![\w/@-]|[.:]\w)")
-_INNER_SPACE = re.compile(r"(?<=\S)[^\S\n]+")
-
-
-def wording(text: str) -> str:
-    """The same for exact repeats, whatever their spacing, final stop, or the case of plain words."""
-    text = unicodedata.normalize("NFC", text).replace("’", "'").replace("\r\n", "\n").strip()
-    text = _INNER_SPACE.sub(" ", text)
-    if len(text) > 1 and text[-1] in ".!。" and text[-2] not in ". ":
-        text = text[:-1]
-    if _CASE_MATTERS.search(text):
-        return digest(text[0].lower() + text[1:])
-    return digest(_PLAIN_WORD.sub(lambda match: _evened(match[0]), text))
-
-
-def _evened(word: str) -> str:
-    return word.lower() if word.istitle() or word.isupper() else word
 
 
 def index(text: str) -> Indexed:
-    reading = Reading(text)
-    stated = [fact for fact in facts(reading) if fact.clause.verb]
+    told = claims(text)
+    keys = {key for claim in told for key in claim_topics(claim)}
+    sketch = Sketch(*(reduce(or_, part) for part in zip(*map(_sketch, told), strict=True)))
+    parts = {claim_key(claim.wording) for claim in told} if len(told) > 1 else ()
+    return Indexed(
+        terms(text), (wording(text), ".".join(f"{part:x}" for part in sketch), *sorted(keys), *sorted(parts))
+    )
+
+
+def claim_topics(claim: Claim) -> set[str]:
+    stated = [fact for turned in claim.facts for fact in (turned, turned.unturned) if fact and fact.clause.verb]
     keys = {digest(*topic)[:10] for fact in stated for topic in _topics(fact)}
-    if has_ending(reading) or any(fact.turns for fact in stated):
-        keys.add(TURNING)
-    sketch = Sketch.of(reading, stated[0].clause.subject if stated else ())
-    return Indexed(terms(text), (wording(text), ".".join(f"{part:x}" for part in sketch), *sorted(keys)))
+    return keys | {TURNING} if has_ending(claim.reading) or any(fact.turns for fact in stated) else keys
+
+
+def claim_key(worded: str) -> str:
+    """The key that a note of several claims has for the one with this `wording`."""
+    return _CLAIM + worded[:10]
+
+
+def has_claim_keys(keys: tuple[str, ...]) -> bool:
+    return keys[-1].startswith(_CLAIM)
+
+
+def _sketch(claim: Claim) -> Sketch:
+    return Sketch.of(claim.reading, next((fact.clause.subject for fact in claim.facts if fact.clause.verb), ()))
 
 
 def read_sketch(keys: tuple[str, ...]) -> Sketch:
@@ -51,7 +54,7 @@ def read_sketch(keys: tuple[str, ...]) -> Sketch:
 
 
 def read_topics(keys: tuple[str, ...]) -> tuple[str, ...]:
-    return keys[2:]
+    return tuple(key for key in keys[2:] if key[0] != _CLAIM) if has_claim_keys(keys) else keys[2:]
 
 
 def _topics(fact: Fact) -> Iterator[tuple[str, ...]]:

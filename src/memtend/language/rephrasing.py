@@ -17,7 +17,6 @@ _STATES = stems(" ".join(side for group in properties.EXCLUSIVE for side in grou
 
 
 def plainly(clause: Clause) -> Clause:
-    clause = _role_first(clause)
     found = (rewrite(clause) for rewrite in (_new_job, _new_activity, _new_state, _switch_position, _name_wish))
     return next(filter(None, found), clause)
 
@@ -80,10 +79,12 @@ def _now(clause: Clause, **parts: Any) -> Clause:
     return replace(clause, past=False, markers=replace(clause.markers, changed=True), **parts)
 
 
-def _role_first(clause: Clause) -> Clause:
+def role_first(clause: Clause) -> Clause:
     """Both "Ann is the team lead" and "Ann leads the team" give the team's lead the value Ann."""
     who, rest, texts = clause.subject, clause.rest, _texts(clause)
-    if not rest or not all(word.kind is Kind.NAME or word.text == "." for word in who) or clause.markers.negated:
+    if not rest or not all(word.kind is Kind.NAME or word.text == "." for word in who):
+        return clause
+    if clause.markers.negated and clause.verb in stems("take become"):
         return clause
     if clause.verb == canonical("take") and texts[0] == "over" and "as" in texts:
         return _now(clause, subject=rest[texts.index("as") + 1 :], verb=BE, rest=who)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from memtend.language.clauses import BE, HAVE
-from memtend.language.facts import Fact
+from memtend.language.facts import Fact, as_written
 from memtend.language.lexicon import grammar, properties
 from memtend.language.phrases import without_occasion
 from memtend.language.values import Sure
@@ -19,6 +19,12 @@ _OTHER_CLAIMS = grammar.CONJUNCTIONS | grammar.SUBORDINATORS | {",", "with", "("
 
 
 def retracts(old: Fact, new: Fact) -> Sure:
+    """A role is taken back from its holder ("Ann stopped chairing the board") or from the thing."""
+    turned = old.unturned or new.unturned
+    return max(_retracts(old, new), _retracts(as_written(old), as_written(new)) if turned else Sure.NO)
+
+
+def _retracts(old: Fact, new: Fact) -> Sure:
     if old.clause.past or old.ends:
         return Sure.NO
     if new.ends:

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memtend.language.alignment import SEASONAL, by_structure
+from memtend.language.claims import Claim
 from memtend.language.duplicates import Fit, core, fit
 from memtend.language.endings import may_end, no_longer
-from memtend.language.facts import Fact, facts
+from memtend.language.facts import Fact, as_written, facts
 from memtend.language.findings import Check, Update
 from memtend.language.lexicon import grammar
 from memtend.language.reading import Reading
@@ -28,6 +29,10 @@ _LIKELY, _NO_MORE, _SAYS_THE_SAME, _HAS_ENDED = 0.5, 0.7, 0.9, 0.95
 class Statement:
     reading: Reading
     facts: Sequence[Fact]
+
+
+def statement_of(claim: Claim) -> Statement:
+    return Statement(claim.reading, claim.facts)
 
 
 def find_update(old: Statement, new: Statement) -> Update | None:
@@ -110,11 +115,14 @@ def _tells_of_change(new: Statement, restated: Reading) -> bool:
 
 def _as_an_ending(old: Statement, new: Statement) -> Update | None:
     # "Henrik is not allergic" ends nothing of the user's, though the judge may think so.
-    subjects = (word for fact in new.facts for word in fact.clause.subject if word is not new.reading.opening)
+    subjects = (
+        word for fact in new.facts for word in as_written(fact).clause.subject if word is not new.reading.opening
+    )
     if len(old.facts) != 1 or any(word.kind is Kind.NAME and word.stem not in old.reading.stems for word in subjects):
         return None
-    sure = may_end(old.facts[0], old.reading, new.reading)
-    if not sure or (ending := no_longer(old.facts[0], old.reading)) == old.reading.for_judge:
+    fact = as_written(old.facts[0])
+    sure = may_end(fact, old.reading, new.reading)
+    if not sure or (ending := no_longer(fact, old.reading)) == old.reading.for_judge:
         return None
     reason = "a later note says that it has ended" if sure is Sure.YES else "a later note may say that it has ended"
     return Update(sure is Sure.YES, reason, checks=(Check(new.reading.for_judge, ending, "entailment", _HAS_ENDED),))

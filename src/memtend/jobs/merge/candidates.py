@@ -3,16 +3,22 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
 from memtend.jobs.job import View
 from memtend.jobs.merge.neighbours import nearest
+from memtend.language.claims import Claim
+from memtend.language.embedder import embed
 from memtend.language.facts import facts
-from memtend.language.index import TURNING, read_sketch, read_topics
+from memtend.language.index import TURNING, claim_key, has_claim_keys, read_sketch
+from memtend.language.paragraph import Paragraph
 from memtend.language.reading import Reading
+from memtend.language.sentences import sentences
 from memtend.language.updates import Statement
 from memtend.language.vetoes import Sketch
+from memtend.records.index import Vectors
 from memtend.records.note import Note
 
 Pair = tuple[str, str]
@@ -29,10 +35,13 @@ class Group:
         self.kind, self.category = notes[0].kind, notes[0].category
         self.policy = view.policy(notes[0])
         self.fresh = {note.id for note in notes if note.id in fresh}
-        self._ids = [note.id for note in notes]
+        self._places = np.fromiter(map(view.memory.position.__getitem__, map(attrgetter("id"), notes)), np.int64)
         self._sketches: dict[str, Sketch] = {}
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
+        self._several: dict[str, bool] = {}
+        self._paragraphs: dict[str, Paragraph] = {}
+        self._claim_vectors: dict[str, Vectors] = {}
 
     def note(self, note_id: str) -> Note:
         return self.view.memory.notes[self.place(note_id)]
@@ -53,13 +62,54 @@ class Group:
         one, other = map(self.sketch, pair)
         return not (one.surely_drops_an_anchor(other) and other.surely_drops_an_anchor(one))
 
-    def live(self, ids: Iterable[str] | None = None) -> list[Note]:
-        notes = map(self.note, self._ids if ids is None else ids)
-        return [note for note in notes if note.status == "live"]
+    def live(self, ids: Iterable[str]) -> list[Note]:
+        return [note for note in map(self.note, ids) if note.status == "live"]
+
+    def holders(self, key: str) -> list[Note]:
+        """The live notes that have this key of a fresh note."""
+        return self.live(self._holders.get(key, ()))
+
+    def shared_keys(self) -> list[str]:
+        return [key for key, ids in self._holders.items() if len(ids) > 1]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        wanted = {key for note_id in self.fresh for key in _links(self.keys(note_id))} - {TURNING}
+        # A paragraph knows its claims by the start of their wording, so a one-claim note is looked up by that.
+        wholes = {key.removeprefix(claim_key("")) for key in wanted if key.startswith(claim_key(""))}
+        width = len(next(iter(wholes), ""))
+        memory, holders = self.view.memory, defaultdict(list)
+        for place in self._places.tolist():
+            keys = memory.stamps[place].keys
+            if not wanted.isdisjoint(keys) or keys[0][:width] in wholes:
+                for key in filter(wanted.__contains__, _links(keys)):
+                    holders[key].append(memory.notes[place].id)
+        return holders
+
+    def has_paragraph(self, *notes: Note) -> bool:
+        """Whether one of these has several claims."""
+        for note in notes:
+            if note.text not in self._several:
+                self._several[note.text] = len(sentences(note.text)) > 1
+        return any(self._several[note.text] for note in notes)
+
+    def paragraph(self, note: Note) -> Paragraph:
+        if note.text not in self._paragraphs:
+            self._paragraphs[note.text] = Paragraph(note.text)
+        return self._paragraphs[note.text]
+
+    def claim_cosine(self, one: Claim, other: Claim) -> float:
+        """A note's own vector blends its claims, and leaves out those past the embedder's limit."""
+        if (embedder := self.view.models.embedder) is None:
+            return 0
+        if texts := [text for text in dict.fromkeys((one.text, other.text)) if text not in self._claim_vectors]:
+            self._claim_vectors |= zip(texts, embed(embedder, texts), strict=True)
+        return float(self._claim_vectors[one.text] @ self._claim_vectors[other.text])
 
     def reading(self, note: Note) -> Reading:
         if note.text not in self._readings:
-            self._readings[note.text] = Reading(note.text)
+            first = self.paragraph(note).claims[0]
+            self._readings[note.text] = first.reading if first.text == note.text else Reading(note.text)
         return self._readings[note.text]
 
     def statement(self, note: Note) -> Statement:
@@ -81,8 +131,9 @@ class Group:
 
     def neighbours_of(self, ids: Collection[str]) -> dict[Pair, float]:
         memory = self.view.memory
-        places = np.array([self.place(note_id) for note_id in self._ids])
-        places = places[memory.facts["live"][places] & memory.facts["usable_vector"][places]]
+        if not ids:
+            return {}
+        places = self._places[(memory.facts["live"] & memory.facts["usable_vector"])[self._places]]
         asking = places[np.isin(places, [self.place(note_id) for note_id in ids])]
         if not len(asking):
             return {}
@@ -98,16 +149,23 @@ class Group:
         }
 
     def same_topic(self) -> set[Pair]:
-        """Each fresh note with the notes next to it in time that have its subject and property."""
-        wanted = {key for note_id in self.fresh for key in read_topics(self.keys(note_id))} - {TURNING}
-        topics: dict[str, list[Note]] = defaultdict(list)
-        for note in self.live():
-            for key in wanted.intersection(self.keys(note.id)):
-                topics[key].append(note)
+        """Each fresh note with the notes next to it in time that share a subject and property, or a claim."""
         pairs = set()
-        for notes in (notes for notes in topics.values() if len(notes) > 1):
+        for notes in map(self.holders, self.shared_keys()):
             ids = [note.id for note in sorted(notes, key=lambda note: note.when)]
             for i, one in enumerate(ids):
                 later = ids[i + 1 : i + 1 + _TOPIC_REACH]
                 pairs |= {self.pair(one, other) for other in later if one in self.fresh or other in self.fresh}
         return pairs
+
+    def sharing_a_claim(self) -> dict[Pair, float]:
+        """Pairs with a paragraph, which its vector may not find."""
+        if not any(has_claim_keys(self.keys(i)) for key in self.shared_keys() for i in self._holders[key]):
+            return {}
+        pairs = sorted(pair for pair in self.same_topic() if any(has_claim_keys(self.keys(i)) for i in pair))
+        return {pair: self.cosine(*map(self.note, pair)) for pair in pairs}
+
+
+def _links(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """The keys through which a note is paired with others: its wording, its topics and its claims."""
+    return keys[0], claim_key(keys[0]), *keys[2:]

@@ -1,6 +1,6 @@
 """Duplicates: a note is folded into a survivor that says everything it said."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -30,11 +30,9 @@ class Folding:
 
     def repeats(self) -> Iterator[Change]:
         """Exact repeats, in any language."""
-        by_wording: dict[str, list[Note]] = defaultdict(list)
-        for note in self._group.live():
-            by_wording[self._group.keys(note.id)[0]].append(note)
-        for notes in by_wording.values():
-            if len(notes) > 1 and any(note.id in self._group.fresh for note in notes):
+        for key in self._group.shared_keys():
+            notes = self._group.holders(key)
+            if len(notes) > 1 and key == self._group.keys(notes[0].id)[0]:
                 for occasion in self._by_occasion([note for note in notes if self._can_survive(note)]):
                     survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
                     for copy in copies:
@@ -43,7 +41,7 @@ class Folding:
 
     def rewordings(self) -> Iterator[Change]:
         """The certain merges. A survivor may then be near other notes, so it is looked at again."""
-        pairs = self._group.similar
+        pairs = self._group.sharing_a_claim() | self._group.similar
         while pairs:
             survivors = set()
             candidates = self._candidates(pairs)
@@ -85,7 +83,7 @@ class Folding:
         if one.kind == "episodic":
             just_now = one.at is None and other.at is None and one.dated == other.dated
             return abs(one.when - other.when) <= self._tie if just_now else one.at == other.at and one.at is not None
-        periods = {self._group.reading(note).relative_period for note in (one, other)} - {""}
+        periods = self._group.paragraph(one).periods | self._group.paragraph(other).periods
         return all(one.dated == other.dated and one.when.strftime(p) == other.when.strftime(p) for p in periods)
 
     def _can_survive(self, note: Note) -> bool:
@@ -101,17 +99,16 @@ class Folding:
     def _candidates(self, pairs: dict[Pair, float]) -> Iterator[Match]:
         for pair in sorted(filter(self._group.could_be_duplicates, pairs), key=pairs.__getitem__, reverse=True):
             notes = self._group.live(pair)
-            if len(notes) < 2:
+            if len(notes) < 2 or not self._same_occasion(*notes):
                 continue
-            one, other = (self._group.reading(note).stems for note in notes)
+            one, other = (self._group.paragraph(note).stems for note in notes)
             apart = min(len(one - other), len(other - one))
             # In a memory full of related notes, each gets the judge only for its nearest loose matches.
             if apart and max(self._tries[note_id] for note_id in pair) >= (2 if apart == 1 else 1):
                 self._put_off[pair] = pairs[pair]
                 continue
             match = self._matcher.candidate(notes[0], notes[1], pairs[pair])
-            allowed = match and self._same_occasion(*notes) and not self._view.refused(operations.MERGE, *notes)
-            if match and allowed and self._open(match):
+            if match and not self._view.refused(operations.MERGE, *notes) and self._open(match):
                 self._tries.update(pair if apart and self._view.models.judge else ())
                 yield match
 

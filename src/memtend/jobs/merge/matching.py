@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memtend.jobs.merge.candidates import Group
+from memtend.jobs.merge.covering import Cover, close_enough, covers
+from memtend.language.claims import is_heading
 from memtend.language.duplicates import Fit, core, fit, same_fact, worth_judging
 from memtend.language.updates import find_update
 from memtend.language.vetoes import differs_in_negation
@@ -24,11 +26,18 @@ class Match:
     """The words would allow the other direction just as well."""
     certain: bool = False
     evidence: str = ""
+    claims: tuple[Cover, ...] = ()
+    """Where either note has several claims, it is these that are compared."""
 
 
 def survivor_rank(group: Group, note: Note) -> tuple[int, int, float, int]:
     """Among equals the most trusted survives, then the most often said, then the first."""
     return note.authority, note.mentions, -note.when.timestamp(), -group.place(note.id)
+
+
+def _parts(survivor: Note, copy: Note, claims: Sequence[Cover]) -> list[Match]:
+    """Each pair of claims as a pair of notes."""
+    return [Match(replace(survivor, text=c.kept.text), replace(copy, text=c.retired.text), c.fit) for c in claims]
 
 
 class Matcher:
@@ -38,12 +47,14 @@ class Matcher:
 
     def candidate(self, one: Note, other: Note, cosine: float) -> Match | None:
         """The better direction that the words allow, if there is one."""
-        if not self._judged and cosine <= self._policy.merge_similarity:
+        if not (self._judged or cosine > self._policy.merge_similarity or self._group.has_paragraph(one, other)):
             return None
         ways = [way for way in (self._way(one, other, cosine), self._way(other, one, cosine)) if way]
         if not ways:
             return None
         best = max(ways, key=self._preference)
+        if best.claims:
+            return best
         if not self._judged:
             statements = [self._group.statement(note) for note in (best.copy, best.survivor)]
             if find_update(*statements) or differs_in_negation(*(statement.reading for statement in statements)):
@@ -51,7 +62,29 @@ class Matcher:
         return replace(best, reversible=len(ways) == 2 and ways[0].fit is ways[1].fit)
 
     def decide(self, matches: Sequence[Match]) -> list[Match]:
-        """The matches that hold, marked as certain or not. The second direction is asked only where it matters."""
+        """The matches that hold, marked as certain or not."""
+        by_claims = (self._by_claims(match) for match in matches if match.claims)
+        return self._decide([match for match in matches if not match.claims]) + list(filter(None, by_claims))
+
+    def holding(self, survivor: Note, copy: Note, claims: Sequence[Cover]) -> list[Match | None]:
+        """For each pair of claims, the match between them if it holds."""
+        parts = [part if close_enough(self._group, c) else None for c in claims for part in _parts(survivor, copy, [c])]
+        if not self._judged:
+            return [part and replace(part, certain=part.fit > Fit.REBUILT) for part in parts]
+        held = {(m.survivor.text, m.copy.text): m for m in self._decide(list(filter(None, parts)))}
+        return [part and held.get((part.survivor.text, part.copy.text)) for part in parts]
+
+    def _by_claims(self, match: Match) -> Match | None:
+        parts = self.holding(match.survivor, match.copy, match.claims)
+        certain = all(part and part.certain for part in parts)
+        # One sentence that only resembles part of a paragraph is not worth a person's time.
+        if not all(parts) or not (certain or len(parts) > 1):
+            return None
+        evidence = f"each of its {len(parts)} claims is there" if len(parts) > 1 else "its one claim is there"
+        return replace(match, certain=certain, evidence=evidence)
+
+    def _decide(self, matches: Sequence[Match]) -> list[Match]:
+        """The second direction is asked only where it matters."""
         if not self._judged:
             return [self._by_cosine(match) for match in matches]
         decided = [replace(m, certain=True, evidence="the same words or value") for m in matches if m.fit is Fit.SAME]
@@ -84,30 +117,42 @@ class Matcher:
         earlier = [note for key, note in wordings.items() if key != group.keys(match.copy.id)[0]]
         if len(earlier) > _MOST_WORDINGS:
             return False
-        ways = [self._way(match.survivor, note, cosine=1) for note in earlier]
-        if not all(way and way.fit > Fit.DOUBTFUL for way in ways):
+        ways = [way for note in earlier if (way := self._way(match.survivor, note, cosine=1))]
+        if len(ways) < len(earlier) or not all(way.fit > Fit.DOUBTFUL for way in ways):
             return False
         if not self._judged:
-            return all(group.cosine(match.survivor, note) > self._policy.merge_similarity for note in earlier)
-        follows = self._follows([(way.survivor, way.copy) for way in ways if way and way.fit is not Fit.SAME])
+            return all(w.claims or group.cosine(w.survivor, w.copy) > self._policy.merge_similarity for w in ways)
+        parts = [part for way in ways for part in _parts(way.survivor, way.copy, way.claims) or [way]]
+        follows = self._follows([(part.survivor, part.copy) for part in parts if part.fit is not Fit.SAME])
         return None if None in follows else all(share and share >= self._policy.merge_confidence for share in follows)
 
     def _way(self, survivor: Note, copy: Note, cosine: float) -> Match | None:
         group = self._group
+        # A pin is inherited, but trust is not.
+        if copy.authority > survivor.authority and replace(copy, pinned=False).authority > survivor.authority:
+            return None
+        if group.has_paragraph(survivor, copy):
+            return self._claim_by_claim(survivor, copy)
+        if is_heading(copy.text):  # it belongs to what stands under it
+            return None
         kept, retired = group.reading(survivor), group.reading(copy)
         if self._judged and not worth_judging(kept, retired, cosine):
             return None
         if survivor.text.casefold() == copy.text.casefold() and group.keys(survivor.id)[0] != group.keys(copy.id)[0]:
             return None  # they are no exact repeat, so their case matters: a password, or Mb and MB
-        fitness = fit(kept, retired)
-        # A pin is inherited, but trust is not.
-        if not fitness or replace(copy, pinned=False).authority > survivor.authority:
+        if not (fitness := fit(kept, retired)):
             return None
         same = fitness is not Fit.SAME and same_fact(group.statement(survivor).facts, group.statement(copy).facts)
         return Match(survivor, copy, Fit.SAME if same else fitness)
 
+    def _claim_by_claim(self, survivor: Note, copy: Note) -> Match | None:
+        claims = covers(self._group, survivor, copy)
+        if not claims or (copy.pinned > survivor.pinned and len(claims) < len(self._group.paragraph(survivor).claims)):
+            return None  # the pin would pass to claims that nobody pinned
+        return Match(survivor, copy, min(cover.fit for cover in claims), claims=tuple(claims))
+
     def _preference(self, way: Match) -> tuple[object, ...]:
-        size = len(self._group.reading(way.survivor).stems)
+        size = len(self._group.paragraph(way.survivor).stems)
         return way.fit, way.survivor.authority, size, survivor_rank(self._group, way.survivor)
 
     def _by_cosine(self, match: Match) -> Match:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from memtend.jobs.merge.candidates import Group, Pair
+from memtend.jobs.merge.outdating import clashes, outdated, rest_of
 from memtend.language.findings import Update
-from memtend.language.index import TURNING
+from memtend.language.index import TURNING, has_claim_keys
 from memtend.language.updates import find_update
 from memtend.records import operations
-from memtend.records.change import Change, keep, retire
+from memtend.records.change import Change, Edit, add, keep, retire
+from memtend.records.index import digest
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 
@@ -59,22 +61,36 @@ class Superseding:
         for (one, other), cosine in group.similar.items():
             mine, theirs = group.keys(one), group.keys(other)
             reworded = cosine >= _REWORDED_COSINE and group.sketch(one).worded_differently(group.sketch(other))
-            if reworded or TURNING in mine or TURNING in theirs or not set(mine).isdisjoint(theirs):
+            if (
+                reworded
+                or has_claim_keys(mine)
+                or has_claim_keys(theirs)
+                or TURNING in mine
+                or TURNING in theirs
+                or not set(mine).isdisjoint(theirs)
+            ):
                 pairs.add((one, other))
         return sorted(pairs, key=lambda pair: (group.place(pair[0]), group.place(pair[1])))
 
-    def _said(self, note: Note) -> list[Note]:
-        """Each time it was said, oldest first."""
+    def _said(self, note: Note, rival: Note) -> list[Note]:
+        """Each time it was said, oldest first. A copy of one claim of a paragraph does not renew the others."""
+        group = self._group
         if note.id not in self._sayings:
             self._sayings[note.id] = sorted((note, *self._view.copies(note)), key=lambda said: (said.dated, said.when))
-        return self._sayings[note.id]
+        sayings = self._sayings[note.id]
+        if len(sayings) == 1 or not group.has_paragraph(note):
+            return sayings
+        distinct = {said.text: said for said in sayings if said.text != note.text}.values()
+        aside = {said.text for said in distinct if not (clashes(group, said, rival) or clashes(group, rival, said))}
+        return [said for said in sayings if said.text not in aside]
 
     def _conflict(self, pair: Pair) -> _Conflict | None:
         notes = self._group.live(pair)
         if len(notes) < 2:
             return None
-        older, newer = sorted(notes, key=lambda note: self._said(note)[-1].when)
-        doubt = self._doubt_about_order(self._said(older)[-1], self._said(newer)[-1])
+        said = {note.id: self._said(note, rival) for note, rival in (notes, notes[::-1])}
+        older, newer = sorted(notes, key=lambda note: said[note.id][-1].when)
+        doubt = self._doubt_about_order(said[older.id][-1], said[newer.id][-1])
         update = self._update(older, newer)
         # With no order to go by, the note that speaks of a change is taken for the later one.
         turned = (
@@ -89,17 +105,21 @@ class Superseding:
         return self._under_the_source_rule(older, newer, update, doubt)
 
     def _update(self, older: Note, newer: Note) -> Update | None:
+        if self._group.has_paragraph(older, newer):
+            return outdated(self._group, older, newer)
         update = find_update(self._group.statement(older), self._group.statement(newer))
         return update.unjudged() if update and not self._view.models.judge else update
 
     def _under_the_source_rule(self, older: Note, newer: Note, update: Update, doubt: str | None) -> _Conflict:
-        last = self._said(older)[-1].when
-        deciding = next((said for said in self._said(newer) if said.when > last), newer)
+        last = self._said(older, newer)[-1].when
+        deciding = next((said for said in self._said(newer, older) if said.when > last), newer)
         # If only a merged copy makes it the newer note, that copy has to be the rival, and trusted enough.
         by_copy = newer.when <= last and deciding is not newer
         if older.authority > (deciding if by_copy else newer).authority:
             reason = "it conflicts with an earlier note that is pinned or trusted more"
-            return _Conflict(newer, older, older.when, replace(update, certain=False, reason=reason))
+            places = tuple((new, old) for old, new in update.places)
+            reverse = replace(update, certain=False, reason=reason, partial=True, places=places)
+            return _Conflict(newer, older, older.when, reverse)
         if by_copy and not doubt and not ((again := self._update(older, deciding)) and again.certain):
             doubt = "the two were said in turns"
         conflict = _Conflict(older, newer, deciding.when, update)
@@ -137,15 +157,26 @@ class Superseding:
     def _change(self, conflict: _Conflict) -> Change:
         loser, winner = self._group.note(conflict.loser.id), self._group.note(conflict.winner.id)
         held = self._view.waiting(loser) or self._view.waiting(winner)
+        rest = self._rest(loser, winner, conflict.update)
         return retire(
             operations.SUPERSEDE,
             loser,
             "superseded",
-            conflict.update.reason,
+            conflict.update.reason + "; the rest of it would stay, as a note of its own" * bool(rest),
             self._now,
             keep(winner),
+            *rest,
             replaced_by=winner.id,
             valid_until=conflict.since,
             waits=bool(held) or not (conflict.update.certain and self._group.policy.auto_apply),
             evidence=conflict.update.evidence,
         )
+
+    def _rest(self, loser: Note, winner: Note, update: Update) -> list[Edit]:
+        """What a paragraph says besides its outdated claims, so that an approval loses nothing true."""
+        text = update.partial and rest_of(self._group, loser, winner, update.places)
+        if not text:
+            return []
+        # The same id in a dry run and in the real one.
+        note_id = f"note-{digest(loser.id, loser.version, text)[:12]}"
+        return [add(replace(loser, id=note_id, text=text, derived_from=(loser.id,), version=1))]
