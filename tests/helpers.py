@@ -1,7 +1,6 @@
 """Small readings of an agent and its database that many tests share."""
 
-import sqlite3
-from contextlib import closing
+from databases import file_bytes, sql  # noqa: F401
 
 from memtend import Job
 
@@ -46,13 +45,3 @@ def between_plan_and_apply(agent, action):
         return ()
 
     agent.add_job(Job("meanwhile", plan))
-
-
-def sql(db, statement, *parameters):
-    with closing(sqlite3.connect(db)) as connection, connection:
-        return connection.execute(statement, parameters).fetchall()
-
-
-def file_bytes(db):
-    """The database with its write-ahead log, in lower case."""
-    return b"".join(path.read_bytes() for path in db.parent.glob(f"{db.name}*") if "-shm" not in path.name).lower()

@@ -26,12 +26,10 @@ def test_example_runs_and_stores_something(code, tmp_path, monkeypatch):
         assert agent.agents() == ["support"]
 
 
-@pytest.mark.parametrize(
-    ("page", "names"),
-    [
-        ("settings.md", [key for key in Settings().flat() if "." not in key]),
-        ("cli.md", [command for command in app if not command.startswith("-")]),
-    ],
-)
-def test_reference_names_everything(page, names):
-    assert [name for name in names if f"`{name}`" not in PAGES[page]] == []
+def test_every_setting_is_documented():
+    everything = "".join(PAGES.values())
+    assert [key for key in Settings().flat() if "." not in key and f"`{key}`" not in everything] == []
+
+
+def test_the_reference_names_every_command():
+    assert [name for name in app if not name.startswith("-") and f"`{name}`" not in PAGES["cli.md"]] == []

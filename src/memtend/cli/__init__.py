@@ -5,16 +5,35 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from memtend.cli import cycle_commands, file_commands, note_commands, setting_commands
+from memtend.cli import (
+    chat_commands,
+    check_commands,
+    conversation_commands,
+    cycle_commands,
+    entity_commands,
+    file_commands,
+    flag_commands,
+    note_commands,
+    schedule_commands,
+    server_commands,
+    setting_commands,
+    skill_commands,
+    tend_commands,
+)
 from memtend.cli.output import plain
 from memtend.errors import InputError, MemtendError
 
-_SECTIONS = {
-    "Notes": note_commands.COMMANDS,
-    "Upkeep": cycle_commands.COMMANDS,
+_SECTIONS: dict[str, tuple[Any, ...]] = {
+    "Other stores": tend_commands.COMMANDS,
+    "Notes": (*note_commands.COMMANDS, *entity_commands.COMMANDS, *conversation_commands.COMMANDS),
+    "Upkeep": (*cycle_commands.COMMANDS, *flag_commands.COMMANDS, *check_commands.COMMANDS),
+    "Unattended": schedule_commands.COMMANDS,
+    "The agent": (*chat_commands.COMMANDS, *skill_commands.COMMANDS),
+    "Servers": server_commands.COMMANDS,
     "Files": file_commands.COMMANDS,
     "Settings": setting_commands.COMMANDS,
 }
@@ -37,7 +56,11 @@ app = App(
 for _title, _commands in _SECTIONS.items():
     _group = Group.create_ordered(_title)
     for _place, _command in enumerate(_commands):
-        app.command(_command, group=_group, sort_key=_place)
+        if isinstance(_command, App):  # one with subcommands
+            _command.group, _command.sort_key = _group, _place
+            app.command(_command)
+        else:
+            app.command(_command, group=_group, sort_key=_place)
 
 
 def _command_first(arguments: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ By = Annotated[str | None, Parameter(help="Your name, for the journal.")]
 @Parameter(name="*", group="Shared options")
 @dataclass(frozen=True, kw_only=True)
 class Shared:
-    db: Annotated[str, Parameter(env_var="MEMTEND_DB", help="The SQLite file.")] = "memtend.db"
+    db: Annotated[str, Parameter(env_var="MEMTEND_DB", help="A SQLite file or a postgresql:// URL.")] = "memtend.db"
     agent_id: Annotated[str, Parameter(env_var="MEMTEND_AGENT_ID", help="Whose memory.")] = "default"
     memory_id: Annotated[str | None, Parameter(help="One memory of the agent, usually one end user's.")] = None
     json: Annotated[bool, Parameter(help="Print JSON.")] = False
@@ -50,7 +50,7 @@ class Shared:
         if not create and (others := agent.agents()) and self.agent_id not in others:
             agent.close()
             raise NotFoundError(
-                f"{self.db} has no agent {self.agent_id!r}; pass --agent-id with one of: {', '.join(others[:10])}"
+                f"{'the database' if '://' in self.db else self.db} has no agent {self.agent_id!r}; pass --agent-id with one of: {', '.join(others[:10])}"
             )
         return agent
 
@@ -64,7 +64,9 @@ class Shared:
 
     def command(self, words: str) -> str:
         """A command that the user can paste, on the same store."""
-        flags = [("--db", self.db, DEFAULTS.db), ("--agent-id", self.agent_id, DEFAULTS.agent_id)]
+        db = "URL" if "://" in self.db else self.db  # it may hold a password
+        implied = db if os.environ.get("MEMTEND_DB") == self.db else os.environ.get("MEMTEND_DB", DEFAULTS.db)
+        flags = [("--db", db, implied), ("--agent-id", self.agent_id, DEFAULTS.agent_id)]
         return " ".join(
             ["memtend", words, *(f"{flag} {shlex.quote(value)}" for flag, value, usual in flags if value != usual)]
         )

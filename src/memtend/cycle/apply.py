@@ -3,19 +3,31 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
 from memtend.cycle.context import Context
+from memtend.cycle.markers import purge_marker
 from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Conflict, Edit
-from memtend.records.index import Vectors, digest
+from memtend.records.entity import affected_entities, rendered
+from memtend.records.index import Vectors
 from memtend.records.note import Note
+from memtend.store.memory import MemoryWriter
 from memtend.store.store import Transaction
 
 CHANGES_PER_TRANSACTION = 250
 
 
-def purge_marker(note: Note) -> str:
-    return digest("purged", note.id, note.text)
+def refresh_entities(memory: MemoryWriter, rows: Iterable[Note]) -> list[str]:
+    """Bring the text of entities in line with these stored rows. Returns the ids of those that changed."""
+    entities = affected_entities(rows, lambda record_id: memory.load([record_id]).get(record_id))
+    pairs = [(old, new) for old in entities if (new := rendered(old, memory.about)) != old]
+    memory.save([new for _, new in pairs])
+    for old, new in pairs:
+        if new.text != old.text:
+            memory.reindex(new)
+    memory.touch(new.id for _, new in pairs)
+    return [new.id for _, new in pairs]
 
 
 class Applier:
@@ -50,7 +62,7 @@ class Applier:
             self.edit(change.edits)
         except Conflict as conflict:
             return self._skipped(change, str(conflict), failed)
-        if change.operation == operations.RE_EMBED:
+        if change.operation in operations.EMBEDDING:
             self._embedded += change.targets
         elif change.operation == operations.DROP_VECTOR:
             self._unembedded += change.targets
@@ -84,7 +96,9 @@ class Applier:
         rewritten = [new.id for old, new in changed if any(getattr(old, f) != getattr(new, f) for f in CONTENT)]
         self.memory.touch(rewritten, edited=True)
         self.memory.drop_vectors(self._unembedded)
-        self._context.put_vectors(self.memory, [*added, *(self.notes[i] for i in self._embedded)], vectors or {})
+        self.notes |= self.memory.load(refresh_entities(self.memory, chain(added, *changed)))
+        embedded = [self.notes[note_id] for note_id in (*(note.id for note in added), *self._embedded)]
+        self._context.put_vectors(self.memory, embedded, vectors or {})
         self.memory.touch(self._embedded)  # a note with a new vector has new neighbours
         if purged := [self.notes[note_id] for note_id in self._purged]:
             self._transaction.journal.erase_text(self.memory.memory_id, self._purged)

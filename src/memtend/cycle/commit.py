@@ -1,8 +1,9 @@
 """Writes a draft: short transactions, each holding whole changes with their journal entries."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
@@ -11,29 +12,44 @@ from memtend.records.change import Change
 from memtend.records.note import Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
-from memtend.records.run import RefineRun
+from memtend.records.run import plan_key
 from memtend.store.cursors import Cursor, save_cursors
 from memtend.store.database import chunks
 from memtend.store.journal import without_text
-from memtend.store.leases import Leases
+from memtend.store.store import Transaction
+
+
+class Origin(NamedTuple):
+    """Who makes the changes: a run, or with no run id the agent or a person at once."""
+
+    run_id: str | None
+    trigger: str
+    by: str | None = None
 
 
 def commit(
-    context: Context, draft: Draft, run: RefineRun, leases: Leases, cursors: Mapping[str, Cursor], progress: Progress
-) -> None:
-    plan_ids: dict[str | None, str] = defaultdict(lambda: new_id("plan"))
+    context: Context,
+    draft: Draft,
+    origin: Origin,
+    renew: Callable[[Transaction], None],
+    cursors: Mapping[str, Cursor],
+    progress: Progress,
+) -> list[Change]:
+    """Returns the journal's entries. `renew` fails if the right to commit is lost."""
+    plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
+    written: list[Change] = []
     failed: set[str] = set()
     for number, batch in enumerate(chunks(draft.changes, CHANGES_PER_TRANSACTION)):
         progress("Applying", number * CHANGES_PER_TRANSACTION, len(draft.changes))
-        with context.store.write() as transaction:
-            leases.renew(transaction.connection)
+        with context.store.write(draft.memory_id) as transaction:
+            renew(transaction)
             now = context.now()
             applier = Applier(context, transaction, draft.memory_id, batch, now)
             approvers = transaction.standing_approvals()
             erasure = applier.memory.epoch != draft.memory.epoch
             entries: list[Change] = []
             for planned in batch:
-                change = replace(planned, run_id=run.run_id, trigger=run.trigger, at=now)
+                change = replace(planned, run_id=origin.run_id, trigger=origin.trigger, at=now)
                 if change.approver and approvers.get(change.rule or "") != change.approver:  # revoked meanwhile
                     change = replace(change, waits=True, approver=None)
                 if erasure and _may_hold_erased_text(change, applier.notes):
@@ -42,36 +58,60 @@ def commit(
                 elif change.waits:
                     failed.add(change.change_id)  # nothing may build on it
                     entries.append(
-                        applier.check(change, failed) or replace(change, state="waiting", plan_id=plan_ids[change.job])
+                        applier.check(change, failed)
+                        or replace(change, state="waiting", plan_id=plan_ids[plan_key(change)])
                     )
                 else:
-                    entries.append(applier.apply(change, failed))
+                    entries.append(applier.apply(replace(change, approver=change.approver or origin.by), failed))
             transaction.journal.add(entries)
+            written += entries
             applier.finish(draft.vectors)
             applier.memory.touch(i for change in entries if change.state == "skipped" for i in change.targets)
             if not erasure:  # the cycle's own purges are none
                 draft.memory.epoch = applier.memory.next_epoch
-    # Only now, so that a kill before this point leaves the work due.
-    with context.store.write() as transaction:
-        leases.renew(transaction.connection)
+    if cursors or draft.new_marks:
+        _save_progress(context, draft, renew, cursors, {change.job for change in written if change.state == "skipped"})
+    return written
+
+
+def _save_progress(
+    context: Context,
+    draft: Draft,
+    renew: Callable[[Transaction], None],
+    cursors: Mapping[str, Cursor],
+    upset: Collection[str | None],
+) -> None:
+    """Last, so that a kill before this point leaves the work due. So does a skipped change, for a job with marks."""
+    with context.store.write(draft.memory_id) as transaction:
+        renew(transaction)
         still_waiting = {
             c.change_id for c in transaction.journal.by_ids(c.change_id for c in draft.outdated) if c.state == "waiting"
         }
         outdated = [c for c in draft.outdated if c.change_id in still_waiting and c.job in cursors]
         transaction.journal.settle([replace(change, at=context.now()) for change in outdated])
+        memory, cursors = transaction.memory(draft.memory_id), dict(cursors)
+        for job, marks in draft.new_marks.items():
+            if job in upset or memory.epoch != draft.memory.epoch:
+                cursors.pop(job, None)
+            else:
+                memory.save_marks(job, marks)
         save_cursors(context.store.db, transaction.connection, draft.memory.key, cursors)
 
 
-def preview(context: Context, draft: Draft, run: RefineRun, leases: Leases) -> None:
+def preview(context: Context, draft: Draft, origin: Origin, renew: Callable[[Transaction], None]) -> None:
     """Keep a dry run's changes as the lines of its report, and nothing else."""
     for batch in chunks(draft.changes, CHANGES_PER_TRANSACTION):
-        with context.store.write() as transaction:
-            leases.renew(transaction.connection)
+        with context.store.write(draft.memory_id) as transaction:
+            renew(transaction)
             memory = transaction.memory(draft.memory_id)
             now = context.now()
             entries = [
                 replace(
-                    c, run_id=run.run_id, trigger=run.trigger, at=now, state="would_wait" if c.waits else "would_apply"
+                    c,
+                    run_id=origin.run_id,
+                    trigger=origin.trigger,
+                    at=now,
+                    state="would_wait" if c.waits else "would_apply",
                 )
                 for c in batch
             ]

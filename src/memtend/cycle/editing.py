@@ -9,18 +9,18 @@ from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update
-from memtend.records.entry import Entry, check_name
+from memtend.records.entry import Entry, check_memory, check_name
 from memtend.records.index import Vectors
-from memtend.records.note import DEFAULT_MEMORY, Note
+from memtend.records.note import DEFAULT_MEMORY, RECALLED, Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.store.database import chunks
 
 
 def remember(context: Context, entry: Entry) -> Note:
-    note = entry.to_note(id=new_id("note"), memory_id=entry.memory_id or DEFAULT_MEMORY, now=context.now())
+    note = entry.to_note(id=new_id("note"), memory_id=check_memory(entry.memory_id), now=context.now())
     vectors = context.embed([note.text])
-    with context.store.write() as transaction:
+    with context.store.write(note.memory_id) as transaction:
         memory = transaction.memory(note.memory_id)
         if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
             if existing.text != note.text:
@@ -35,6 +35,8 @@ def correct(context: Context, note_id: str, text: str, memory_id: str | None, by
     text = Entry.read({"text": text}).text
 
     def change(old: Note, now: datetime) -> Change:
+        if old.form != "note":
+            raise InputError(f"{old.id} is no note but a record of the form {old.form!r}, which has no text to correct")
         if old.status != "live":
             instead = f"correct {old.replaced_by}, which replaced it" if old.replaced_by else "restore it first"
             raise InputError(f"{old.id} is {old.status}; {instead}")
@@ -72,7 +74,7 @@ def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | Non
 
 def restore(context: Context, note_id: str, memory_id: str | None, by: str | None) -> Note:
     def change(note: Note, now: datetime) -> Change | None:
-        edit = update(note, **LIVE)
+        edit = update(note, **LIVE, **({"about": None} if note.form == "entity" else {}))
         return Change(operations.RESTORE, f"it was {note.status}", (edit,)) if note.status != "live" else None
 
     return _edit(context, note_id, memory_id, by, change)
@@ -101,8 +103,14 @@ def _edit(
         applier.finish(vectors)
         memory.touch(change.targets)
         if note.status != "live" and change.operation == operations.RESTORE:
-            memory.refuse([(note.id, operations.RETIRED_BY[note.status])])
+            memory.refuse((note.id, operation) for operation in _overruled(note))
         return applier.notes[change.targets[-1]]
+
+
+def _overruled(note: Note) -> list[str]:
+    """The operations that a person turns down by restoring this record."""
+    of_form = {"entity": [operations.MERGE_ENTITIES], "value": [operations.RETIRE_ATTRIBUTE]}
+    return [operations.RETIRED_BY[note.status], *of_form.get(note.form, ())]
 
 
 def reembed(context: Context, memory_id: str | None, progress: Progress) -> int:
@@ -118,7 +126,9 @@ def reembed(context: Context, memory_id: str | None, progress: Progress) -> int:
         with context.cache.open(name) as (snapshot, _):
             usable = zip(snapshot.notes, snapshot.facts["usable_vector"], strict=True)
             lacking += [
-                note for note, has_one in usable if not has_one and note.status not in ("suppressed", "archived")
+                note
+                for note, has_one in usable
+                if not has_one and note.form in RECALLED and note.status not in ("suppressed", "archived")
             ]
     for number, batch in enumerate(chunks(lacking, 256)):
         progress("Embedding", number * 256, len(lacking))

@@ -4,23 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from memtend.cycle.apply import refresh_entities
 from memtend.cycle.context import Context
+from memtend.cycle.erasing_mirrors import erase_mirrored
+from memtend.cycle.markers import conversation_marker, text_marker
+from memtend.cycle.redaction import Redaction
 from memtend.errors import InputError, NotFoundError
 from memtend.language.index import wording
 from memtend.records import operations
 from memtend.records.change import LIVE, Change
+from memtend.records.entity import affected_entities
 from memtend.records.entry import check_name
-from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Note
 from memtend.records.run import Erasure
-
-
-def text_marker(note: Note) -> str:
-    return digest("text", note.memory_id, wording(note.text))
-
-
-def conversation_marker(memory_id: str, conversation_id: str) -> str:
-    return digest("conversation", memory_id, conversation_id)
 
 
 def erase(
@@ -34,18 +30,27 @@ def erase(
         raise InputError("say what to erase: a note_id, a conversation_id, or a memory_id alone for a whole memory")
     with context.store.write() as transaction:
         memory_id = transaction.locate(note_id, memory_id) if note_id else memory_id or DEFAULT_MEMORY
-        if memory_id not in transaction.memory_ids():
+        if not transaction.has_memory(memory_id):
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
         memory = transaction.memory(memory_id)
         notes = memory.load()
+        conversations = transaction.conversations(memory_id)
+        talks = [] if note_id else [c.id for c in conversations.find() if conversation_id in (None, c.id)]
         if conversation_id:
             marker = conversation_marker(memory_id, conversation_id)
             gone = _of_conversation(notes, conversation_id)
-            if not gone and marker not in transaction.markers(memory_id):
-                raise NotFoundError(f"no note of memory {memory_id!r} cites the conversation {conversation_id!r}")
+            if not (gone or talks or transaction.has_marker(memory_id, marker)):
+                raise NotFoundError(f"memory {memory_id!r} neither holds nor cites a conversation {conversation_id!r}")
             memory.mark([marker])
         else:
             gone = _of_note(notes, note_id) if note_id else set(notes)
+        conversations.delete(talks)
+        memory.mark(conversation_marker(memory_id, talk) for talk in talks)
+        memory.drop_marks(talks if note_id or conversation_id else None)
+        redaction = Redaction([notes[i] for i in gone], notes.values())
+        if note_id:
+            gone |= closure(notes, redaction.repeaters(), copies=False)
+        conversations.rewrite(redaction.message)
         mended = [
             new
             for note in notes.values()
@@ -53,28 +58,30 @@ def erase(
         ]
         erased = [note for note in notes.values() if note.id in gone]
         quoting = [c.change_id for c in transaction.journal.citing(memory_id) if cites(c, gone, conversation_id)]
-        released = transaction.journal.erase_text(
-            memory_id, list(gone) if note_id or conversation_id else None, quoting
-        )
-        transaction.runs.erase_errors(memory_id)
-        memory.mark(map(text_marker, erased))
         memory.delete(erased)
         memory.save(mended)
+        rewritten = refresh_entities(memory, [*erased, *mended])
+        stained = [*gone, *rewritten, *(row.id for row in affected_entities(erased, notes.get))]
+        released = transaction.journal.erase_text(memory_id, stained if note_id or conversation_id else None, quoting)
+        erase_mirrored(transaction, memory_id, gone)
+        transaction.runs.erase_errors(memory_id)
+        memory.mark(map(text_marker, erased))
         sources = [note_id for note in erased for note_id in note.derived_from]  # retention spared these
         memory.touch([*released, *sources, *(note.id for note in mended)])
         memory.demand_scrub()
+        memory.stir()
         reason = "a conversation" if conversation_id else "a note" if note_id else "the whole memory"
         entry = Change(operations.ERASE, f"{reason} was erased", targets=tuple(note.id for note in erased))
         transaction.journal.add([replace(entry, memory_id=memory_id, state="applied", at=context.now(), approver=by)])
     context.cache.forget(memory_id)
     context.store.scrub_if_due()
-    return Erasure([note.id for note in erased], [note.id for note in mended if note.status != notes[note.id].status])
+    return Erasure([n.id for n in erased], [n.id for n in mended if n.status != notes[n.id].status], talks)
 
 
 def cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:
     """It passes on a quote of what is erased, or adds a note derived from it."""
     return any(
-        not gone.isdisjoint(side.get("derived_from", ()))
+        not gone.isdisjoint((*side.get("derived_from", ()), side.get("about")))
         or any(s.via in gone or s.conversation_id == conversation_id for s in side.get("sources", ()))
         for edit in change.edits
         for side in (edit.before, edit.after)
@@ -91,14 +98,18 @@ def _of_note(notes: Mapping[str, Note], note_id: str) -> set[str]:
 
 def _of_conversation(notes: Mapping[str, Note], conversation_id: str) -> set[str]:
     own = [n.id for n in notes.values() if any(s.conversation_id == conversation_id and not s.via for s in n.sources)]
-    return closure(notes, own, copies=False)
+    gone = closure(notes, own, copies=False)
+    # An entity that only this conversation told of goes too.
+    told_of = {notes[i].about for i in gone} - {note.about for note in notes.values() if note.id not in gone}
+    return gone | {i for i in told_of if i and i in notes and notes[i].form == "entity"}
 
 
 def closure(notes: Mapping[str, Note], ids: Iterable[str], *, copies: bool) -> set[str]:
-    """The notes, what was derived from them, and if asked what was merged into them."""
+    """The notes, what belongs to them or was derived from them, and if asked what was merged into them."""
     followers = defaultdict(list)
     for note in notes.values():
-        for parent in (*note.derived_from, *([note.replaced_by] if copies and note.status == "merged" else [])):
+        merged_into = note.replaced_by if copies and note.status == "merged" else None
+        for parent in filter(None, (*note.derived_from, note.about, merged_into)):
             followers[parent].append(note.id)
     found, queue = set(ids), list(ids)
     while queue:

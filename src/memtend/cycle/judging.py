@@ -1,8 +1,8 @@
 """The judge behind its cache and its budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from memtend.cycle.allowance import Allowance
 from memtend.errors import ModelError
 from memtend.language.judge import Judge, Verdict
 from memtend.records.index import digest
@@ -10,15 +10,6 @@ from memtend.records.progress import Progress
 from memtend.store.verdicts import Cached, Pair, VerdictCache
 
 _PAIRS_PER_CALL = 64
-
-
-@dataclass
-class Allowance:
-    """What one job may still do in this cycle, over all memories."""
-
-    changes: int
-    judge_passes: int
-    passes_made: int = 0
 
 
 class Judging:
@@ -48,8 +39,8 @@ class Judging:
     def _ask(self, pairs: list[Pair], allowance: Allowance) -> list[Verdict]:
         if not pairs:
             return []
-        self._progress("Judging pairs", allowance.passes_made, 0)
-        allowance.passes_made += len(pairs)
+        self._progress("Judging pairs", allowance.report.judge_passes, 0)
+        allowance.report.judge_passes += len(pairs)
         verdicts = [Verdict(float(entails), float(contradicts)) for entails, contradicts in self._judge.compare(pairs)]
         if len(verdicts) != len(pairs) or not all(0 <= share <= 1 for verdict in verdicts for share in verdict):
             raise ModelError(f"the judge {self._judge.name} must return two probabilities for each pair")

@@ -13,7 +13,7 @@ from memtend.records.note import Note
 from memtend.records.plain import unknown
 from memtend.records.settings import Consolidation
 
-_FIXED_FIELDS = frozenset({"id", "memory_id", "version", "recorded_at"})
+_FIXED_FIELDS = frozenset({"id", "memory_id", "version", "recorded_at", "form"})
 
 
 def with_job(order: Sequence[Job], job: Job, after: str | None) -> tuple[Job, ...]:
@@ -62,7 +62,7 @@ def _check(change: object, view: View) -> Change:
         entry = Entry.read({name: getattr(note, name) for name in Note.__slots__})
         stored = entry.to_note(id=note.id, memory_id=note.memory_id, now=note.recorded_at)
         for name in edit.after:
-            if name != "metadata" and getattr(note, name) != getattr(stored, name):
+            if name not in ("metadata", "data") and getattr(note, name) != getattr(stored, name):
                 raise InputError(f"a job must give {name} as a note holds it, such as {getattr(stored, name)!r:.80}")
         after[note.id] = note
         if note.memory_id != view.memory_id:

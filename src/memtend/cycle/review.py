@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from memtend.cycle.acting import embed_edited
 from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
@@ -24,10 +25,17 @@ def pending(context: Context, memory_id: str | None) -> list[Plan]:
         for change in transaction.journal.find(state="waiting", memory_id=memory_id):
             by_plan[change.plan_id or ""].append(change)
     return [
-        Plan(plan_id, plan_kind(job), job, first.memory_id or "", first.run_id or "", summarize(changes), changes)
+        Plan(
+            plan_id,
+            plan_kind(first),
+            first.job or "",
+            first.memory_id or "",
+            first.run_id or "",
+            summarize(changes),
+            changes,
+        )
         for plan_id, changes in by_plan.items()
         for first in changes[:1]
-        for job in [first.job or ""]
     ]
 
 
@@ -36,7 +44,7 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
     chosen = _chosen(context, plan_id, only)
     if by is not None:
         check_name("the person's name", by)
-    elif approve and any(plan_kind(change.job or "") == "retention" for change in chosen):
+    elif approve and any(plan_kind(change) == "retention" for change in chosen):
         raise InputError("a retention plan needs a named person's approval: pass approved_by, or --by NAME")
     outcome = Outcome()
     for batch in chunks(chosen, CHANGES_PER_TRANSACTION):
@@ -55,6 +63,7 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
                 applier.memory.refuse(pair for change in settled for pair in change.refusals)
             transaction.journal.settle(settled)
             applier.memory.touch(note_id for change in settled for note_id in change.targets)
+        embed_edited(context, batch[0].memory_id or "", settled)
         wanted = "applied" if approve else "rejected"
         outcome.done += [change for change in settled if change.state == wanted]
         outcome.skipped += [change for change in settled if change.state != wanted]

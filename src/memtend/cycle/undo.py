@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from memtend.cycle.acting import embed_edited
 from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
@@ -22,12 +23,11 @@ History = Callable[[str], list[Change]]
 _FINAL = {
     operations.PURGE: "purging is final",
     operations.ERASE: "erasing is final",
+    operations.SEAL: "sealing is final",
     operations.UNDO: "an undo cannot be undone",
     operations.APPROVE_RULE: "revoke the rule instead",
     operations.REVOKE_RULE: "approve the rule instead",
 }
-# Vectors follow from the text, so there is nothing to take back.
-_DERIVED = (operations.RE_EMBED, operations.DROP_VECTOR)
 
 
 def undo(context: Context, target: str, by: str | None) -> Outcome:
@@ -36,7 +36,7 @@ def undo(context: Context, target: str, by: str | None) -> Outcome:
         check_name("the person's name", by)
     with context.store.read() as transaction:
         days = transaction.settings().memory_consolidation.undo_days
-        changes = [change for change in _with_dependents(transaction, target) if change.operation not in _DERIVED]
+        changes = [c for c in _with_dependents(transaction, target) if c.operation not in operations.ON_VECTORS]
     applied = [change for change in changes if change.state == "applied"]
     oldest = context.now() - timedelta(days=days)
     if applied and all(change.at and change.at < oldest for change in applied):
@@ -54,6 +54,7 @@ def undo(context: Context, target: str, by: str | None) -> Outcome:
         for batch in chunks(latest_first, CHANGES_PER_TRANSACTION):
             with context.store.write() as transaction:
                 _undo_batch(context, transaction, memory_id, batch, by, oldest, pinned_down, outcome)
+        embed_edited(context, memory_id, latest_first)
     return outcome
 
 

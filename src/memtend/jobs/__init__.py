@@ -2,7 +2,29 @@
 
 from memtend.jobs.compact import COMPACT
 from memtend.jobs.decay import DECAY
+from memtend.jobs.entities import ENTITIES
+from memtend.jobs.learning import PROMOTION, SKILL_REVIEW, SKILL_STALENESS, TOOLBOX
 from memtend.jobs.merge import MERGE
+from memtend.jobs.persona import PERSONA_LEARNING
+from memtend.jobs.propagation import PROPAGATION
 from memtend.jobs.retention import RETENTION
+from memtend.jobs.stated_facts import STATED_FACTS
+from memtend.jobs.summarize import SUMMARIZE
+from memtend.jobs.verify import VERIFY
 
-ORDER = (MERGE, COMPACT, DECAY, RETENTION)
+ORDER = (
+    VERIFY,
+    ENTITIES,
+    STATED_FACTS,
+    MERGE,
+    PROPAGATION,
+    SUMMARIZE,
+    TOOLBOX,
+    SKILL_STALENESS,
+    PROMOTION,
+    SKILL_REVIEW,
+    PERSONA_LEARNING,
+    COMPACT,
+    DECAY,
+    RETENTION,
+)

@@ -15,16 +15,20 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
     memory = view.memory
     stored = memory.facts["stored_vector"].copy()
     lacking = np.flatnonzero(memory.facts["live"] & ~memory.facts["usable_vector"]).tolist()
-    chosen = lacking[: view.room]
+    chosen = sorted(lacking, key=lambda position: memory.notes[position].form != "entity")[: view.room]
     view.defer(len(lacking) - len(chosen))
     view.embed([memory.notes[position] for position in chosen])
     for position in chosen:
+        note = memory.notes[position]
         reason = "its vector is incomplete or another embedder's" if stored[position] else "it has no vector"
-        yield Change(operations.RE_EMBED, reason, (keep(memory.notes[position]),))
+        yield Change(
+            operations.RE_EMBED_ENTITY if note.form == "entity" else operations.RE_EMBED, reason, (keep(note),)
+        )
     if settings.refine_drop_suppressed_vectors:
         for position in np.flatnonzero(stored & ~memory.facts["live"]).tolist():
-            if memory.notes[position].status == "suppressed":
-                yield Change(operations.DROP_VECTOR, "it is suppressed", (keep(memory.notes[position]),))
+            note = memory.notes[position]
+            if note.status == "suppressed" or (note.status, note.form) == ("merged", "entity"):
+                yield Change(operations.DROP_VECTOR, f"it is {note.status}", (keep(note),))
 
 
 COMPACT = Job(

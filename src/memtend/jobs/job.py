@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
+from memtend.jobs.pool import Pool
 from memtend.language.judge import Verdict
 from memtend.language.models import Models
+from memtend.language.tasks import T, Task
 from memtend.records.change import Change
-from memtend.records.note import Hit, Note
-from memtend.records.settings import Consolidation, Policy
+from memtend.records.conversation import Conversation
+from memtend.records.note import Form, Hit, Note
+from memtend.records.settings import Consolidation, Policy, Settings
 from memtend.records.snapshot import Snapshot
 
 
@@ -19,6 +22,10 @@ class View(Protocol):
     memory_id: str
     memory: Snapshot
     models: Models
+    settings: Settings
+    pool: Pool
+    urgent: bool
+    """True outside a cycle, where changes land at once and what waits for review holds nothing up."""
 
     @property
     def room(self) -> int:
@@ -27,8 +34,26 @@ class View(Protocol):
     def notes(self) -> list[Note]:
         """The live notes."""
 
-    def fresh(self) -> list[Note]:
-        """The live notes that this job has not seen as they are now."""
+    def fresh(self, form: Form = "note") -> list[Note]:
+        """The live records that this job has not seen as they are now."""
+
+    def flagged(self, note: Note) -> bool:
+        """Whether a flag about this note is open."""
+
+    def conversation(self, conversation_id: str, start: int | None = 0) -> Conversation | None:
+        """With its messages from `start` on; with none if that is None."""
+
+    def fresh_conversations(self) -> list[Conversation]:
+        """Those that this job has not seen as they are now, without their messages."""
+
+    def marks(self, keys: Sequence[str] | None = None, job: str | None = None) -> dict[str, str]:
+        """What this job, or the named one, has noted under these keys, or under all."""
+
+    def mark(self, key: str, value: str | None) -> None:
+        """Note progress, never memory text. It is stored with the job's changes, and goes with the id in `key`."""
+
+    def plans(self) -> list[Change]:
+        """Every change of this memory that waits."""
 
     def copies(self, note: Note) -> list[Note]:
         """The notes that were merged into this one."""
@@ -48,8 +73,17 @@ class View(Protocol):
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         """Verdicts on (premise, hypothesis). None is past this cycle's budget, and counts as work left."""
 
+    def ask(self, task: Task[T], prompt: str) -> T | None:
+        """The background model's answer. None is a failure or past a budget; it is reported as work left."""
+
     def embed(self, notes: Sequence[Note]) -> None:
-        """Compute the vectors that this job's `re_embed_notes` changes will store."""
+        """Compute the vectors of notes that this job is about to add or re-embed."""
+
+    def count(self, name: str, number: int = 1) -> None:
+        """Report something that is no change."""
+
+    def remark(self, line: str) -> None:
+        """Add a line to the report. Erasure does not reach it, so it names records by id alone."""
 
     def defer(self, count: int) -> None:
         """Report work that is left for the next cycle."""
@@ -66,3 +100,5 @@ class Job:
     """True if time alone can give it work. Other jobs only run on a memory that changed."""
     enabled: Callable[[Consolidation, Models], bool] = lambda settings, models: True
     limit: Callable[[Consolidation], int] = lambda settings: settings.max_changes
+    scope: Literal["memory", "agent", "both"] = "memory"
+    """An agent's job runs once in a cycle, on the memory that holds the agent's own records."""

@@ -4,10 +4,13 @@ import os
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
+from typing import TypeAlias
 
 from memtend.errors import InputError
+from memtend.language.background import Background
 from memtend.language.embedder import Embedder, OnnxEmbedder
 from memtend.language.judge import Judge, OnnxJudge
+from memtend.language.providers import ModelChoice
 from memtend.records.settings import Settings
 
 
@@ -19,6 +22,7 @@ class Saved(Enum):
 
 EmbedderChoice = Embedder | str | os.PathLike[str] | Saved | None
 JudgeChoice = Judge | str | os.PathLike[str] | Saved | None
+BackgroundChoice: TypeAlias = "ModelChoice | Saved | None"
 
 # Agents in one process share a loaded model.
 _embedder_at = lru_cache(maxsize=2)(OnnxEmbedder)
@@ -29,14 +33,21 @@ _judge_at = lru_cache(maxsize=2)(OnnxJudge)
 class Models:
     embedder: Embedder | None
     judge: Judge | None
+    background: Background | None = None
+    strong: Background | None = None
 
 
-def choose_models(settings: Settings, embedder: EmbedderChoice, judge: JudgeChoice) -> Models:
+def choose_models(
+    settings: Settings, embedder: EmbedderChoice, judge: JudgeChoice, background: BackgroundChoice = Saved.SETTING
+) -> Models:
+    background = settings.background_model if isinstance(background, Saved) else background
     embedder = settings.embedder if isinstance(embedder, Saved) else embedder
     judge = settings.judge if isinstance(judge, Saved) else judge
     return Models(
         _embedder_at(os.fspath(embedder)) if isinstance(embedder, str | os.PathLike) else embedder,
         _judge_at(os.fspath(judge)) if isinstance(judge, str | os.PathLike) else judge,
+        None if background is None else Background(background),
+        None if background is None or settings.strong_model is None else Background(settings.strong_model),
     )
 
 

@@ -11,9 +11,11 @@ from memtend.records.plain import new_id, to_plain
 State = Literal["planned", "applied", "waiting", "skipped", "rejected", "undone", "would_apply", "would_wait"]
 
 # What a note says and how it stands. Editing one of these makes a new version.
-VERSIONED = frozenset("text kind category at trust pinned metadata derived_from status replaced_by retired_by".split())
+VERSIONED = frozenset(
+    "text kind category at trust pinned metadata derived_from status replaced_by retired_by about data".split()
+)
 # Editing one of these lifts a person's refusal of a change to the note.
-CONTENT = frozenset("text kind category at trust".split())
+CONTENT = frozenset("text kind category at trust data".split())
 # These are edited by their difference, so that edits commute with each other and with recall.
 COUNTERS = frozenset({"mentions", "recall_count"})
 # A recall resets these, and no undo takes that back.
@@ -84,7 +86,7 @@ class Edit:
         """The edit that takes this one back. An added note is archived, not destroyed."""
         if self.version == 0:
             archived = retirement("archived", "the change that added it was undone", undo_id, now)
-            return replace(update(note, **archived), before=LIVE)
+            return replace(update(note, **archived), before={name: self.after[name] for name in LIVE})
         recalled_since = note.recalled_at is not None and note.recalled_at >= applied_at
         kept = FADING if recalled_since and "weight" in self.after else ()
         after = {name: value for name, value in self.before.items() if name not in kept}
@@ -159,6 +161,10 @@ class Change:
         """The (note id, operation) pairs to remember when a person rejects or undoes this change."""
         adds = any(edit.version == 0 for edit in self.edits)
         return [(e.note_id, self.operation) for i, e in enumerate(self.edits) if i == 0 or adds or e.makes_version]
+
+    @property
+    def added(self) -> list[Note]:
+        return [edit.applied_to(None) for edit in self.edits if edit.version == 0]
 
     def describe(self) -> str:
         """One readable line: what, why, whether it was applied, and the words it rests on."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from memtend.errors import InputError
-from memtend.records.note import TOOL_OUTPUT, Kind, Note, Source, Status, Trust
+from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, TOOL_OUTPUT, Form, Kind, Note, Source, Status, Trust
 from memtend.records.plain import explain
 from memtend.records.times import to_utc
 
@@ -41,6 +41,13 @@ def named(what: str, check: Callable[[object], T], value: object) -> T:
 
 def check_name(what: str, value: object) -> str:
     return named(what, lambda name: check_text(name, MAX_NAME), value)
+
+
+def check_memory(memory_id: object) -> str:
+    """The memory that a caller means."""
+    if memory_id == AGENT_MEMORY:
+        raise InputError(f"the memory_id {AGENT_MEMORY!r} is reserved for the agent's own records")
+    return DEFAULT_MEMORY if memory_id is None else check_name("memory_id", memory_id)
 
 
 def check_metadata(value: object) -> dict[str, Any]:
@@ -111,6 +118,9 @@ class Entry(BaseModel):
     recall_count: Count = 0
     recalled_at: Time | None = None
     version: Count = 1
+    form: Form = "note"
+    about: Name | None = None
+    data: Annotated[dict[str, Any], BeforeValidator(check_metadata)] = {}
 
     @model_validator(mode="after")
     def _replacement_fits_status(self) -> Self:

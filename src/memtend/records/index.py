@@ -17,6 +17,7 @@ class Indexed(NamedTuple):
     """What the merge job finds and rules out pairs by. The first key stands for the exact wording."""
 
 
+UNINDEXED = Indexed([], ())
 Indexer = Callable[[str], Indexed]
 
 

@@ -10,9 +10,15 @@ from memtend.records.plain import to_plain
 Kind = Literal["episodic", "semantic", "procedural"]
 Status = Literal["live", "merged", "superseded", "suppressed", "archived"]
 Trust = Literal["host", "user", "inferred"]
+Form = Literal["note", "entity", "value", "flag", "check", "tool", "tool_revision", "skill", "persona", "rule"]
+"""Every record is a row like a note's, so that one applier, one undo and one erasure serve them all."""
 
 DEFAULT_MEMORY = "default"
+AGENT_MEMORY = "memtend:agent"
+"""Holds the agent's own records: tools, skills and persona. No end user's data belongs in it."""
+RECALLED = frozenset({"note", "entity"})
 TOOL_OUTPUT = "tool_output"
+CONVERSATION_SUMMARY = "conversation_summary"
 _AUTHORITY = {"inferred": 0, "user": 1, "host": 2}
 
 
@@ -56,6 +62,11 @@ class Note:
     recall_count: int = 0
     recalled_at: datetime | None = None
     version: int = 1
+    form: Form = "note"
+    about: str | None = None
+    """The record that this one belongs to, and is erased with: a value's entity, a flag's note."""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """What is particular to its form, as plain JSON values."""
 
     @property
     def when(self) -> datetime:

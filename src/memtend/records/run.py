@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from memtend.records.change import Change
+from memtend.records.operations import ADD_RULE
 from memtend.records.plain import to_plain
 
 RunStatus = Literal["running", "done", "partial", "failed", "skipped"]
@@ -36,6 +37,11 @@ class JobReport(_Plain):
     remaining: int = 0
     tokens: int = 0
     judge_passes: int = 0
+    model_calls: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+    """What it saw and did not change, such as the notes that cannot be checked."""
+    remarks: list[str] = field(default_factory=list)
+    """Lines that belong to no change. They hold no memory text, and open `items`."""
     errors: list[JobError] = field(default_factory=list)
     items: list[str] = field(default_factory=list)
 
@@ -91,6 +97,7 @@ class Erasure(_Plain):
     erased: list[str] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
     """Merged copies from other conversations, live again because their survivor is gone."""
+    conversations: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -101,10 +108,27 @@ class ImportReport(_Plain):
     """Notes left out because they were erased earlier."""
     kept_as_metadata: list[str] = field(default_factory=list)
     """Keys or columns that are not a note's own."""
+    conversations: int = 0
+    """Conversations that are new or grew."""
+    messages: int = 0
 
 
-def plan_kind(job: str) -> str:
-    return "retention" if job == "retention" else "consolidation"
+_KINDS = {
+    "retention": "retention",
+    "toolbox": "tool_revision",
+    "promotion": "skill_activation",
+    "skill_review": "skill_activation",
+    "persona_learning": "persona",
+}
+
+
+def plan_kind(change: Change) -> str:
+    return "persona_rule" if change.operation == ADD_RULE else _KINDS.get(change.job or "", "consolidation")
+
+
+def plan_key(change: Change) -> tuple[str | None, str | None, str]:
+    """The waiting changes of a run that have this in common make one plan."""
+    return change.memory_id, "entities" if change.job == "stated_facts" else change.job, plan_kind(change)
 
 
 def summarize(changes: Sequence[Change]) -> str:

@@ -1,12 +1,12 @@
 """One memory in RAM: its notes by position, and arrays over them for search."""
 
 import copy
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from memtend.records.index import Vectors
-from memtend.records.note import Note
+from memtend.records.note import RECALLED, Form, Note
 
 Ends = dict[str, Note | None]
 """Where the chains of replacements walked so far end, so that each is walked once."""
@@ -22,13 +22,16 @@ class Stamp(NamedTuple):
     keys: tuple[str, ...]
 
 
+_FORMS = {form: number for number, form in enumerate(get_args(Form))}
 _FACTS = np.dtype(
     [
         ("key", np.int64),
         ("when", np.float64),
         ("weight", np.float32),
         ("length", np.float32),
-        ("live", np.bool_),
+        ("touched", np.int64),
+        ("form", np.int8),
+        ("live", np.bool_),  # and of a form that recall returns
         ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
         ("stored_vector", np.bool_),
         ("usable_vector", np.bool_),
@@ -45,6 +48,8 @@ class Snapshot:
         self.notes: list[Note] = []
         self.stamps: list[Stamp] = []
         self.position: dict[str, int] = {}
+        self._links: dict[tuple[str, str], dict[str, None]] = {}
+        self._own_links: set[tuple[str, str]] = set()
         self._facts = np.zeros(0, _FACTS)
         self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
         self._borrowed_vectors = False
@@ -64,6 +69,30 @@ class Snapshot:
     def get(self, note_id: str | None) -> Note | None:
         position = self.position.get(note_id or "")
         return None if position is None else self.notes[position]
+
+    def records(self, form: Form, touched_after: int = -1) -> list[Note]:
+        """The records of one form, whatever their status."""
+        chosen = (self.facts["form"] == _FORMS[form]) & (self.facts["touched"] > touched_after)
+        return [self.notes[position] for position in np.flatnonzero(chosen).tolist()]
+
+    def about(self, note_id: str) -> list[Note]:
+        return [note for note in self._linked("about", note_id) if note.about == note_id]
+
+    def merged_into(self, note_id: str) -> list[Note]:
+        return [n for n in self._linked("merged", note_id) if n.status == "merged" and n.replaced_by == note_id]
+
+    def derived_from(self, note_id: str) -> list[Note]:
+        return [note for note in self._linked("derived", note_id) if note_id in note.derived_from]
+
+    def _linked(self, how: str, note_id: str) -> list[Note]:
+        """Links are only ever added, so the caller checks that each still holds."""
+        return [self.notes[self.position[linked]] for linked in self._links.get((how, note_id), ())]
+
+    def _link(self, how: str, target: str, note_id: str) -> None:
+        if (key := (how, target)) not in self._own_links:  # a fork shares them until either writes
+            self._links[key] = dict(self._links.get(key, {}))
+            self._own_links.add(key)
+        self._links[key][note_id] = None
 
     def survivor(self, note: Note, ends: Ends | None = None) -> Note | None:
         """The note that `note` was merged into, through any number of merges; else `note` itself."""
@@ -105,8 +134,15 @@ class Snapshot:
             self.notes[position], self.stamps[position] = note, stamp
             has_vector = self._facts[position].item()[-2:]
         turn = note.kind == "episodic" or bool(note.sources)
-        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, note.status == "live", turn)
-        self._facts[position] = facts + has_vector
+        live = note.status == "live" and note.form in RECALLED
+        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, _FORMS[note.form])
+        self._facts[position] = (*facts, live, turn, *has_vector)
+        if note.about:
+            self._link("about", note.about, note.id)
+        if note.status == "merged":
+            self._link("merged", note.replaced_by or "", note.id)
+        for source in note.derived_from:
+            self._link("derived", source, note.id)
         return position
 
     def put_vector(self, position: int, vector: Vectors | None, *, stored: bool) -> None:
@@ -121,4 +157,5 @@ class Snapshot:
         twin = copy.copy(self)
         twin.notes, twin.stamps, twin.position = list(self.notes), list(self.stamps), dict(self.position)
         twin._facts, twin._borrowed_vectors = self._facts.copy(), True
+        twin._links, twin._own_links, self._own_links = dict(self._links), set(), set()
         return twin

@@ -31,6 +31,7 @@ _ARGUMENTS = (
     "trust",
     "metadata",
 )
+_ONLY_IN_EXPORTS = {"form", "about", "data"}  # in any other file these are the file's own columns
 _TYPO = 0.8
 
 
@@ -60,8 +61,9 @@ def read_entry(row: Any, date_order: DateOrder | None) -> tuple[Entry, list[str]
         spelled["text"] = every[text]
     if "at" not in spelled and (other := next((name for name in _OTHER_NAMES["at"] if name in spelled), None)):
         spelled["at"] = spelled.pop(other)
-    values = {name: _value(name, row[key], date_order) for name, key in spelled.items() if name in Entry.model_fields}
-    extra = {key: row[key] for name, key in spelled.items() if name not in Entry.model_fields}
+    own = Entry.model_fields.keys() - (set() if spelled.keys() >= {"recorded_at", "version"} else _ONLY_IN_EXPORTS)
+    values = {name: _value(name, row[key], date_order) for name, key in spelled.items() if name in own}
+    extra = {key: row[key] for name, key in spelled.items() if name not in own}
     for key in extra:
         if _is_typo(key_name(key)[:100], [name for name in _ARGUMENTS if name not in values]):
             raise unknown("key", key, _ARGUMENTS)

@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from memtend.cycle.apply import purge_marker
 from memtend.cycle.context import Context
-from memtend.cycle.erase import cites, closure, conversation_marker, text_marker
+from memtend.cycle.erase import cites, closure
+from memtend.cycle.markers import conversation_marker, purge_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.entry import Entry
 from memtend.records.index import digest

@@ -23,7 +23,7 @@ _SINCE = (notes.c.memory_key == bindparam("memory_key"), notes.c.seq > bindparam
 _COUNT = select(func.count()).select_from(notes).where(*_SINCE)
 _STAMP_COLUMNS = [notes.c[name] for name in ("key", "touched", "edited", "length", "match_keys")]
 _CHANGED = (
-    select(*NOTE_COLUMNS, *_STAMP_COLUMNS, vectors.c.embedder, vectors.c.data)
+    select(*NOTE_COLUMNS, *_STAMP_COLUMNS, vectors.c.embedder, vectors.c.data.label("vector"))
     .select_from(notes.outerjoin(vectors))
     .where(*_SINCE)
     .order_by(notes.c.key)

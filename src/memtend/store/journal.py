@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, delete, 
 
 from memtend.records.change import Change, Edit, State
 from memtend.records.note import Note
-from memtend.records.operations import SUPERSEDE
+from memtend.records.operations import RETIRE_ATTRIBUTE, SUPERSEDE
 from memtend.store.database import chunks
 from memtend.store.schema import change_targets, changes, from_micros, to_micros
 
@@ -28,7 +28,7 @@ _CONFLICTS = (
             select(change_targets.c.change_key).where(change_targets.c.note_id.in_(bindparam("ids", expanding=True)))
         )
     )
-    .where(changes.c.operation == SUPERSEDE)
+    .where(changes.c.operation.in_((SUPERSEDE, RETIRE_ATTRIBUTE)))
     # As one expression, so that the planner starts from the few notes and not from all that waits.
     .where(changes.c.state + " " + changes.c.agent_id == "waiting " + bindparam("agent", type_=Text))
     .where(changes.c.memory_id == bindparam("memory"))

@@ -3,19 +3,24 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, true, update
 
-from memtend.records.index import Indexer, Vectors
-from memtend.records.note import Note
+from memtend.records.index import UNINDEXED, Indexed, Indexer, Vectors
+from memtend.records.note import RECALLED, Note
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
-from memtend.store.schema import markers, memories, notes, refusals, vectors, verdicts
+from memtend.store.schema import markers, marks, memories, notes, refusals, replies, vectors, verdicts
 
 _THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
 _LOCK = select(memories).where(*_THIS_MEMORY).with_for_update()
 _ADVANCE = update(memories).where(*_THIS_MEMORY)
 _INSERT = insert(notes).returning(notes.c.id, notes.c.key)
 _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
+
+
+def index_record(indexer: Indexer, note: Note) -> Indexed:
+    return indexer(note.text) if note.form in RECALLED else UNINDEXED
 
 
 class MemoryWriter:
@@ -50,22 +55,30 @@ class MemoryWriter:
 
     def load(self, ids: Iterable[str] | None = None) -> dict[str, Note]:
         """The notes with these ids that exist, or all of them in the order of recording."""
-        query = select(*NOTE_COLUMNS, notes.c.key).where(notes.c.memory_key == self.key)
-        queries = (
-            [query.order_by(notes.c.key)]
-            if ids is None
-            else [query.where(notes.c.id.in_(part)) for part in chunks(list(set(ids)))]
-        )
+        if ids is None:
+            return self._load(true())
+        return {i: note for part in chunks(list(set(ids))) for i, note in self._load(notes.c.id.in_(part)).items()}
+
+    def about(self, note_id: str) -> list[Note]:
+        """Loads the records that belong to this one."""
+        return list(self._load(notes.c.about == note_id).values())
+
+    def citing(self, conversation_id: str) -> list[Note]:
+        """Loads the records that cite this conversation."""
+        cited = self._load(notes.c.sources.contains(to_json(conversation_id).decode(), autoescape=True))
+        return [note for note in cited.values() if any(s.conversation_id == conversation_id for s in note.sources)]
+
+    def _load(self, condition: ColumnElement[bool]) -> dict[str, Note]:
+        query = select(*NOTE_COLUMNS, notes.c.key).where(notes.c.memory_key == self.key, condition)
         found = {}
-        for part in queries:
-            for row in self.connection.execute(part):
-                found[row.id], self._keys[row.id] = from_row(self.memory_id, row), row.key
+        for row in sorted(self.connection.execute(query), key=lambda row: row.key):
+            found[row.id], self._keys[row.id] = from_row(self.memory_id, row), row.key
         return found
 
     def add(self, new: Sequence[Note], indexer: Indexer | None = None) -> None:
         """A large import brings an `indexer` that did its work before the lock was taken."""
         for part in chunks(new):
-            indexed = {note.id: (indexer or self._indexer)(note.text) for note in part}
+            indexed = {note.id: index_record(indexer or self._indexer, note) for note in part}
             stamps = self._stamps("touched", "edited")
             rows = [
                 to_row(note)
@@ -83,7 +96,7 @@ class MemoryWriter:
         self._update([to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
 
     def reindex(self, note: Note) -> None:
-        key, indexed = self._keys[note.id], self._indexer(note.text)
+        key, indexed = self._keys[note.id], index_record(self._indexer, note)
         self._update([{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
         self._db.dialect.drop_terms(self.connection, [key])
         self._db.dialect.index_terms(self.connection, self.key, {key: indexed.terms})
@@ -125,9 +138,29 @@ class MemoryWriter:
             self.connection.execute(
                 delete(refusals).where(refusals.c.memory_key == self.key, refusals.c.note_id.in_(ids))
             )
-        # All of them: a job may have put any rewording of a note to the judge.
-        self.connection.execute(delete(verdicts).where(verdicts.c.memory_key == self.key))
+        self.drop_marks([note.id for note in gone])
+        self.drop_model_caches()
+
+    def drop_model_caches(self) -> None:
+        """All of them: a job may have put any rewording of a text to a model."""
+        for cache in (verdicts, replies):
+            self.connection.execute(delete(cache).where(cache.c.memory_key == self.key))
         self._progress["epoch"] = self.epoch + 1
+
+    def save_marks(self, job: str, values: Mapping[str, str | None]) -> None:
+        owner = {"memory_key": self.key, "job": job}
+        self._db.upsert(self.connection, marks, [owner | {"key": k, "value": v} for k, v in values.items() if v])
+        for part in chunks([key for key, value in values.items() if not value]):
+            self.connection.execute(delete(marks).filter_by(**owner).where(marks.c.key.in_(part)))
+
+    def drop_marks(self, keys: Sequence[str] | None) -> None:
+        """Of every job: the marks with these keys, or all."""
+        for which in [true()] if keys is None else [marks.c.key.in_(part) for part in chunks(keys)]:
+            self.connection.execute(delete(marks).where(marks.c.memory_key == self.key, which))
+
+    def stir(self) -> int:
+        """Give the jobs something to look at that is not a note. Returns this write's number."""
+        return self._stamps("touched")["touched"]
 
     def demand_scrub(self) -> None:
         self._progress |= {"scrub_due": True, "epoch": self.epoch + 1}

@@ -15,6 +15,7 @@ _JSON_READERS: dict[str, Callable[[Any], Any]] = {
     "sources": lambda items: tuple(Source(**item) for item in items),
     "derived_from": tuple,
     "metadata": dict,
+    "data": dict,
 }
 NOTE_COLUMNS = [notes.c[name] for name in _FIELDS]
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, insert, select, update
 
 from memtend.records.change import Change
-from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_kind, summarize
+from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_key, plan_kind, summarize
 from memtend.store.journal import Journal
 from memtend.store.schema import runs
 
@@ -39,8 +39,8 @@ class Runs:
         return [REPORT.validate_json(report) for report in self._connection.scalars(query).all()]
 
     def filled(self, run: RefineRun) -> RefineRun:
-        jobs = {job.name: replace(job, changes={}, items=[]) for job in run.jobs}
-        plans: dict[tuple[str, str | None, str | None], list[Change]] = defaultdict(list)
+        jobs = {job.name: replace(job, changes={}, items=list(job.remarks)) for job in run.jobs}
+        plans: dict[object, list[Change]] = defaultdict(list)
         changed = 0
         for change, outcome in Journal(self._connection, self._agent_id).with_outcomes(run_id=run.run_id):
             job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
@@ -51,10 +51,10 @@ class Runs:
             changed += outcome in ("applied", "would_apply")
             if change.waits:
                 job.waiting += 1
-                plans[job.name, change.memory_id, change.plan_id].append(change)
+                plans[plan_key(change), change.plan_id].append(change)
         pending = [
-            PendingEntry(plan_kind(job), job, plan_id, summarize(waiting))
-            for (job, _, plan_id), waiting in plans.items()
+            PendingEntry(plan_kind(plan[0]), plan[0].job or "", plan[0].plan_id, summarize(plan))
+            for plan in plans.values()
         ]
         waiting = sum(job.waiting for job in jobs.values())
         return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting)

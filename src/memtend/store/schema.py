@@ -12,12 +12,14 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
-    LargeBinary,
     MetaData,
     Table,
     Text,
     UniqueConstraint,
+    literal_column,
 )
+
+from memtend.store.vector_column import VectorData
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -94,6 +96,9 @@ notes = Table(
     _required("edited", BigInteger),  # when what it says, or its standing, last changed
     _required("length", Integer),  # in search terms
     _required("match_keys", Text),  # hashes of its wording and of its subject and property
+    Column("form", Text, nullable=False, server_default="note"),
+    Column("about", Text),
+    Column("data", Text),
     UniqueConstraint("id", "memory_key", name="notes_id"),
     Index("notes_seq", "memory_key", "seq"),
     CheckConstraint("kind IN ('episodic', 'semantic', 'procedural')", name="notes_kind"),
@@ -103,12 +108,83 @@ notes = Table(
     sqlite_autoincrement=True,
 )
 
+Index(
+    "notes_about",
+    notes.c.memory_key,
+    notes.c.about,
+    sqlite_where=notes.c.about.is_not(None),
+    postgresql_where=notes.c.about.is_not(None),
+)
+OTHER_FORMS = notes.c.form != literal_column("'note'")
+"""Add it to a query by form, so that the planner takes the index below."""
+Index("notes_form", notes.c.form, notes.c.memory_key, sqlite_where=OTHER_FORMS, postgresql_where=OTHER_FORMS)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("key", Key, primary_key=True),
+    _memory_key(),
+    _required("id", Text),
+    _required("recorded_at", BigInteger),
+    _required("length", BigInteger),
+    Column("success", Boolean),
+    _required("sealed", Boolean),
+    Column("details", Text),
+    _required("touched", BigInteger),
+    UniqueConstraint("memory_key", "id", name="conversations_id"),
+    Index("conversations_touched", "memory_key", "touched"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("conversation_key", Key, ForeignKey("conversations.key", ondelete="CASCADE"), primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    _required("role", Text),
+    _required("text", Text),
+    Column("at", BigInteger),
+    Column("name", Text),
+    Column("tool_calls", Text),
+    Column("tool_call_id", Text),
+    Column("is_error", Boolean),
+    _required("fingerprint", Text),  # of the message as it was sent, so that an erased quote is not sent back in
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    _memory_key(primary_key=True),
+    Column("job", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    _required("value", Text),
+)
+
+replies = Table(
+    "replies",
+    metadata,
+    _memory_key(primary_key=True),
+    Column("question", Text, primary_key=True),  # a hash of the model, the task and the prompt
+    _required("answer", Text),
+    _required("previewed", Boolean),
+)
+
+model_usage = Table(
+    "model_usage",
+    metadata,
+    Column("agent_id", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    _required("calls", BigInteger),
+    _required("tokens", BigInteger),
+    _required("failures", BigInteger),  # in a row, up to the latest call
+    Column("failed_at", BigInteger),
+)
+
 vectors = Table(
     "vectors",
     metadata,
     Column("note_key", Key, ForeignKey("notes.key", ondelete="CASCADE"), primary_key=True, autoincrement=False),
     _required("embedder", Text),
-    _required("data", LargeBinary),
+    _required("data", VectorData),
 )
 
 changes = Table(

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from memtend.errors import InputError
 from memtend.language.index import TURNING, read_topics
+from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
-from memtend.records.note import Hit, Kind, Note
+from memtend.records.note import RECALLED, Hit, Kind, Note
 from memtend.records.plain import unknown
 from memtend.records.snapshot import Ends, Snapshot
 from memtend.records.times import TimeLike, to_utc
@@ -41,7 +42,8 @@ class Wanted:
 
     def admits(self, note: Note) -> bool:
         return (
-            self.kind in (None, note.kind)
+            note.form in RECALLED
+            and self.kind in (None, note.kind)
             and self.category in (None, note.category)
             and all(
                 key in note.metadata and note.metadata[key] == value for key, value in (self.metadata or {}).items()
@@ -60,7 +62,8 @@ def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> li
     matches = _current(memory, scores, wanted) if wanted.as_of is None else _as_of(memory, scores, wanted, wanted.as_of)
     hits: dict[str, Hit] = {}
     for note, score in matches:
-        hits.setdefault(note.id, Hit(note.id, note.text, score, note))
+        text = rendered(note, memory.about, wanted.as_of).text if wanted.as_of and note.form == "entity" else note.text
+        hits.setdefault(note.id, Hit(note.id, text, score, note))
         if len(hits) == wanted.k:
             break
     return _winners_first(memory, list(hits.values()), wanted, rivals)[: wanted.k]
@@ -129,13 +132,17 @@ def _overtaken(memory: Snapshot, latest_first: list[str]) -> set[str]:
 
 
 def _winners_first(memory: Snapshot, hits: list[Hit], wanted: Wanted, rivals: Rivals) -> list[Hit]:
-    """While a conflict waits, the note that would win comes just before the one that would lose."""
+    """While a conflict waits, the note that would win comes just before the other. So does an episode's summary."""
     winners: dict[str, str] = {}
     asking = [hit.id for hit in hits]
     while asking:
         found = rivals(asking)
         winners |= found
         asking = [winner for winner in found.values() if winner not in winners]
+    for hit in hits:
+        summaries = (note.id for note in memory.derived_from(hit.id) if note.status == "live" and note.form == "note")
+        if hit.note.kind == "episodic" and (summary := next(summaries, None)):
+            winners.setdefault(hit.id, summary)
     ordered: dict[str, Hit] = {}
     for hit in hits:
         chain = [hit]

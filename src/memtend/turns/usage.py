@@ -57,11 +57,11 @@ class UsageLog:
         by_memory: dict[str, dict[str, list[datetime]]] = {}
         for memory_id, note_id, moment in batch:
             by_memory.setdefault(memory_id, {}).setdefault(note_id, []).append(moment)
-        if by_memory:
-            with self._store.write() as transaction:
-                for memory_id, recalls in by_memory.items():
-                    memory = transaction.memory(memory_id)
-                    memory.save([_recalled(note, recalls[note.id]) for note in memory.load(recalls).values()])
+        for memory_id, recalls in by_memory.items():
+            with self._store.write(memory_id) as transaction:
+                memory = transaction.memory(memory_id)
+                memory.save([_recalled(note, recalls[note.id]) for note in memory.load(recalls).values()])
+            batch[:] = [recall for recall in batch if recall[0] != memory_id]  # only the rest is tried again
 
 
 def _recalled(note: Note, moments: list[datetime]) -> Note:

@@ -145,7 +145,7 @@ _ATTRIBUTES = (
         f"{_WE}{_DO} (?:live|reside) in", f"{_AM} (?:living in|settled in|based (?:in|out of))", f"{_WE} have been living in",
         rf"(?:{_WE}|my \w+ and I)(?: have)? (?:moved|relocated)(?: back| house| over)?(?: from [\w ]{{1,30}}?)? to",
         "my (?:new |current )?(?:home|home city|city) is(?: now)?(?: in)?", f"{_WE} have lived in(?=.* (?:since|all my))",
-        rf"I am [\w ,-]{{1,40}} (?:living|based) in", rf"my \w+ and I live in",
+        r"I am [\w ,-]{1,40} (?:living|based) in", r"my \w+ and I live in",
         f"<{_WE}(?: have)? moved (?:out of|away from)",
     )),
     _Attribute("hometown", " is from {}", " is {not} from {}", _proper_name, (

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from functools import reduce
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from memtend.errors import InputError
 from memtend.records.note import TOOL_OUTPUT, Kind
 from memtend.records.plain import explain, unknown
+from memtend.records.settings.base import Days, Limit, ModelName, Share, Strict
+from memtend.records.settings.checks import CheckTuning
+from memtend.records.settings.evidence import EvidenceTuning
+from memtend.records.settings.models import ModelSettings, ModelTuning
+from memtend.records.settings.schedule import ScheduleSettings, ScheduleTuning
+from memtend.records.settings.skills import SkillTuning
+from memtend.records.settings.speech import SpeechTuning
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Days = Annotated[float, Field(ge=0, le=36_500)]
-Limit = Annotated[int, Field(ge=1)]
 
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Policy(_Strict):
+class Policy(Strict):
     """The settings that may differ by kind and category. None turns a rule off."""
 
     auto_apply: bool = True
@@ -47,20 +46,17 @@ _BY_CATEGORY: Mapping[str, Mapping[str, Any]] = {
 }
 
 
-class Consolidation(Policy):
-    refine_verify: bool = True
-    refine_verify_model_checks: Annotated[int, Field(ge=0)] = 3
-    refine_tool_review: Literal["propose", "auto", "off"] = "propose"
+class Consolidation(CheckTuning, ScheduleTuning, ModelTuning, SkillTuning, EvidenceTuning, SpeechTuning, Policy):
     refine_compact: bool = True
     refine_drop_suppressed_vectors: bool = False
-    require_shadow: bool = True
     tie_minutes: Annotated[float, Field(ge=0, le=525_600)] = 60
     max_changes: Limit = 20_000
     max_judge_passes: Annotated[int, Field(ge=2)] = 5_000
     max_vectors: Limit = 200
+    attribute_history: Limit = 20
     undo_days: Days = 90
-    per_kind: dict[Kind, Policy] = {}
-    per_category: dict[str, Policy] = {}
+    per_kind: dict[Kind, Policy] = Field(default={})
+    per_category: dict[str, Policy] = Field(default={})
 
     def as_dict(self) -> dict[str, Any]:
         """Every setting, and of the overrides those that were set."""
@@ -77,11 +73,9 @@ class Consolidation(Policy):
         return Policy.model_construct(**values)
 
 
-class Settings(_Strict):
-    refine_cycle: bool = False
-    refine_interval_hours: Annotated[float, Field(gt=0)] = 24
-    embedder: Annotated[str, Field(min_length=1)] | None = "Xenova/all-MiniLM-L6-v2"
-    judge: Annotated[str, Field(min_length=1)] | None = "cross-encoder/nli-deberta-v3-xsmall"
+class Settings(ModelSettings, ScheduleSettings):
+    embedder: ModelName | None = "Xenova/all-MiniLM-L6-v2"
+    judge: ModelName | None = "cross-encoder/nli-deberta-v3-xsmall"
     memory_consolidation: Consolidation = Consolidation()
 
     @classmethod

@@ -1,0 +1,3 @@
+"""The chat, and the persona."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""Commands on checks and health."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""Commands on conversations."""
+
+COMMANDS = ()

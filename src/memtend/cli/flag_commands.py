@@ -1,0 +1,3 @@
+"""Commands on flags."""
+
+COMMANDS = ()

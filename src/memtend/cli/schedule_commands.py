@@ -1,0 +1,3 @@
+"""The schedule and the worker."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""The web UI and the MCP server."""
+
+COMMANDS = ()

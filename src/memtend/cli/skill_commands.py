@@ -1,0 +1,3 @@
+"""Commands on tools and skills."""
+
+COMMANDS = ()

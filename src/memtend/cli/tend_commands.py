@@ -1,0 +1,3 @@
+"""Commands on other people's stores."""
+
+COMMANDS = ()

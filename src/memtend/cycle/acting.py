@@ -1,0 +1,78 @@
+"""Changes outside a cycle, planned and committed at once by the same machinery."""
+
+import logging
+from collections.abc import Iterable
+
+from memtend.cycle.allowance import Allowance, Spending
+from memtend.cycle.commit import Origin, commit
+from memtend.cycle.context import Context
+from memtend.cycle.draft import Draft
+from memtend.errors import ModelError
+from memtend.jobs.job import Job
+from memtend.records.change import Change
+from memtend.records.entity import affected_entities
+from memtend.records.note import RECALLED
+from memtend.records.progress import no_progress
+from memtend.records.run import JobReport
+
+_log = logging.getLogger(__name__)
+
+
+def act(
+    context: Context,
+    memory_id: str,
+    *jobs: Job,
+    trigger: str = "manual",
+    by: str | None = None,
+    reports: list[JobReport] | None = None,
+) -> list[Change]:
+    """Run jobs to which only their predecessors' changes are fresh, and return the journal's entries.
+
+    There is no run, no lease and no cursor. If a job fails, nothing is written. `reports` collects theirs.
+    """
+    with context.store.read() as transaction:
+        settings, known = transaction.settings(), transaction.has_memory(memory_id)
+    if not known:
+        with context.store.write(memory_id) as transaction:
+            transaction.memory(memory_id)
+    draft, spending, tuning = (
+        Draft(context, memory_id, settings, urgent=True),
+        Spending(),
+        settings.memory_consolidation,
+    )
+    if trigger == "manual":
+        draft.lift_markers()
+    for job in (job for job in jobs if job.enabled(tuning, context.models)):
+        allowance = Allowance.of(job, tuning, spending)
+        draft.start_job(draft.memory.seq, allowance)
+        for change in job.plan(draft, tuning, context.now()):
+            draft.propose(change)
+        allowance.report.remaining = draft.remaining
+        if reports is not None:
+            reports.append(allowance.report)
+    entries = commit(context, draft, Origin(None, trigger, by), lambda transaction: None, {}, no_progress)
+    embed_edited(context, memory_id, entries)
+    return entries
+
+
+def embed_edited(context: Context, memory_id: str, changes: Iterable[Change]) -> None:
+    """Outside a cycle no `compact` follows, so new texts and edited entities get their vectors here."""
+    edits = [edit for change in changes if change.state == "applied" for edit in change.edits if edit.after]
+    if context.models.embedder is None or not edits:
+        return
+    with context.cache.open(memory_id) as (memory, _):
+        rows = [row for edit in edits if (row := memory.get(edit.note_id))]
+        rows = [row for row in rows if row.form in RECALLED and row.status == "live"]
+        rows += affected_entities(filter(None, (memory.get(edit.note_id) for edit in edits)), memory.get)
+        lacking = [row for row in rows if not memory.facts["usable_vector"][memory.position[row.id]]]
+    try:
+        vectors = context.embed([row.text for row in lacking])
+    except ModelError as error:  # the change itself is stored, and keywords find it
+        _log.warning("the next cycle has to embed %d records: %s", len(lacking), error)
+        return
+    if vectors:
+        with context.store.write(memory_id) as transaction:
+            writer = transaction.memory(memory_id)
+            current = writer.load(row.id for row in lacking)
+            context.put_vectors(writer, current.values(), vectors)
+            writer.touch(current)

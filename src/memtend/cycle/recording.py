@@ -1,0 +1,74 @@
+"""Stores conversations, and seals them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from memtend.cycle.context import Context
+from memtend.cycle.markers import conversation_marker
+from memtend.cycle.tool_logging import log_tools
+from memtend.errors import InputError, NotFoundError
+from memtend.records import operations
+from memtend.records.change import Change
+from memtend.records.conversation import Conversation, Message
+from memtend.records.messages import unseen
+from memtend.store.store import Transaction
+
+
+def record(
+    context: Context,
+    memory_id: str,
+    conversation_id: str,
+    messages: Sequence[Message],
+    success: bool | None = None,
+    details: Mapping[str, Any] | None = None,
+) -> Conversation:
+    """Returns the conversation with only the messages that were new. One with no time was said now."""
+    with context.store.write(memory_id) as transaction:
+        transaction.memory(memory_id)  # its lock comes before the reads
+        if transaction.has_marker(memory_id, conversation_marker(memory_id, conversation_id)):
+            raise InputError(f"the conversation {conversation_id!r} was erased; record new messages under a new id")
+        now = context.now()
+        sent = Conversation(conversation_id, memory_id, now, tuple(messages), success=success, details=details or {})
+        return append(transaction, sent, now)
+
+
+def append(transaction: Transaction, sent: Conversation, default_time: datetime | None) -> Conversation:
+    stored, memory = transaction.conversations(sent.memory_id), transaction.memory(sent.memory_id)
+    known = stored.get(sent.id, None)
+    if known and known.sealed and sent.messages:
+        raise InputError(f"the conversation {sent.id!r} is sealed; record new messages under a new id")
+    new = unseen(sent.messages, partial(stored.fingerprints, sent.id)) if known else sent.messages
+    start = known.length if known else 0
+    grown = replace(
+        known or sent,
+        messages=tuple(replace(m, index=index, at=m.at or default_time) for index, m in enumerate(new, start)),
+        length=start + len(new) if known or new else sent.length,
+        success=known.success if known and sent.success is None else sent.success,
+        details={**(known.details if known else {}), **sent.details},
+    )
+    if grown != known:
+        stored.save(memory, grown)
+        log_tools(transaction, grown)
+    return grown
+
+
+def seal(context: Context, memory_id: str, conversation_id: str, by: str | None) -> None:
+    """Drop the transcript for good. Notes keep their quotes."""
+    with context.store.write() as transaction:
+        stored = transaction.conversations(memory_id)
+        if (known := stored.get(conversation_id, None)) is None:
+            raise NotFoundError(f"memory {memory_id!r} has no conversation {conversation_id!r}")
+        if known.sealed:
+            return
+        memory = transaction.memory(memory_id)
+        stored.drop_messages(conversation_id)
+        stored.save(memory, replace(known, sealed=True))
+        memory.touch(note.id for note in memory.citing(conversation_id))
+        memory.drop_model_caches()
+        memory.demand_scrub()
+        entry = Change(operations.SEAL, "a conversation was sealed", targets=(conversation_id,), memory_id=memory_id)
+        transaction.journal.add([replace(entry, state="applied", at=context.now(), approver=by)])
+    context.store.scrub_if_due()

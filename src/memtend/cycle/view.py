@@ -1,0 +1,194 @@
+"""What jobs read: one memory in RAM, its conversations, and the models behind their budgets."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from memtend.cycle.allowance import Allowance, Spending
+from memtend.cycle.asking import Asking
+from memtend.cycle.context import Context
+from memtend.cycle.judging import Judging
+from memtend.cycle.pool import StoredPool
+from memtend.errors import ModelError
+from memtend.jobs.pool import Pool
+from memtend.language.judge import Verdict
+from memtend.language.tasks import T, Task
+from memtend.language.terms import query_terms
+from memtend.records import operations
+from memtend.records.change import Change
+from memtend.records.conversation import Conversation
+from memtend.records.index import Vectors
+from memtend.records.note import Form, Hit, Note
+from memtend.records.progress import Progress, no_progress
+from memtend.records.run import JobReport
+from memtend.records.settings import Policy, Settings
+from memtend.store.verdicts import VerdictCache
+from memtend.turns.recall import Wanted, pick, positions_of
+from memtend.turns.scoring import score
+
+_MAX_REMARKS = 200
+_CONFLICTS = (operations.SUPERSEDE, operations.RETIRE_ATTRIBUTE)
+
+
+class MemoryView:
+    """The reading half of a draft; `memtend.jobs.job.View` documents it."""
+
+    def __init__(
+        self,
+        context: Context,
+        memory_id: str,
+        settings: Settings,
+        *,
+        dry_run: bool = False,
+        urgent: bool = False,
+        progress: Progress = no_progress,
+        pool: Pool | None = None,
+    ) -> None:
+        self.memory_id, self.models, self.settings, self.urgent = memory_id, context.models, settings, urgent
+        self.pool = pool or StoredPool(context)
+        self._context, self._progress, self._dry_run = context, progress, dry_run
+        with context.cache.open(memory_id) as (snapshot, transaction):
+            self.memory = snapshot.fork()
+            self._refusals = {} if urgent else transaction.refusals(memory_id)
+            self._markers = transaction.markers(memory_id)
+            self._approvers = transaction.standing_approvals()
+            stored = [] if urgent else transaction.journal.find(memory_id=memory_id, state="waiting")
+        self.vectors: dict[str, Vectors] = {}
+        self.new_marks: dict[str, dict[str, str | None]] = defaultdict(dict)
+        self.outdated: list[Change] = []
+        """Waiting changes whose notes have been edited since."""
+        self._held = {change.change_id for change in stored}
+        """Changes that wait or were left out, so that nothing may build on them."""
+        self._waiting: dict[str, list[Change]] = defaultdict(list)
+        for change in stored:
+            self._hold(change)
+        self._new_terms: dict[int, set[str]] = {}
+        self._policies: dict[tuple[str, str | None], Policy] = {}
+        self._judging: Judging | None = None
+        self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
+        self.start_job(0, Allowance(JobReport(""), Spending()))
+
+    def start_job(self, cursor: int, allowance: Allowance) -> None:
+        self._job, self._cursor, self._allowance = allowance.report.name, cursor, allowance
+        self.remaining = 0
+        self._put_off: set[tuple[str, str]] = set()
+
+    @property
+    def room(self) -> int:
+        return self._allowance.changes
+
+    def notes(self) -> list[Note]:
+        return [note for note in self.memory.records("note") if note.status == "live"]
+
+    def fresh(self, form: Form = "note") -> list[Note]:
+        found = {note.id: note for note in self.memory.records(form, self._cursor)}
+        released = (self.memory.get(note_id) for change in self.outdated for note_id in change.targets)
+        found |= {note.id: note for note in released if note and note.form == form}
+        return sorted((n for n in found.values() if n.status == "live"), key=lambda n: self.memory.position[n.id])
+
+    def copies(self, note: Note) -> list[Note]:
+        found = [note]
+        for parent in found:
+            found += self.memory.merged_into(parent.id)
+        return found[1:]
+
+    def flagged(self, note: Note) -> bool:
+        return any(row.form == "flag" and row.status == "live" for row in self.memory.about(note.id))
+
+    def waiting(self, note: Note) -> Sequence[Change]:
+        return self._waiting.get(note.id, ())
+
+    def plans(self) -> list[Change]:
+        return list({change.change_id: change for group in self._waiting.values() for change in group}.values())
+
+    def refused(self, operation: str, *notes: Note) -> bool:
+        return self._refused(operation, [note.id for note in notes])
+
+    def policy(self, note: Note) -> Policy:
+        if (key := (note.kind, note.category)) not in self._policies:
+            self._policies[key] = self.settings.memory_consolidation.policy(*key)
+        return self._policies[key]
+
+    def conversation(self, conversation_id: str, start: int | None = 0) -> Conversation | None:
+        with self._context.store.read() as transaction:
+            return transaction.conversations(self.memory_id).get(conversation_id, start)
+
+    def fresh_conversations(self) -> list[Conversation]:
+        with self._context.store.read() as transaction:
+            return transaction.conversations(self.memory_id).find(touched_after=self._cursor)
+
+    def marks(self, keys: Sequence[str] | None = None, job: str | None = None) -> dict[str, str]:
+        with self._context.store.read() as transaction:
+            stored = {key: value for _, key, value in transaction.marks(self.memory_id, job or self._job, keys)}
+        found = {**stored, **self.new_marks.get(job or self._job, {})}
+        return {key: value for key in (found if keys is None else keys) if (value := found.get(key))}
+
+    def mark(self, key: str, value: str | None) -> None:
+        self.new_marks[self._job][key] = value
+
+    def search(self, query: str, k: int = 10) -> list[Hit]:
+        postings = []
+        with self._context.store.read() as transaction:
+            for term in query_terms(query):
+                stored = positions_of(self.memory, transaction.notes_with(self.memory.key, term))
+                drafted = [position for position, terms in self._new_terms.items() if term in terms]
+                postings.append(np.union1d(np.setdiff1d(stored, list(self._new_terms)), drafted).astype(np.int64))
+        scores = score(self.memory, self._context.embed([query]).get(query), postings)
+        return pick(self.memory, scores, Wanted(k), self._rivals)
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
+        if not pairs:
+            return []
+        if self.models.judge is None:
+            raise ModelError("the judge is turned off")
+        if self._judging is None:
+            cache = VerdictCache(self._context.store.db, self.memory.key, self.memory.epoch, self.models.judge.name)
+            self._judging = Judging(self.models.judge, cache, dry_run=self._dry_run, progress=self._progress)
+        if not self.room:  # no verdict could be acted on
+            self._allowance.judge_passes = 0
+        verdicts = self._judging.verdicts(pairs, self._allowance)
+        self.defer(verdicts.count(None))
+        return verdicts
+
+    def ask(self, task: Task[T], prompt: str) -> T | None:
+        answer = self._asking.ask(task, prompt, self._allowance)
+        self.defer(answer is None)
+        return answer
+
+    def embed(self, notes: Sequence[Note]) -> None:
+        self.vectors |= self._context.embed([n.text for n in notes if n.text not in self.vectors], self._progress)
+
+    def defer(self, count: int) -> None:
+        self.remaining += count
+
+    def count(self, name: str, number: int = 1) -> None:
+        if number:
+            counts = self._allowance.report.counts
+            counts[name] = counts.get(name, 0) + number
+
+    def remark(self, line: str) -> None:
+        if len(self._allowance.report.remarks) < _MAX_REMARKS:
+            self._allowance.report.remarks.append(line)
+        else:
+            self.count("lines_left_out")
+
+    def _refused(self, operation: str, ids: Sequence[str]) -> bool:
+        when = max(self._refusals.get((note_id, operation), 0) for note_id in ids)
+        stamps = (self.memory.stamps[self.memory.position[i]] for i in ids if i in self.memory.position)
+        return bool(when) and all(stamp.edited <= when for stamp in stamps)
+
+    def _objection(self, change: Change) -> str | None:
+        return next(filter(None, (edit.objection(self.memory.get(edit.note_id)) for edit in change.edits)), None)
+
+    def _hold(self, change: Change) -> None:
+        if problem := self._objection(change):
+            self.outdated.append(replace(change, state="skipped", detail=problem))
+            return
+        for note_id in change.targets:
+            self._waiting[note_id].append(change)
+
+    def _rivals(self, ids: Sequence[str]) -> dict[str, str]:
+        conflicts = (c for i in ids for c in self._waiting.get(i, ()) if c.operation in _CONFLICTS)
+        return {c.targets[0]: c.targets[1] for c in conflicts if c.targets[0] in ids and len(c.targets) > 1}

@@ -1,0 +1,7 @@
+"""Checks and health."""
+
+from memtend.front.core import Core
+
+
+class CheckMethods(Core):
+    pass

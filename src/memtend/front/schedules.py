@@ -1,0 +1,7 @@
+"""Counters and schedules."""
+
+from memtend.front.core import Core
+
+
+class ScheduleMethods(Core):
+    pass

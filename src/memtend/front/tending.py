@@ -1,0 +1,7 @@
+"""Tending other stores."""
+
+from memtend.front.core import Core
+
+
+class TendingMethods(Core):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of the gate and of health."""
+
+from memtend.records.settings.base import Strict
+
+
+class CheckTuning(Strict):
+    pass

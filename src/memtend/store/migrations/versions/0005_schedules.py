@@ -1,0 +1,8 @@
+"""Counters and schedules."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
