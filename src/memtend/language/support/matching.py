@@ -15,6 +15,7 @@ from memtend.records.conversation import Message
 _WINDOW = 3  # passages: a remark, the reply and the answer to that
 _SENTENCES = 3
 _WORTH_A_SENTENCE = 0.08
+_ECHO = 0.6
 _COMMONNESS = 0.15
 # How much a word counts for its speaker, if the claim has it of that speaker, or of the listener.
 _OF_SPEAKER: dict[About, float] = {"self": 1.0, "continued": 0.7, "unmarked": 0.6, "listener": 0.0}
@@ -26,6 +27,7 @@ class Match:
         """`inferred` is for a note that does not pass as the user's word, and so may rest on the assistant's."""
         transcript = transcript.with_quotations if claim.recounts else transcript
         self.claim, self._transcript, self._inferred = claim, transcript, inferred
+        self.among_people = len(transcript.speakers) > 1
         self._passages = passages = transcript.passages
         places = {key: [p for p in transcript.places.get(key, ()) if self._heard(passages[p])] for key in claim.weights}
         weights = {key: claim.weights[key] / (1 + _COMMONNESS * max(0, len(places[key]) - 1)) for key in places}
@@ -33,7 +35,6 @@ class Match:
         self._places = sorted({place for found in places.values() for place in found})
         self.own = [passages[p] for p in self._places if self.is_witness(passages[p].message)]
         self._others = [passages[p] for p in self._places if not self.is_witness(passages[p].message)]
-        self._others_named = len(transcript.speakers) > 1
 
     def is_witness(self, message: Message) -> bool:
         """Whether this message's speaker can vouch for the claim."""
@@ -44,7 +45,7 @@ class Match:
             return message.role in ("assistant", "tool")
         if claim.subject == "user":
             return message.role == "user" and not (claim.name and message.name)
-        return message.role != "assistant" or self._inferred or len(self._transcript.speakers) > 1
+        return message.role != "assistant" or self._inferred or self.among_people
 
     @property
     def witness(self) -> str:
@@ -115,10 +116,10 @@ class Match:
     def speaker(self) -> float:
         """From 1, if the right speaker said it all and of the right person, to -1 if someone else did."""
         mine, theirs = self._voices(self.own), self._voices(self._others)
-        if not self._others_named:
-            theirs = {key: share for key, share in theirs.items() if not mine.get(key)}  # an assistant echoes
-            return self._sum(mine) - self._sum(theirs) / 2
-        return self._sum(mine) - self._sum(theirs) + (self._phrases(self.own) - self._phrases(self._others)) / 3
+        if self.among_people:
+            return self._sum(mine) - self._sum(theirs) + (self._phrases(self.own) - self._phrases(self._others)) / 3
+        # An assistant echoes its user, so only what it adds, or says of itself, counts against the claim.
+        return self._sum(mine) - self._sum({k: v for k, v in theirs.items() if not mine.get(k) or v > max(mine[k], _ECHO)})
 
     def differs(self, clause: Clause) -> bool:
         """The clause denies, supposes or asks what the claim holds, or says it of someone else."""
@@ -137,14 +138,18 @@ class Match:
         return 2 * len(supposed) > len(shared) and not (claim.stance.unreal or claim.asks)
 
     def says_it(self, clause: Clause) -> bool:
-        """The clause has all of the claim's words, meant in the same way, and no verb of its own among them."""
+        """The clause has all of the claim's words, meant in the same way, and adds no verb."""
         required = self.claim.required
         if not required <= clause.keys or self.differs(clause) or self.reorders(clause):
             return False
-        last = max(i for i, word in enumerate(clause.words) if not required.isdisjoint(wording.keys([word])))
-        if any(word.stem in VERB_STEMS and wording.key(word) not in required for word in clause.words[:last]):
-            return False
-        return all(self._credit(clause, key, about) == 1 for key, about in clause.voices if key in required)
+        credits = (self._credit(clause, key, about) for key, about in clause.voices if key in required)
+        return not self.adds_a_verb(clause) and all(credit == 1 for credit in credits)
+
+    def adds_a_verb(self, clause: Clause) -> bool:
+        """ "I need to see a doctor" has all the words of "is a doctor"."""
+        shared = [i for i, word in enumerate(clause.words) if self.cover(wording.keys([word]))]
+        before = (word for word in clause.words[: max(shared, default=0)] if word.kind is Kind.WORD)
+        return any(word.stem in VERB_STEMS and wording.key(word) not in self._weights for word in before)
 
     def reorders(self, clause: Clause) -> bool:
         """It has the claim's names and numbers in another order, so that who does what may differ."""
@@ -219,7 +224,7 @@ class Match:
 
     def _credit(self, clause: Clause, key: str, about: About) -> float:
         claim = self.claim
-        if clause.mood in ("asked", "requested") and claim.asks and not self._others_named:
+        if clause.mood in ("asked", "requested") and claim.asks and not self.among_people:
             return 1.0
         if clause.mood == "asked":
             return 0.5 if key in claim.of_listener else 0.0

@@ -49,7 +49,11 @@ class Clause:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(self.ordered)
+        return frozenset(self.ordered) | frozenset(self._acts)
+
+    @cached_property
+    def _acts(self) -> list[str]:
+        return wording.acts(self.text)
 
     @cached_property
     def stance(self) -> wording.Stance:
@@ -65,7 +69,7 @@ class Clause:
         for word, mark in zip(self.words, marks, strict=True):
             about = mark or about
             found += [(key, about) for key in wording.keys([word])]
-        return found
+        return found + [(key, "self") for key in self._acts if key not in self.ordered]
 
     @cached_property
     def third_party(self) -> frozenset[str]:

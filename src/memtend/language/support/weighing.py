@@ -15,7 +15,7 @@ _FOLLOWS, _LIKELY, _CONTRADICTS = 0.8, 0.5, 0.9
 _ON_TOPIC = 1.0
 _RIGHT_SPEAKER, _WRONG_SPEAKER = -0.4, -0.6
 _NEAR_COPY = 0.8
-_OWN_SHARE = 0.2
+_OWN_SHARE = 0.15
 _MAX_PREMISE = 1200  # characters
 
 
@@ -79,11 +79,16 @@ def _meanings(matches: Sequence[Match], embedder: Embedder | None) -> list[float
 
 
 def _topic(match: Match, meaning: float) -> float:
-    return match.topic + 0.8 * meaning + 0.2 * match.phrasing
+    return match.topic + 0.8 * meaning + 0.2 * match.phrasing + 0.1 * bool(match.claim.of_listener)
+
+
+def _by_the_right_speaker(match: Match) -> bool:
+    """People take up each other's words, so among them only a clear lead of someone else's counts."""
+    return match.speaker >= (_RIGHT_SPEAKER if match.among_people else 0)
 
 
 def _retold(match: Match, meaning: float) -> bool:
-    spoken = match.speaker >= _RIGHT_SPEAKER and match.own_share >= _OWN_SHARE
+    spoken = _by_the_right_speaker(match) and match.own_share >= _OWN_SHARE
     return spoken and _topic(match, meaning) >= _ON_TOPIC and not objection(match)
 
 
@@ -93,9 +98,13 @@ def _leaves_no_gap(match: Match, verdict: Verdict | None) -> bool:
     if not claim.is_short:
         return all(not part.isdisjoint(match.own_keys) for part in claim.parts)
     closest = match.clauses[0]
+    if verdict and verdict.contradicts >= _LIKELY:
+        return False
+    if len(claim.telling) < 2:
+        return claim.telling <= closest.keys and (closest.mood == "asserted" and not match.adds_a_verb(closest))
     if verdict is None:
         return claim.telling <= closest.keys and not match.reorders(closest)
-    return len(claim.telling) > 1 and claim.telling <= match.own_keys and verdict.contradicts < _LIKELY
+    return claim.telling <= match.own_keys
 
 
 def _needs_judge(match: Match, meaning: float) -> bool:
@@ -125,6 +134,6 @@ def _decide(match: Match, meaning: float, verdict: Verdict | None) -> Finding:
         return SUPPORTED
     if _retold(match, meaning) and _leaves_no_gap(match, verdict):
         return SUPPORTED
-    if match.speaker < _RIGHT_SPEAKER:
+    if not _by_the_right_speaker(match) and match.topic >= _LIKELY:
         return Finding(Outcome.DOUBTFUL, f"someone other than {match.witness} seems to say it")
     return Finding(Outcome.DOUBTFUL, f"{match.witness} does not say it")

@@ -30,8 +30,21 @@ LIGHT = REPORTING | stems(
     someone person own highlight value encourage support suggest offer agree ask advise compliment admire praise
     recognize interest important experience provide receive attend participate engage activity specifically especially
     despite due regarding past previous day last great good lot much one all sense bring give keep come look try start
-    continue help able hope intend aim inquire comment discuss talk name request need seek"""
+    continue help able hope intend aim inquire comment discuss talk name request need seek assure willing willingness empathize
+    complain remark observe explain confirm realize reflect source"""
 )
+_ACTS = [
+    (re.compile(rf"\b(?:{cue})\b".replace("'", "['’]"), re.I), names)
+    for names, cue in {
+        "support encourage assure believe": "you(?:'ve)? got this|you can do|keep (?:it |on )?(?:up|\\w+ing)|good luck"
+        "|don't (?:give up|quit)|(?:here|rooting) for you|got your back|believe in you|proud of you|hang in there",
+        "empathize sympathy": "sorry (?:to hear|about|for)|must (?:be|have been) (?:hard|tough)",
+        "offer willing help": "(?:can i|i can|i could|happy to|love to) (?:\\w+ ){0,2}?(?:help|assist)|if you need",
+        "admire praise compliment": "you(?:'re| are) (?:so|such|really|an?)|well done|great job|impressive",
+        "complain": "too (?:\\w+)|annoying|frustrating",
+        "like": "(?:'m|am|been|'re) (?:\\w+ )?into",
+    }.items()
+]
 PEOPLE = stems(grammar.PEOPLE | grammar.words("child baby family boss doctor teacher dog cat pet"))
 _DENIALS = grammar.NEGATIONS - {"without"}
 _NOT_DENIED = ("only", "wait", "just", ",")  # "not only", "can't wait", and the "no" that opens an answer
@@ -56,6 +69,11 @@ def read(text: str) -> list[Word]:
 def plain(text: str) -> str:
     """The text without what copying it may change: case, spacing, the style of quotation marks, the full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).casefold().split()).strip(" .!。")
+
+
+def acts(text: str) -> list[str]:
+    """The keys by which a note would name what a clause does: "you got this" encourages."""
+    return [key for cue, names in _ACTS if cue.search(text) for key in keys(read(names))]
 
 
 def key(word: Word) -> str:
