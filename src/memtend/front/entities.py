@@ -1,7 +1,159 @@
 """Entities and their attributes."""
 
+import math
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, get_args
+
+from memtend.cycle.acting import act
+from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.core import Core
+from memtend.jobs.entities.setting import Setting, named, user_row
+from memtend.jobs.job import Job
+from memtend.jobs.propagation import PROPAGATION
+from memtend.records import entry
+from memtend.records.change import Change
+from memtend.records.entity import USER, Entity, attribute_name, family, read_entity
+from memtend.records.entry import Entry, check_memory, check_name
+from memtend.records.note import Status, Trust
+from memtend.records.plain import unknown
+from memtend.records.times import TimeLike, to_utc
+
+MAX_VALUE = 2_000
+_ATTEMPTS = 5
 
 
 class EntityMethods(Core):
-    pass
+    def set_attribute(
+        self,
+        entity: str | Entity,
+        attribute: str,
+        value: Any,
+        memory_id: str | None = None,
+        *,
+        at: TimeLike | None = None,
+        trust: Trust | None = None,
+        source: str | None = None,
+        type: str | None = None,
+        many: bool = False,
+    ) -> Entity:
+        """Offer a value, under the source rule, to the entity with this name or id; it is made if it is new.
+
+        A list, or `many`, adds to the attribute's values. None ends the present ones.
+        """
+        if isinstance(entity, Entity):
+            entity, memory_id = entity.id, memory_id or entity.memory_id
+        setting = _setting(entity, {check_name("attribute", attribute): value}, type, (), at, trust, source)
+        setting.many = bool(many)
+        return self._set(check_memory(memory_id), setting)
+
+    def add_entity(
+        self,
+        name: str,
+        memory_id: str | None = None,
+        *,
+        type: str | None = None,
+        aliases: Iterable[str] = (),
+        attributes: Mapping[str, Any] | None = None,
+        at: TimeLike | None = None,
+        trust: Trust | None = None,
+        source: str | None = None,
+    ) -> Entity:
+        """Make a new entity, even if another has its name. The cycle merges them if they are one."""
+        if not isinstance(attributes, Mapping | None):
+            raise InputError("attributes must be a mapping of names to values")
+        setting = _setting(name, attributes or {}, type, aliases, at, trust, source)
+        setting.always_new = True
+        return self._set(check_memory(memory_id), setting)
+
+    def entities(
+        self, memory_id: str | None = None, status: Status | None = "live", *, as_of: TimeLike | None = None
+    ) -> list[Entity]:
+        """One memory's entities with their present values, or with those that held at `as_of`."""
+        if status not in (None, *get_args(Status)):
+            raise unknown("status", status, get_args(Status))
+        memory_id, moment = check_memory(memory_id), None if as_of is None else to_utc(as_of)
+        self._before_reading(memory_id)
+        with self._context.cache.open(memory_id) as (memory, transaction):
+            rows, kept = memory.records("entity"), transaction.settings().memory_consolidation.attribute_history
+            if memory.about(USER) and USER not in memory.position:
+                rows.insert(0, user_row(memory_id, self._context.now()))
+            return [
+                read_entity(r, *family(r.id, memory.about), moment, kept) for r in rows if status in (None, r.status)
+            ]
+
+    def entity(self, name_or_id: str, memory_id: str | None = None, *, as_of: TimeLike | None = None) -> Entity:
+        memory_id, moment = check_memory(memory_id), None if as_of is None else to_utc(as_of)
+        self._before_reading(memory_id)
+        return self._entity(check_name("the entity's name", name_or_id).strip(), memory_id, moment)
+
+    def history(self, id: str, *, memory_id: str | None = None) -> list[Change]:
+        """The journal's entries about a record, oldest first; for an entity, those about its values too."""
+        entries = super().history(id, memory_id=memory_id)
+        if not (entries and id.startswith("entity-")):
+            return entries
+        with self._context.cache.open(entries[0].memory_id or "") as (memory, transaction):
+            rows = [row for group in family(id, memory.about) for row in group]
+            entries += [change for row in rows for change in transaction.journal.about(row.id, row.memory_id)]
+            return transaction.journal.by_ids(change.change_id for change in entries)
+
+    def _entity(self, name: str, memory_id: str, as_of: datetime | None = None) -> Entity:
+        with self._context.cache.open(memory_id) as (memory, transaction):
+            rows = named(memory, name, None)
+            if not rows and name.casefold() in ("user", USER) and memory.about(USER):
+                rows = [user_row(memory_id, self._context.now())]
+            if len(rows) > 1:
+                raise InputError(f"{len(rows)} entities are named {name!r}: {', '.join(row.id for row in rows[:5])}")
+            if not rows:
+                raise NotFoundError(f"memory {memory_id!r} has no entity {name!r}")
+            kept = transaction.settings().memory_consolidation.attribute_history
+            return read_entity(rows[0], *family(rows[0].id, memory.about), as_of, kept)
+
+    def _set(self, memory_id: str, setting: Setting) -> Entity:
+        self._before_reading(memory_id)
+        for _ in range(_ATTEMPTS):  # another writer can get in between the plan and the commit
+            entries = act(self._context, memory_id, Job("entities", setting.plan), PROPAGATION)
+            if all(change.state != "skipped" for change in entries if change.job == "entities"):
+                return self._entity(setting.entity_id, memory_id)
+            if entries[0].state == "applied":
+                setting.name, setting.always_new = setting.entity_id, False
+        raise StoreError(f"other writers keep changing {setting.name!r}; the value was not set, so try again")
+
+
+def _setting(
+    name: str,
+    attributes: Mapping[str, Any],
+    type: str | None,
+    aliases: Iterable[str],
+    at: TimeLike | None,
+    trust: Trust | None,
+    source: str | None,
+) -> Setting:
+    checked = Entry.read({"text": check_name("the entity's name", name), "at": at, "trust": trust, "source": source})
+    values = {attribute_name(check_name("attribute", key)): _value(value) for key, value in attributes.items()}
+    type = values.pop("type", None) or type
+    more = [values.pop(key) for key in ("alias", "aliases") if key in values]
+    listed = [alias for group in (aliases, *more) for alias in ([group] if isinstance(group, str) else group or ())]
+    return Setting(
+        " ".join(name.split()),
+        values,
+        None if type is None else check_name("type", type).strip().casefold(),
+        tuple(" ".join(check_name("an alias", alias).split()) for alias in listed),
+        checked.at,
+        checked.trust or "user",
+        checked.source,
+    )
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, list | tuple | set):
+        if any(item is None or isinstance(item, list | tuple | set) for item in value):
+            raise InputError("a list of values holds text, numbers or dates")
+        return [_value(item) for item in (sorted(value, key=str) if isinstance(value, set) else value)]
+    if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if not isinstance(value, str):
+        raise InputError(f"a value is text, a number, a date, True or False, or a list of them, not {value!r:.40}")
+    return entry.named("the value", lambda text: entry.check_text(text, MAX_VALUE), value).strip()

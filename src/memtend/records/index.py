@@ -17,7 +17,7 @@ class Indexed(NamedTuple):
     """What the merge job finds and rules out pairs by. The first key stands for the exact wording."""
 
 
-UNINDEXED = Indexed([], ())
+UNINDEXED = Indexed([], ("-", "-"))  # in the places of the wording and the sketch
 Indexer = Callable[[str], Indexed]
 
 
