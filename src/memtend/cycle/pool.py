@@ -1,9 +1,14 @@
 """What the jobs of one cycle may know beyond their own memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memtend.cycle.context import Context
+from memtend.language.cues import Request
+from memtend.language.tracing import NEARBY, masked_request
+from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY, Form, Note
+from memtend.records.traces import Trace
+from memtend.store.tool_log import ToolLog
 
 
 class StoredPool:
@@ -11,6 +16,31 @@ class StoredPool:
         self._context = context
         self._records: dict[Form, list[Note]] = {}
         self._drafted: dict[tuple[str, str], Note] = {}
+        self._traces: tuple[str, list[Trace]] | None = None
+
+    def log_version(self) -> str:
+        if self._traces:
+            return self._traces[0]
+        with self._context.store.read() as transaction:
+            return ToolLog(transaction).version()
+
+    def traces(self) -> list[Trace]:
+        if self._traces is None:
+            with self._context.store.read() as transaction:
+                log, limit = ToolLog(transaction), transaction.settings().memory_consolidation.max_traces
+                self._traces = log.version(), log.latest(limit)
+        return self._traces[1]
+
+    def requests(self, traces: Sequence[Trace], declared: frozenset[str]) -> list[Request]:
+        found = []
+        with self._context.store.read() as transaction:
+            sources = ToolLog(transaction).sources(trace.ref for trace in traces)
+            for trace in (trace for trace in traces if trace.ref in sources):
+                memory_id, conversation_id = sources[trace.ref]
+                conversation = transaction.conversations(memory_id).get(conversation_id)
+                if conversation and (said := masked_request(conversation.messages[:NEARBY], declared)):
+                    found.append(Request(trace.request, digest(memory_id), " ".join(said)))
+        return found
 
     def records(self, form: Form) -> list[Note]:
         if form not in self._records:

@@ -1,8 +1,11 @@
 """What a job may know beyond its own memory."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
+from memtend.language.cues import Request
 from memtend.records.note import Form, Note
+from memtend.records.traces import Trace
 
 
 class Pool(Protocol):
@@ -11,3 +14,12 @@ class Pool(Protocol):
 
     def flags(self) -> list[Note]:
         """The open flags of all memories, with those of this cycle. Their text must stay in their memory."""
+
+    def log_version(self) -> str:
+        """Changes whenever the tool log does, and is cheap to ask for. Empty for an empty log."""
+
+    def traces(self) -> list[Trace]:
+        """The latest part of the tool log of all memories, oldest first."""
+
+    def requests(self, traces: Sequence[Trace], declared: frozenset[str]) -> list[Request]:
+        """The masked requests that began these runs. A sealed conversation has none."""

@@ -1,8 +1,8 @@
-"""The jobs that learn from the tool log."""
+"""The jobs that learn from the tool log: tool revisions and skills."""
 
-from memtend.jobs.job import Job
+from memtend.jobs.learning.promotion import PROMOTION
+from memtend.jobs.learning.skill_review import SKILL_REVIEW
+from memtend.jobs.learning.staleness import SKILL_STALENESS
+from memtend.jobs.learning.toolbox import TOOLBOX
 
-TOOLBOX = Job("toolbox", lambda view, settings, now: (), scope="agent")
-SKILL_STALENESS = Job("skill_staleness", lambda view, settings, now: (), scope="agent")
-PROMOTION = Job("promotion", lambda view, settings, now: (), scope="agent")
-SKILL_REVIEW = Job("skill_review", lambda view, settings, now: (), scope="agent")
+__all__ = ["PROMOTION", "SKILL_REVIEW", "SKILL_STALENESS", "TOOLBOX"]
