@@ -28,6 +28,7 @@ _PASSING = re.compile(
     r"|when I|years ago|in (?:19|20)\d\d|as a (?:kid|child|teenager|student)|once)\b",
     re.I,
 )
+_CHANGE = re.compile(r"\b(?:moved|relocated|new|started|promoted|joined|switched|changed|turned)\b")
 _Reader = Callable[[str], list[str]]
 
 
@@ -226,7 +227,8 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
             ends = mark == "<" or " used to " in match[0]
             for value in attribute.read(rest):
                 found.add(attribute.name)
-                yield _claim(attribute, value, denied=ends or " not " in match[0], changed=ends or context.changed)
+                changed = ends or context.changed or bool(_CHANGE.search(match[0]))
+                yield _claim(attribute, value, denied=ends or " not " in match[0], changed=changed)
     if not found and (left := _LEFT.fullmatch(clause)):
         yield Claim("employer", left[1], f" no longer works at {left[1]}", denied=True, only_retracts=True)
     yield from _companions(clause)
@@ -236,7 +238,8 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
 
 def _claim(attribute: _Attribute, value: str, *, denied: bool, changed: bool) -> Claim:
     if not denied:
-        return Claim(attribute.name, value, attribute.says.format(value), attribute.many)
+        wording, tentative = attribute.says.format(value), attribute.read is _role and not changed
+        return Claim(attribute.name, value, wording, attribute.many, changed=changed, tentative=tentative)
     words = {"no": "no longer", "s": "s", "not": "no longer"} if changed else {"no": "does not", "s": "", "not": "not"}
     only_retracts = not changed and not attribute.many
     return Claim(attribute.name, value, attribute.denies.format(value, **words), attribute.many, True, only_retracts)

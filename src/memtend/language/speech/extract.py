@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 
-from memtend.language.speech import attributes, dates, lasting
+from memtend.language.speech import attributes, dates, lasting, reflection
 from memtend.language.speech.plain import Plain, plain, predicates, sets_the_scene, without_lead_in
 from memtend.language.speech.spans import Span, spans
 from memtend.language.speech.stated import GOAL, Claim, Stated
@@ -36,15 +36,21 @@ def stated(message: str, at: datetime | None = None, speaker: str | None = None)
     for _, grouped in groupby(_readable(message), key=lambda span: span.sentence):
         sentence = list(grouped)
         for fact in _in_sentence(message, sentence, before, speaker):
-            found.setdefault(fact.text, _dated(fact, at))
+            found.setdefault(fact.text, dated(fact, at))
         before = replace(sentence[-1], start=sentence[0].start)
-    return list(found.values())
+    return _new_values_first(list(found.values()))
 
 
-def claims_in(text: str) -> list[Claim]:
-    """The known attributes that a text in the first person gives."""
-    sentences = groupby(_readable(text), key=lambda span: span.sentence)
-    return [claim for _, spans in sentences for clause in _read(text, list(spans)) for claim in clause.claims]
+def _new_values_first(facts: list[Stated]) -> list[Stated]:
+    """In "I no longer live in Lisbon, I live in Porto", the new home is all there is to keep."""
+    given = {fact.claim.attribute for fact in facts if fact.claim and not (fact.claim.denied or fact.claim.many)}
+    kept, moot = [], []
+    for fact in facts:
+        if fact.claim and fact.claim.denied and (fact.claim.attribute in given or fact.claim.only_retracts):
+            moot.append(replace(fact, claim=replace(fact.claim, only_retracts=True)))
+        else:
+            kept.append(fact)
+    return [*kept, *moot]
 
 
 def own_sentence(words: str, speaker: str | None) -> str:
@@ -103,6 +109,8 @@ def _in_sentence(message: str, sentence: list[Span], before: Span | None, speake
             )
             wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
             yield Stated(f"{speaker or 'User'}{wording}.", message[naming.span.start : clause.span.end], claim=claim)
+    for span in (clause.span for clause in clauses if reflection.is_feedback(clause.plain.text)):
+        yield Stated(own_sentence(span.text, speaker), span.text, "episodic", feedback=True)
     for run in _runs(message, clauses):
         start, sort = run[0].span.start, next(clause.sort for clause in run if clause.sort)
         if (
@@ -132,7 +140,7 @@ def _runs(message: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
         yield run
 
 
-def _dated(fact: Stated, said_at: datetime | None) -> Stated:
+def dated(fact: Stated, said_at: datetime | None) -> Stated:
     if fact.claim and fact.claim.wording:
         return replace(fact, at=said_at)
     if said_at is None:

@@ -20,6 +20,10 @@ class Claim:
     denied: bool = False
     only_retracts: bool = False
     """It is worth a note only if it ends one: "I do not live in Porto"."""
+    changed: bool = False
+    """The speaker says that it was otherwise before."""
+    tentative: bool = False
+    """It need not replace the earlier value: "I am a photographer" may be a hobby."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +37,5 @@ class Stated:
     """When it happened, or else when it was said."""
     unanchored: str | None = None
     """A relative date that could not be resolved, because the message has no time."""
+    feedback: bool = False
+    """It is a complaint about the agent's answers."""

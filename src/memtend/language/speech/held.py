@@ -1,0 +1,120 @@
+"""Reads a stored note for the known attributes it gives, and sets one claim against another."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from memtend.language.lexicon.places import REGIONS
+from memtend.language.speech.extract import stated
+from memtend.language.speech.stated import DISLIKES, LIKES, Claim
+from memtend.language.speech.things import covers
+from memtend.language.values import Sure
+
+USER = "user"
+_LONGEST = 400
+_VERBS = "live|reside|work|like|love|enjoy|adore|hate|dislike|prefer|speak|have|go|admire|come"
+_ADVERBS = r"(?:(?:\w+ly|now|also|still|just|no longer|never) )*"
+_PREDICATE = rf"{_ADVERBS}(?:(?:{_VERBS})e?s|is|isn't|has|does|doesn't|can't|cannot|used to|moved|relocated|started)\b"
+_SUBJECT = re.compile(
+    rf"(?:(?i:(?:the )?user)|(?P<name>(?!I\b|My\b)\w[\w.-]*(?: [A-Z]\w+)?))"
+    rf"(?:(?P<owns>['’]s) | said: (?P<own>)| (?={_PREDICATE}))"
+)
+_NO_SUBJECT = re.compile(rf"{_PREDICATE}|(?P<be>allergic|based|vegan|vegetarian)\b", re.I)
+_CONJUGATED = re.compile(rf"(^|,? and |,? but )({_ADVERBS})(is|has|does|goes|(?:{_VERBS})s)(?=\b|n't)", re.I)
+_BASE = {"is": "am", "has": "have", "does": "do", "goes": "go"}
+_DETAIL = re.compile(r"\b(?:with|because|where|which|who|as|near|while)\b|[(;]")
+_CUES = {
+    "home": "live|resid|based|moved|reloc|home|city",
+    "hometown": "from|hometown|home town",
+    "employer": "work|employ|job| at ",
+    "role": "work|job|role|title|occupation|profession| an? ",
+    "name": "name|call|go by|goes by",
+    "time zone": "zone|time|utc|gmt",
+    "age": r"\d\d",
+    "diet": "vegan|arian",
+    "allergy": "allerg",
+    "language": "speak|fluent|language",
+    "pet": "named|called",
+    LIKES: "like|love|enjoy|ador|admir|hate|prefer|fan|into|stand|fond|keen|favo",
+}
+
+
+@dataclass(frozen=True)
+class Held:
+    subject: str
+    """In lower case."""
+    claims: tuple[Claim, ...]
+    says_more: bool
+
+
+def cue(attribute: str) -> re.Pattern[str]:
+    """A quick test for notes that could give this attribute."""
+    words = _CUES.get(LIKES if attribute == DISLIKES else attribute, re.escape(attribute).replace("favourite", "rite"))
+    return re.compile(words, re.I)
+
+
+@lru_cache(maxsize=20_000)
+def held(text: str) -> Held:
+    """ "User lives in Lisbon", "Lives in Lisbon" and "I live in Lisbon" are all about the user."""
+    subject, spoken = _as_spoken(text.strip())
+    facts = stated(spoken) if len(text) <= _LONGEST else []
+    claims = tuple(fact.claim for fact in facts if fact.claim and fact.claim.wording)
+    after = spoken.rpartition(claims[-1].value)[2] if claims else ""
+    more = len(facts) > 1 or bool(_DETAIL.search(after) or re.search(r"\b(?:and|but)\b|[.!] \w", after))
+    return Held(subject, claims, more)
+
+
+def _as_spoken(text: str) -> tuple[str, str]:
+    if bare := _NO_SUBJECT.match(text):
+        subject, predicate = USER, ("is " if bare["be"] else "") + text[0].lower() + text[1:]
+    elif found := _SUBJECT.match(text):
+        subject, predicate = (found["name"] or USER).casefold(), text[found.end() :]
+        if found["owns"] or found["own"] is not None:
+            return subject, ("My " if found["owns"] else "") + predicate
+    else:
+        return USER, text
+    spoken = _CONJUGATED.sub(lambda m: m[1] + m[2] + _BASE.get(m[3].lower(), m[3][:-1]), predicate)
+    return subject, "I " + spoken.replace("amn't", "am not")
+
+
+def repeats(one: Claim, other: Claim) -> bool:
+    return (one.attribute, _key(one), one.denied) == (other.attribute, _key(other), other.denied)
+
+
+def conflict(earlier: Claim, later: Claim) -> Sure:
+    """Whether `later` puts an end to `earlier`."""
+    if {earlier.attribute, later.attribute} <= {LIKES, DISLIKES}:
+        return _of_tastes(earlier, later)
+    if earlier.attribute != later.attribute:
+        return Sure.NO
+    if _key(earlier) == _key(later) or (earlier.attribute == "home" and _town(earlier) == _town(later)):
+        same_region = "," not in earlier.value or "," not in later.value or _key(earlier) == _key(later)
+        return Sure(Sure.YES * (earlier.denied != later.denied)) if same_region else Sure.MAYBE
+    if earlier.many or later.many or earlier.denied or later.denied:
+        return Sure.NO
+    one, other = (set(_key(claim).split()) for claim in (earlier, later))
+    # A town may lie in the country, and "Ana" may be "Ana Silva".
+    within = (_key(earlier) in REGIONS) != (_key(later) in REGIONS) or one <= other or other <= one
+    return (
+        Sure.MAYBE if later.tentative or (within and not (later.changed and _key(later) not in REGIONS)) else Sure.YES
+    )
+
+
+def _of_tastes(earlier: Claim, later: Claim) -> Sure:
+    if (earlier.denied and later.denied) or (earlier.attribute == later.attribute) == (earlier.denied == later.denied):
+        return Sure.NO
+    if later.denied or later.attribute == DISLIKES:
+        return covers(later.value, earlier.value)
+    # One can dislike coffee and still like it with milk.
+    wide, narrow = covers(earlier.value, later.value), covers(later.value, earlier.value)
+    return wide if earlier.denied or narrow else min(wide, Sure.MAYBE)
+
+
+def _key(claim: Claim) -> str:
+    words = re.findall(r"[\w+#@:/-]+", claim.value.casefold())
+    kept = [word for word in words if word not in ("a", "an", "the", "inc", "ltd", "corp")]
+    return " ".join(word.removesuffix("s") if claim.many else word for word in kept or words)
+
+
+def _town(claim: Claim) -> str:
+    return claim.value.partition(",")[0].casefold()
