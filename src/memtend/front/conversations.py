@@ -4,11 +4,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from memtend.cycle import recording
-from memtend.errors import InputError, NotFoundError
+from memtend.cycle.acting import act
+from memtend.cycle.after_turn import AfterTurn
+from memtend.errors import InputError, NotFoundError, StoreError
+from memtend.front.base import Options
 from memtend.front.tools import ToolMethods
+from memtend.jobs.conversation_summary import final_summary, summary_id
+from memtend.jobs.propagation import PROPAGATION
+from memtend.jobs.stated_facts import last_reading
 from memtend.records.conversation import Conversation
 from memtend.records.entry import check_memory, check_name
 from memtend.records.messages import read_messages
+from memtend.records.note import Note
 
 
 class ConversationMethods(ToolMethods):
@@ -48,5 +55,37 @@ class ConversationMethods(ToolMethods):
 
     def seal(self, conversation_id: str, memory_id: str | None = None, *, by: str | None = None) -> None:
         """Keep a conversation's summary and drop its transcript. This is final."""
+        memory_id, conversation_id = check_memory(memory_id), check_name("conversation_id", conversation_id)
+        if by is not None:
+            check_name("the person's name", by)
         self.flush()
-        recording.seal(self._context, check_memory(memory_id), check_name("conversation_id", conversation_id), by)
+        if not self.conversation(conversation_id, memory_id).sealed:
+            jobs = last_reading(conversation_id), PROPAGATION, final_summary(conversation_id)
+            if any(change.state == "skipped" for change in act(self._context, memory_id, *jobs, trigger="seal", by=by)):
+                raise StoreError(f"the memory changed while {conversation_id!r} was summarized; seal it again")
+            recording.seal(self._context, memory_id, conversation_id, by)
+
+    def conversation_summary(self, conversation_id: str, memory_id: str | None = None) -> Note | None:
+        """The note that stands for the first `data["through"]` messages of a long or sealed conversation."""
+        memory_id, conversation_id = check_memory(memory_id), check_name("conversation_id", conversation_id)
+        self._before_reading(memory_id)
+        with self._store.read() as transaction:
+            return next(transaction.notes(memory_id, "live", note_id=summary_id(memory_id, conversation_id)), None)
+
+    def flush(self) -> None:
+        self._after_turn.wait()
+        super().flush()
+
+    def _check_options(self, options: Options) -> None:
+        super()._check_options(options)
+        self._after_turn = AfterTurn()
+
+    def _recorded(self, grown: Conversation) -> None:
+        if grown.messages:
+            self._after_turn.submit(self._context, grown)
+        super()._recorded(grown)
+
+    def _before_reading(self, memory_id: str | None) -> None:
+        if self._after_turn.is_pending(memory_id):
+            self._after_turn.wait(memory_id, self.settings.memory_consolidation.capture_wait_seconds)
+        super()._before_reading(memory_id)

@@ -30,13 +30,28 @@ def place(
     known = [(row, theirs) for row in family(note.about, view.memory.about)[1] if (theirs := Claim.of(row))]
     rivals = [row for row, theirs in known if row.status == "live" and excludes(claim, theirs)]
     same = [row for row, theirs in known if claim.repeats(theirs) and row.form == note.form]
+    return settle(view, note, rivals, same, now, waits=waits, review=review_replacements, evidence=evidence)
+
+
+def settle(
+    view: View,
+    note: Note,
+    rivals: Sequence[Note],
+    same: Sequence[Note],
+    now: datetime,
+    *,
+    waits: bool = False,
+    review: bool = False,
+    evidence: str = "",
+) -> Iterator[Change]:
+    """The same for any note, given the live ones that it excludes and those of any status that say the same."""
     changes: Iterator[Change]
     if twin := next((row for row in same if row.status == "live" and not rivals), None):
         changes = restate(view, note, twin, now)
     elif (winner := max(rivals, key=lambda row: rank(view, row), default=None)) and _beats(view, winner, note):
         changes = _lose(view, note, winner, same, now)
     else:
-        changes = _win(view, note, rivals, now, waits, review_replacements)
+        changes = _win(view, note, rivals, now, waits, review)
     for change in changes:
         yield replace(change, waits=change.waits or waits, evidence=change.evidence or evidence)
 

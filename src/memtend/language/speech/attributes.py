@@ -9,6 +9,7 @@ from memtend.language.speech import vocabulary as vocab
 from memtend.language.speech.plain import Plain
 from memtend.language.speech.stated import Claim
 from memtend.language.speech.vocabulary import any_of
+from memtend.records.entity import attribute_name
 
 _CAPITAL = r"(?-i:[^\W\d_a-zß-ÿ])"
 _NAME_WORD = rf"(?:(?:St|Dr|Mt)\.|(?:\d|(?-i:[ei]))?{_CAPITAL}[\w&'+-]*(?:\.\w+)*)"
@@ -175,7 +176,7 @@ _ATTRIBUTES = (
         "(?:you can |please |just |everyone )?calls? me", "I am called", "I prefer to be called",
     )),
     _Attribute("name", "'s name is {}", "", _first_name, ("I am",)),
-    _Attribute("time zone", "'s time zone is {}", "'s time zone is {not} {}", _zone, (
+    _Attribute("time_zone", "'s time zone is {}", "'s time zone is {not} {}", _zone, (
         "my time ?zone is~(?: now| actually)?", f"{_AM} (?:in|on)(?: the)?(?= {_ZONE})",
     )),
     _Attribute("age", " is {} years old", "", _word, (
@@ -222,7 +223,7 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
     for attribute, mark, pattern in _COMPILED:
         if attribute.name not in found and (mark != "?" or context.about_work) and (match := pattern.match(clause)):
             rest = clause[match.end() :]
-            if attribute.name in ("home", "employer", "role", "time zone") and _PASSING.search(rest):
+            if attribute.name in ("home", "employer", "role", "time_zone") and _PASSING.search(rest):
                 continue
             ends = mark == "<" or " used to " in match[0]
             for value in attribute.read(rest):
@@ -263,4 +264,4 @@ def _setting(match: re.Match[str]) -> Iterator[Claim]:
     if value.split()[0].lower() in vocab.POINTERS or what.split()[-1] in vocab.TALK | {"part"}:
         return
     if favourite or what == "pronouns" or re.search(rf"[\d@]|^{_CAPITAL}", value):
-        yield Claim(what.replace("favorite", "favourite"), value, f"'s {what} {match['verb'].lower()} {value}")
+        yield Claim(attribute_name(what.replace("favorite", "favourite").replace("color", "colour")), value, f"'s {what} {match['verb'].lower()} {value}")

@@ -29,7 +29,7 @@ _CUES = {
     "employer": "work|employ|job| at ",
     "role": "work|job|role|title|occupation|profession| an? ",
     "name": "name|call|go by|goes by",
-    "time zone": "zone|time|utc|gmt",
+    "time_zone": "zone|time|utc|gmt",
     "age": r"\d\d",
     "diet": "vegan|arian",
     "allergy": "allerg",
@@ -49,7 +49,7 @@ class Held:
 
 def cue(attribute: str) -> re.Pattern[str]:
     """A quick test for notes that could give this attribute."""
-    words = _CUES.get(LIKES if attribute == DISLIKES else attribute, re.escape(attribute).replace("favourite", "rite"))
+    words = _CUES.get(LIKES if attribute == DISLIKES else attribute, re.escape(attribute.rpartition("_")[2][:4]))
     return re.compile(words, re.I)
 
 

@@ -109,6 +109,11 @@ def spans(message: str) -> list[Span]:
     return sorted([*found, *(span for clauses in sentences for span in clauses)], key=lambda span: span.start)
 
 
+def last_sentence(message: str) -> str:
+    found = spans(message)
+    return message[next(span.start for span in found if span.sentence == found[-1].sentence) :] if found else ""
+
+
 def is_joke_about_earlier(message: str) -> bool:
     """The message opens by taking back what was said before it."""
     joke = _JOKES.search(message[:80])
