@@ -45,7 +45,9 @@ class AfterTurn:
                     step(turns[-1][0], memory_id, [grown for _, grown in turns])
                 except Exception as error:  # its message could hold the user's words
                     name = step.__name__.lstrip("_")
-                    _log.warning("%s failed with %s; the messages are stored and will be read again", name, type(error).__name__)
+                    _log.warning(
+                        "%s failed with %s; the messages are stored and will be read again", name, type(error).__name__
+                    )
 
     def _next(self, memory_id: str) -> list[tuple[Context, Conversation]]:
         with self._lock:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from memtend.language.lexicon import grammar, measures, properties
 from memtend.language.speech import vocabulary as vocab
+from memtend.language.speech.attribute_names import known_attribute
 from memtend.language.speech.plain import Plain
 from memtend.language.speech.stated import Claim
 from memtend.language.speech.vocabulary import any_of
@@ -263,5 +264,6 @@ def _setting(match: re.Match[str]) -> Iterator[Claim]:
     favourite = what.startswith("favo")
     if value.split()[0].lower() in vocab.POINTERS or what.split()[-1] in vocab.TALK | {"part"}:
         return
+    name = (known_attribute(what) or (attribute_name(what.replace("favorite", "favourite")),))[0]
     if favourite or what == "pronouns" or re.search(rf"[\d@]|^{_CAPITAL}", value):
-        yield Claim(attribute_name(what.replace("favorite", "favourite").replace("color", "colour")), value, f"'s {what} {match['verb'].lower()} {value}")
+        yield Claim(name, value, f"'s {what} {match['verb'].lower()} {value}")
