@@ -15,6 +15,12 @@ class Spending:
     tokens: int = 0
     estimated: bool = False
     failures_in_a_row: int = 0
+    backs_off: bool = False
+    """Unattended work leaves a failing model alone for a while. A person's own request always tries it."""
+    charged: int = 0
+    """`tokens`, and those of the answers that a dry run has paid for."""
+    latest_excess: int = 0
+    """What the latest call cost beyond the estimate of its prompt."""
 
 
 @dataclass
@@ -29,3 +35,14 @@ class Allowance:
     def of(cls, job: Job, settings: Consolidation, spending: Spending) -> Self:
         calls = settings.refine_verify_model_checks if job.name == "verify" else settings.max_model_calls
         return cls(JobReport(job.name), spending, job.limit(settings), settings.max_judge_passes, calls)
+
+    def charge(self, tokens: int) -> None:
+        self.model_calls -= 1
+        self.spending.charged += tokens
+
+    def spend(self, tokens: int, *, estimated: bool) -> None:
+        self.charge(tokens)
+        self.report.model_calls += 1
+        self.report.tokens += tokens
+        self.spending.tokens += tokens
+        self.spending.estimated |= estimated

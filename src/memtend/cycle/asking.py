@@ -1,16 +1,28 @@
-"""The background model behind its cache and its budgets."""
+"""The background model behind its cache, its budgets and its backoff."""
+
+import json
+from datetime import datetime, timedelta
+from functools import cache
+
+from pydantic import BaseModel
 
 from memtend.cycle.allowance import Allowance
 from memtend.cycle.context import Context
 from memtend.errors import ModelError
-from memtend.language.tasks import T, Task
+from memtend.language.background import Background
+from memtend.language.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.index import digest
 from memtend.records.run import JobError
 from memtend.records.settings import Consolidation
 from memtend.records.snapshot import Snapshot
-from memtend.store.replies import CachedReply, ReplyCache, count_call, used_on
+from memtend.store.replies import CachedReply, ReplyCache, Usage, UsageBook
 
-_FAILURES_IN_A_ROW = 3
+_SHORTEST_ANSWER = 50  # tokens
+
+
+@cache
+def _schema(answer: type[BaseModel]) -> str:
+    return json.dumps(answer.model_json_schema())
 
 
 class Asking:
@@ -21,42 +33,78 @@ class Asking:
         self._cache = ReplyCache(context.store.db, memory.key, memory.epoch)
 
     def ask(self, task: Task[T], prompt: str, allowance: Allowance) -> T | None:
-        models, store, settings = self._context.models, self._context.store, self._settings
+        models = self._context.models
         model = (task.strong and models.strong) or models.background
         if model is None:
             raise ModelError("no background model is set")
-        question = digest(model.name, task.name, task.instructions, prompt)
+        question = digest(model.name, task.name, task.instructions, _schema(task.answer), prompt)
         cached = self._cache.read(question)
-        if cached and not cached.previewed:
+        if cached and cached.answer and not cached.previewed:
             return task.answer.model_validate_json(cached.answer)
-        # An answer that only a dry run has used is charged again, so the real run stops where the preview did.
-        if not allowance.model_calls or not (cached or self._within_budget(allowance)):
+        if not allowance.model_calls:
+            _say_once(allowance, "this job has used its model calls for the cycle")
             return None
-        allowance.model_calls -= 1
-        if cached:
+        if cached and cached.answer:
+            # An answer that only a dry run has used is charged again, so the real run stops where the preview did.
+            allowance.charge(cached.tokens)
             self._cache.write(question, cached._replace(previewed=self._dry_run))
             return task.answer.model_validate_json(cached.answer)
-        reply = model.ask(task, prompt, timeout=settings.model_timeout_seconds, max_tokens=settings.max_answer_tokens)
-        count_call(store.db, store.agent_id, self._context.now().date(), reply.tokens)
-        report, spending = allowance.report, allowance.spending
-        report.model_calls += 1
-        report.tokens += reply.tokens
-        spending.tokens += reply.tokens
-        spending.estimated |= reply.estimated
-        if reply.answer is None:
-            spending.failures_in_a_row += 1
-            report.errors.append(JobError(self._memory_id, f"ModelError: {reply.error}"))
-        else:
-            spending.failures_in_a_row = 0
-            self._cache.write(question, CachedReply(reply.answer.model_dump_json(), self._dry_run))
-        return reply.answer
+        if (reply := self._call(model, task, prompt, allowance)) is None:
+            return None
+        if reply.answer is not None:
+            allowance.spending.failures_in_a_row = 0
+            self._cache.write(question, CachedReply(reply.answer.model_dump_json(), self._dry_run, reply.tokens))
+            return reply.answer
+        # A few questions that the model can never answer must not stop every cycle at the same place.
+        allowance.spending.failures_in_a_row += not (cached and reply.answered)
+        allowance.report.errors.append(JobError(self._memory_id, f"ModelError: {task.name}: {reply.error}"))
+        if reply.answered:
+            self._cache.write(question, CachedReply("", False))
+        return None
 
-    def _within_budget(self, allowance: Allowance) -> bool:
-        store, settings = self._context.store, self._settings
-        calls, tokens = used_on(store.db, store.agent_id, self._context.now().date())
-        return (
-            allowance.spending.failures_in_a_row < _FAILURES_IN_A_ROW
-            and allowance.spending.tokens < settings.max_tokens_per_cycle
-            and calls < settings.max_model_calls_per_day
-            and tokens < settings.max_tokens_per_day
-        )
+    def _call(self, model: Background, task: Task[T], prompt: str, allowance: Allowance) -> Reply[T] | None:
+        """None if a budget or a pause stands against it."""
+        settings, spending, now = self._settings, allowance.spending, self._context.now()
+        book = UsageBook(self._context.store.db, self._context.store.agent_id, now)
+        if self._paused(usage := book.read(), now, allowance):
+            return None
+        sent = estimate_tokens(task.instructions, _schema(task.answer), prompt)
+        # The true cost is known only afterwards, and a model may bill more than the estimate each time.
+        expected = sent + max(_SHORTEST_ANSWER, spending.latest_excess)
+        room = min(settings.max_tokens_per_cycle - spending.charged, settings.max_tokens_per_day - usage.tokens)
+        if expected > settings.max_tokens_per_cycle - spending.charged:
+            _say_once(
+                allowance, f"the cycle's budget is spent (max_tokens_per_cycle = {settings.max_tokens_per_cycle})"
+            )
+            return None
+        if not book.reserve(expected, calls := settings.max_model_calls_per_day, tokens := settings.max_tokens_per_day):
+            limits = f"max_model_calls_per_day = {calls}, max_tokens_per_day = {tokens}"
+            _say_once(allowance, f"the day's budget is spent ({limits})")
+            return None
+        longest = min(settings.max_answer_tokens, room - sent)
+        reply = model.ask(task, prompt, timeout=settings.model_timeout_seconds, max_tokens=longest)
+        book.settle(reply.tokens - expected, failed=reply.answer is None)
+        allowance.spend(reply.tokens, estimated=reply.estimated)
+        spending.latest_excess = reply.tokens - sent
+        return reply
+
+    def _paused(self, usage: Usage, now: datetime, allowance: Allowance) -> bool:
+        settings = self._settings
+        if allowance.spending.failures_in_a_row >= settings.max_model_failures:
+            _say_once(allowance, f"the background model failed {settings.max_model_failures} times in a row")
+            return True
+        beyond = usage.failures - settings.max_model_failures
+        if not allowance.spending.backs_off or beyond < 0 or usage.failed_at is None:
+            return False
+        minutes = min(settings.model_backoff_minutes * 2 ** min(beyond, 20), settings.max_model_backoff_minutes)
+        if not usage.failed_at <= now < (until := usage.failed_at + timedelta(minutes=minutes)):
+            return False
+        if not allowance.report.errors:
+            pause = f"it failed {usage.failures} times in a row, and is not asked before {until:%Y-%m-%d %H:%M} UTC"
+            allowance.report.errors.append(JobError(self._memory_id, f"ModelError: {pause}"))
+        return True
+
+
+def _say_once(allowance: Allowance, why: str) -> None:
+    if (line := f"work for the background model stays due: {why}") not in allowance.report.remarks:
+        allowance.report.remarks.append(line)

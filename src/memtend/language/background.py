@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from memtend.errors import ModelError
 from memtend.language.answers import read_answer
 from memtend.language.loops import Loop
-from memtend.language.providers import ModelChoice, describe_failure, load_model, model_name, server_of
+from memtend.language.providers import ModelChoice, describe_failure, load_model, model_name
 from memtend.language.tasks import Reply, T, Task, estimate_tokens
+from memtend.records.model_names import server_of
 
 if TYPE_CHECKING:
     from pydantic_ai.messages import ModelResponse
@@ -24,6 +25,15 @@ class Background:
         self._choice = choice
         self._model: Model | None = None
         self._server_takes_schema = True
+
+    def __eq__(self, other: object) -> bool:
+        named = isinstance(self._choice, str)
+        return isinstance(other, Background) and (
+            self._choice == other._choice if named else self._choice is other._choice
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     def ask(self, task: Task[T], prompt: str, *, timeout: float, max_tokens: int) -> Reply[T]:
         """Makes one request. Whatever goes wrong with it is the reply's `error`."""
@@ -88,10 +98,12 @@ def _reply(task: Task[T], response: "ModelResponse", prompt_tokens: int) -> Repl
     reported = response.usage.input_tokens + response.usage.output_tokens
     tokens, estimated = reported or prompt_tokens + estimate_tokens(text), not reported
     if response.finish_reason == "length":
-        return Reply(None, tokens, estimated, "the answer was cut off at the token limit")
+        return Reply(None, tokens, estimated, "the answer was cut off at the token limit", answered=True)
     if response.finish_reason in ("content_filter", "error"):
-        return Reply(None, tokens, estimated, f"the provider stopped the answer ({response.finish_reason})")
+        return Reply(
+            None, tokens, estimated, f"the provider stopped the answer ({response.finish_reason})", answered=True
+        )
     try:
-        return Reply(read_answer(text, task.answer), tokens, estimated, None)
+        return Reply(read_answer(text, task.answer), tokens, estimated, None, answered=True)
     except ModelError as error:
-        return Reply(None, tokens, estimated, str(error))
+        return Reply(None, tokens, estimated, str(error), answered=True)

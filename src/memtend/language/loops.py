@@ -5,9 +5,12 @@ import os
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 R = TypeVar("R")
+CALLERS_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("callers_loop", default=None)
+"""Set by `agent.aio`, whose caller's loop runs on while the call works in a thread."""
 
 
 class Loop:

@@ -1,19 +1,15 @@
 """From a model's name to a pydantic-ai model. pydantic-ai is imported only when a model is called."""
 
 import os
-import re
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, TypeAlias
 
 from memtend.errors import InputError, ModelError
+from memtend.records.model_names import FORMS, KEY_VARIABLE, Server, check_model_name, server_of
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
 ModelChoice: TypeAlias = "str | Model"
-KEY_VARIABLE = "MEMTEND_MODEL_API_KEY"
-_SERVER = re.compile(r"(?:(?P<model>\S+?)@)?(?P<url>https?://\S+)", re.IGNORECASE)
-_FORMS = "such as 'openai:MODEL', 'anthropic:MODEL' or 'llama3.2@http://localhost:11434/v1'"
 _HINTS = {
     401: "check the API key",
     403: "check the API key",
@@ -22,38 +18,13 @@ _HINTS = {
 }
 
 
-class Server(NamedTuple):
-    model: str
-    url: str
-
-
 def model_name(choice: ModelChoice) -> str:
     """Checks the choice, without importing a provider or reaching one."""
     if not isinstance(choice, str):
         if not (hasattr(choice, "request") and hasattr(choice, "model_name")):
-            raise InputError(f"a model is a pydantic-ai Model or a name, {_FORMS}; got {type(choice).__name__}")
+            raise InputError(f"a model is a pydantic-ai Model or a name, {FORMS}; got {type(choice).__name__}")
         return f"{choice.system}:{choice.model_name}"
-    name = choice.strip()
-    if not (server_of(name) or name == "test" or ("://" not in name and re.fullmatch(r"[\w/-]+:[^\s/]\S*", name))):
-        raise InputError(f"{name!r} is not a model name: give one {_FORMS}")
-    return name
-
-
-def server_of(choice: ModelChoice) -> Server | None:
-    """The OpenAI-compatible server named by `MODEL@URL`, or by the URL alone if it serves one model."""
-    if not isinstance(choice, str) or not (found := _SERVER.fullmatch(choice.strip())):
-        return None
-    try:
-        url = urlsplit(found["url"])
-        usable = url.hostname and url.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        raise InputError("the model's URL needs a host and a valid port, as in http://localhost:11434/v1")
-    if url.username or url.password or url.query or url.fragment:
-        raise InputError(f"the model's URL must end with its path and hold no key: put a key in {KEY_VARIABLE}")
-    path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-    return Server(found["model"] or "default", url._replace(path=path).geturl())
+    return check_model_name(choice)
 
 
 def load_model(choice: ModelChoice) -> "Model":

@@ -26,6 +26,8 @@ class Reply(Generic[T]):
     tokens: int
     estimated: bool
     error: str | None
+    answered: bool = False
+    """The model was reached, and wrote something, however unusable."""
 
 
 def numbered(title: str, texts: Iterable[str], start: int = 1) -> str:
