@@ -26,10 +26,10 @@ def import_(
     date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="For dates such as 01/02/2026.")] = None,
     shared: Shared = DEFAULTS,
 ) -> None:
-    """Import notes from JSON Lines, JSON, CSV or one note per line."""
+    """Import notes, conversations, or an export of Letta, Zep, mem0, Claude Code or ChatGPT."""
     if shared.is_new:  # a bad file must not leave an empty database behind
         from memtend.records.times import system_clock
-        from memtend.sources.importing import read_files
+        from memtend.sources.gathering import read_files
 
         rereadable = [path for path in files if not (path.is_fifo() or path.is_char_device())]
         read_files(rereadable, shared.memory_id, format, encoding, date_order, system_clock())
@@ -44,13 +44,20 @@ def import_(
         )
     if shared.json:
         return print_json(report)
-    parts = [f"Imported {count(report.added, 'note')}"]
+    talks = f"{count(report.messages, 'message')} of {count(report.conversations, 'conversation')}"
+    imported = [count(report.added, "note")] if report.added or not report.conversations else []
+    parts = ["Imported " + " and ".join(imported + [talks] * bool(report.conversations))]
     parts += [f"{report.already_there:,} already there"] if report.already_there else []
     parts += [f"{report.erased:,} left out as erased earlier"] if report.erased else []
     say("; ".join(parts) + ".")
+    if set(report.memories) - {"default", shared.memory_id}:
+        say(f"Memories, for --memory-id: {', '.join(report.memories[:10])}{' …' * (len(report.memories) > 10)}")
+    for warning in report.warnings:
+        say((warning, "yellow"))
     if report.kept_as_metadata:
         say(f"Kept as metadata: {', '.join(report.kept_as_metadata[:20])}.")
-    return say("See what a cycle would do: ", (shared.command("refine --dry-run"), "cyan")) if report.added else None
+    news = report.added or report.conversations
+    return say("See what a cycle would do: ", (shared.command("refine --dry-run"), "cyan")) if news else None
 
 
 def export(

@@ -19,6 +19,7 @@ class Context:
     def __init__(self, store: Store, models: Models, clock: Clock) -> None:
         self.store = store
         self.models = models
+        self.propagates = True  # the agent's `propagate_supersessions`
         self._clock = clock
 
     def now(self) -> datetime:

@@ -13,6 +13,7 @@ from memtend.records.run import ImportReport
 from memtend.sources import importing
 from memtend.sources.bundle import export_lines
 from memtend.sources.fields import DateOrder
+from memtend.sources.gathering import read_files
 from memtend.sources.readers import Format
 
 
@@ -26,13 +27,11 @@ class FileMethods(Base):
         date_order: DateOrder | None = None,
         progress: Progress = no_progress,
     ) -> ImportReport:
-        """Import JSON Lines, JSON, CSV or one note per line. A bad line stops it with nothing stored."""
+        """Import notes, conversations or another system's export. A bad line stops it with nothing stored."""
         if date_order not in (None, *get_args(DateOrder)):
             raise InputError(f"date_order must be dmy or mdy, not {date_order!r}")
         target = None if memory_id is None else check_memory(memory_id)
-        bundle = importing.read_files(
-            [Path(path) for path in paths], target, format, encoding, date_order, self._context.now()
-        )
+        bundle = read_files([Path(path) for path in paths], target, format, encoding, date_order, self._context.now())
         context = (
             self._context_for(importing.settings_with(self.settings, bundle)) if bundle.settings else self._context
         )

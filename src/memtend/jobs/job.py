@@ -26,6 +26,8 @@ class View(Protocol):
     pool: Pool
     urgent: bool
     """True outside a cycle, where changes land at once and what waits for review holds nothing up."""
+    propagates: bool
+    """False if the agent's `propagate_supersessions` is off."""
 
     @property
     def room(self) -> int:

@@ -146,6 +146,8 @@ def unseen(sent: Sequence[Message], stored: Stored) -> list[Message]:
         # The whole history, less the stored answers that were regenerated or edited since.
         known = (fingerprint for fingerprint, _ in stored(None, last=False))
         repeated = max(repeated, len(list(takewhile(lambda fingerprint: fingerprint in known, prints))))
+    if repeated == len(spoken) > 0:
+        return []
     return list(sent[spoken[repeated - 1] + 1 :] if repeated else sent)
 
 

@@ -111,6 +111,9 @@ class ImportReport(_Plain):
     conversations: int = 0
     """Conversations that are new or grew."""
     messages: int = 0
+    memories: list[str] = field(default_factory=list)
+    """Those that the files name."""
+    warnings: list[str] = field(default_factory=list)
 
 
 _KINDS = {

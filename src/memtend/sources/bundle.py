@@ -10,8 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records.change import Change, State
-from memtend.records.entry import Name
-from memtend.records.note import Note
+from memtend.records.conversation import Conversation
+from memtend.records.entry import Name, check_text
+from memtend.records.note import AGENT_MEMORY, Note
+from memtend.records.plain import to_plain
 from memtend.records.run import RefineRun
 from memtend.records.settings import Settings
 from memtend.store.journal import read_change
@@ -20,20 +22,27 @@ from memtend.store.runs import REPORT
 RECORD = "memtend_record"
 _NAMES = TypeAdapter(list[Name])
 _CHANGE = TypeAdapter(Change)
+_CONVERSATION = TypeAdapter(Conversation)
 _STATE: TypeAdapter[State] = TypeAdapter(State)
 
 
 def export_lines(context: Context, memory_id: str | None, *, notes_only: bool) -> Iterator[str]:
     """One state of the store. Vectors and cached verdicts are left out: they follow from the text."""
     with context.store.read() as transaction:
-        memory_ids = [name for name in transaction.memory_ids() if memory_id in (None, name)]
+        memory_ids = [name for name in (*transaction.memory_ids(), AGENT_MEMORY) if memory_id in (None, name)]
         if memory_id is not None and not memory_ids:
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
         for name in memory_ids:
-            yield from (_line(_without_defaults(note)) for note in transaction.notes(name))
+            notes = transaction.notes(name, form="note" if notes_only else None)
+            yield from (_line(_without_defaults(note)) for note in notes)
         if notes_only:
             return
         for name in memory_ids:
+            conversations = transaction.conversations(name)
+            for listed in conversations.find():
+                yield _line({RECORD: "conversation", "conversation": to_plain(conversations.get(listed.id))})
+            for job, key, value in sorted(transaction.marks(name, None)):
+                yield _line({RECORD: "mark", "memory_id": name, "job": job, "key": key, "value": value})
             for digest in sorted(transaction.markers(name)):
                 yield _line({RECORD: "erased", "memory_id": name, "digest": digest})
             for note_id, operation in transaction.refusals(name):
@@ -54,7 +63,8 @@ def _line(values: Mapping[str, Any]) -> str:
 
 
 def _without_defaults(note: Note) -> dict[str, Any]:
-    return {key: value for key, value in note.to_dict().items() if value not in (None, [], {})}
+    values = note.to_dict().items()
+    return {key: value for key, value in values if value not in (None, [], {}) and (key, value) != ("form", "note")}
 
 
 @dataclass
@@ -67,6 +77,9 @@ class Bundle:
     extra_keys: dict[str, None] = field(default_factory=dict)
     owners: dict[str, object] = field(default_factory=dict)
     """The first value of each key, such as user_id, that says whose note it is."""
+    conversations: list[Conversation] = field(default_factory=list)
+    marks: list[tuple[str, str, str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     markers: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str, str]] = field(default_factory=list)
     changes: dict[str, Change] = field(default_factory=dict)
@@ -88,6 +101,12 @@ class Bundle:
         match row[RECORD]:
             case "erased":
                 self.markers.append(names("memory_id", "digest"))
+            case "conversation":
+                conversation = _CONVERSATION.validate_python(row["conversation"])
+                _NAMES.validate_python([conversation.id, conversation.memory_id])
+                self.conversations.append(conversation)
+            case "mark":
+                self.marks.append((*names("memory_id", "job"), check_text(row["key"]), check_text(row["value"])))
             case "refusal":
                 self.refusals.append(names("memory_id", "note_id", "operation"))
             case "change":

@@ -80,7 +80,7 @@ def _is_typo(key: str, names: Iterable[str]) -> bool:
 
 def _value(name: str, value: Any, date_order: DateOrder | None) -> Any:
     if name == "at":
-        return _time(value, date_order)
+        return read_time(value, date_order)
     if not isinstance(value, str):
         return value
     if name in ("kind", "trust", "pinned", "status"):
@@ -95,7 +95,7 @@ def _value(name: str, value: Any, date_order: DateOrder | None) -> Any:
     return value
 
 
-def _time(value: Any, date_order: DateOrder | None) -> datetime:
+def read_time(value: Any, date_order: DateOrder | None) -> datetime:
     text = str(value).strip()
     if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{13}", text):  # seconds or milliseconds since 1970
         return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)

@@ -1,106 +1,23 @@
 """Imports files: all of them or nothing, and twice the same as once."""
 
-import json
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
-from pathlib import Path
 
+from memtend.cycle.apply import refresh_entities
 from memtend.cycle.context import Context
 from memtend.cycle.erase import cites, closure
 from memtend.cycle.markers import conversation_marker, purge_marker, text_marker
+from memtend.cycle.recording import append
 from memtend.errors import InputError
-from memtend.records.entry import Entry
-from memtend.records.index import digest
-from memtend.records.note import DEFAULT_MEMORY, Note
+from memtend.records.note import AGENT_MEMORY, RECALLED, Note
 from memtend.records.progress import Progress
 from memtend.records.run import ImportReport
 from memtend.records.settings import Settings
-from memtend.sources.bundle import RECORD, Bundle
-from memtend.sources.fields import DateOrder, key_name, read_entry
-from memtend.sources.readers import Format, LineError, read_rows
+from memtend.sources.bundle import Bundle
+from memtend.sources.gathering import composed
 from memtend.store.journal import without_text
 from memtend.store.store import Transaction
-
-
-def read_files(
-    paths: Sequence[Path],
-    memory_id: str | None,
-    format: Format | None,
-    encoding: str,
-    date_order: DateOrder | None,
-    now: datetime,
-) -> Bundle:
-    bundle = Bundle()
-    for path in paths:
-        repeats: Counter[str] = Counter()
-        try:
-            for line, row in read_rows(path, format, encoding):
-                try:
-                    if isinstance(row, Mapping) and RECORD in row:
-                        bundle.add_record(row)
-                    else:
-                        _add_note(bundle, row, f"{path}: line {line}", memory_id, date_order, now, repeats)
-                except InputError as error:
-                    raise LineError(line, error) from None
-        except InputError as error:
-            raise InputError(f"{path}: {error}. Nothing was imported.".replace("?.", "?")) from None
-    return bundle
-
-
-def _add_note(
-    bundle: Bundle,
-    row: object,
-    place: str,
-    memory_id: str | None,
-    date_order: DateOrder | None,
-    now: datetime,
-    repeats: Counter[str],
-) -> None:
-    entry, extra_keys = read_entry(row, date_order)
-    if memory_id and entry.memory_id not in (None, memory_id):
-        raise InputError(f"it belongs to memory {entry.memory_id!r}, not {memory_id!r}; leave out --memory-id")
-    if not (entry.memory_id or memory_id):
-        _check_one_user(bundle, entry, extra_keys)
-    memory_id = entry.memory_id or memory_id or DEFAULT_MEMORY
-    # The id follows from the content and from how often the file has said it, so a second import finds it.
-    content = digest(
-        memory_id,
-        _composed(entry.text),
-        entry.kind,
-        entry.category,
-        entry.at,
-        entry.source,
-        json.dumps(entry.metadata, sort_keys=True),
-    )
-    repeats[content] += 1
-    note = entry.to_note(
-        id=f"note-{digest(content, repeats[content])[:14]}", memory_id=memory_id, now=now, imported=True
-    )
-    key = (memory_id, note.id)
-    if _composed(bundle.notes.setdefault(key, note).text) != _composed(note.text):
-        raise InputError(f"the id {note.id!r} is already used for another text, at {bundle.places[key]}")
-    bundle.places.setdefault(key, place)
-    bundle.extra_keys |= dict.fromkeys(extra_keys)
-
-
-def _composed(text: str) -> str:
-    """For comparing only: some editors save an accent as a character of its own."""
-    return unicodedata.normalize("NFC", text)
-
-
-def _check_one_user(bundle: Bundle, entry: Entry, extra_keys: Sequence[str]) -> None:
-    """In one memory, a cycle would let one user's facts supersede another's."""
-    for key in extra_keys:
-        if (name := key_name(key)) in ("user_id", "userid"):
-            user = str(entry.metadata[key])
-            if bundle.owners.setdefault(name, user) != user:
-                raise InputError(
-                    f"{key} names a second user; rename it to memory_id to keep the users apart, "
-                    "or pass --memory-id to put them all in one memory"
-                )
 
 
 def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> ImportReport:
@@ -109,11 +26,12 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
         by_memory[note.memory_id].append(note)
     # The slow work happens before the write lock is taken.
     with context.store.read() as transaction:
-        texts = [note.text for name, notes in by_memory.items() for note in _sort_out(transaction, bundle, name, notes)]
+        new = [note for name, notes in by_memory.items() for note in _sort_out(transaction, bundle, name, notes)]
+    texts = [note.text for note in new if note.form in RECALLED]
     vectors = context.embed(texts, progress)
     progress("Storing", 0, 0)
     indexed = {text: context.store.indexer(text) for text in set(texts)}
-    report = ImportReport(kept_as_metadata=list(bundle.extra_keys))
+    report = ImportReport(kept_as_metadata=list(bundle.extra_keys), warnings=bundle.warnings)
     erased: dict[str, set[str]] = {}
     with context.store.write() as transaction:
         for name, notes in by_memory.items():
@@ -123,13 +41,35 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
             context.put_vectors(memory, new, vectors)
             if left_out := {note.id for note in notes} - transaction.texts(name, [note.id for note in notes]).keys():
                 erased[name] = left_out
+            refresh_entities(memory, new)
             report.added += len(new)
+        gone = _store_conversations(transaction, bundle, report)
         _store_records(transaction, bundle, erased)
         for name in erased:
             transaction.runs.erase_errors(name)
-    report.erased = sum(map(len, erased.values()))
-    report.already_there = len(bundle.notes) - report.added - report.erased
+    report.already_there += len(bundle.notes) - report.added - sum(map(len, erased.values()))
+    report.erased = sum(map(len, erased.values())) + gone
+    named = dict.fromkeys([*by_memory, *(conversation.memory_id for conversation in bundle.conversations)])
+    report.memories = [name for name in named if name != AGENT_MEMORY]
     return report
+
+
+def _store_conversations(transaction: Transaction, bundle: Bundle, report: ImportReport) -> int:
+    """Returns how many were left out because they were erased."""
+    gone = 0
+    for sent in bundle.conversations:
+        transaction.memory(sent.memory_id)
+        known = transaction.conversations(sent.memory_id).get(sent.id, None)
+        if transaction.has_marker(sent.memory_id, conversation_marker(sent.memory_id, sent.id)):
+            gone += 1
+        elif known and (known.sealed or all(message.role == "system" for message in sent.messages)):
+            report.already_there += 1
+        else:
+            new = append(transaction, sent, None).messages
+            report.conversations += bool(new or not known)
+            report.already_there += bool(known and not new)
+            report.messages += len(new)
+    return gone
 
 
 def _sort_out(transaction: Transaction, bundle: Bundle, memory_id: str, notes: list[Note]) -> list[Note]:
@@ -141,7 +81,7 @@ def _sort_out(transaction: Transaction, bundle: Bundle, memory_id: str, notes: l
         if note.id not in stored:
             if kept := _unless_erased(note, markers) if markers else note:
                 new[note.id] = kept
-        elif _composed(stored[note.id]) != _composed(note.text):
+        elif composed(stored[note.id]) != composed(note.text):
             raise _refusal(bundle, note, f"the id {note.id!r} belongs to a stored note with another text")
     erased = closure(new, [note.id for note in notes if note.id not in stored and note.id not in new], copies=False)
     new = {note.id: note for note in new.values() if note.id not in erased}
@@ -177,6 +117,14 @@ def _store_records(transaction: Transaction, bundle: Bundle, erased: Mapping[str
     """What the store has already wins over what the file brings."""
     for memory_id, marker in bundle.markers:
         transaction.memory(memory_id).mark([marker])
+    marks: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for memory_id, job, key, value in bundle.marks:
+        marks[memory_id, job][key] = value
+    for (memory_id, job), values in marks.items():
+        stored = {key for _, key, _ in transaction.marks(memory_id, job)} | erased.get(memory_id, set())
+        transaction.memory(memory_id).save_marks(
+            job, {key: value for key, value in values.items() if key not in stored}
+        )
     for memory_id, note_id, operation in bundle.refusals:
         transaction.memory(memory_id).refuse([(note_id, operation)])
     known = {change.change_id for change in transaction.journal.by_ids(bundle.changes)}

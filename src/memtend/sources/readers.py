@@ -20,17 +20,21 @@ Rows = Iterator[tuple[int, Any]]
 MAX_LINE = 10_000_000
 MAX_JSON_FILE = 200_000_000
 _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "csv"}
-_BY_SUFFIX |= {".txt": "text", ".text": "text"}
+_BY_SUFFIX |= {".txt": "text", ".text": "text", ".af": "json"}
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
-_WRAPPERS = ("notes", "memories", "results", "items", "data")
+_WRAPPERS = ("notes", "memories", "results", "items", "data", "edges", "passages", "conversations")
 _SPACE = re.compile(r"\s*")
 
 
 class LineError(InputError):
     def __init__(self, line: int, problem: object) -> None:
         super().__init__(f"line {line}: {problem}")
+
+
+class Page(dict[str, Any]):
+    """What a JSON object says beside the list that it wraps. It comes before the list's rows."""
 
 
 def read_rows(path: Path, format: Format | None, encoding: str) -> Rows:
@@ -115,7 +119,9 @@ def _json(file: TextIO) -> Rows:
             raise InputError(f"is larger than the limit of {MAX_JSON_FILE:,} characters for JSON; use JSON Lines")
         parts.append(part)
     text = "".join(parts)
-    array = _array_start(text)
+    array, page = _array_start(text)
+    if page:
+        yield 1, page
     position, counted, line = _skip(text, array or 0), 0, 1
     while position < len(text) and not (array and text[position] == "]"):
         line, counted = line + text.count("\n", counted, position), position
@@ -125,27 +131,27 @@ def _json(file: TextIO) -> Rows:
             position = _skip(text, position + 1)
 
 
-def _array_start(text: str) -> int | None:
+def _array_start(text: str) -> tuple[int | None, Page]:
     """Just past the bracket of the array of notes, which is then known to be valid; None if there is none."""
-    start = _skip(text, 0)
+    start, page = _skip(text, 0), Page()
     if start == len(text):
-        return None
+        return None, page
     line = 1 + text.count("\n", 0, start)
     value, end = _decode(text, start, line)
     if isinstance(value, dict) and "text" not in known_keys(value):
         lists = [key for key in value if key_name(key) in _WRAPPERS and isinstance(value[key], list)]
-        if not lists:
-            return None
+        if not lists or "messages" in value:
+            return None, page
         if len(lists) > 1:
             raise LineError(line, f"has both {lists[0]!r} and {lists[1]!r}; keep one list of notes to a file")
         for _ in range(2 * list(value).index(lists[0]) + 1):  # the keys and values before the list
             start = _decode(text, _skip(text, start + 1), line)[1]
-        start = _skip(text, start + 1)
+        start, page = _skip(text, start + 1), Page({key: value[key] for key in value if key != lists[0]})
     elif not isinstance(value, list):
-        return None
+        return None, page
     if end < len(text):
         raise LineError(1 + text.count("\n", 0, end), "has more after the JSON array")
-    return start + 1
+    return start + 1, page
 
 
 def _csv(file: TextIO) -> Rows:

@@ -1,0 +1,46 @@
+"""Claude Code's transcripts. Many of their "user" lines are not the person's."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from memtend.records.conversation import Message
+from memtend.records.messages import read_message
+from memtend.sources.foreign.items import Items, Lines, Transcript, each, has
+
+_NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_WRAPPER = re.compile(
+    r"<((?:local-)?command-[\w-]+|system-reminder|bash-[\w-]+|ide_\w+|task-notification|user-prompt-submit-hook)>"
+    r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]",
+    re.DOTALL,
+)
+
+
+def is_line(row: Any) -> bool:
+    return has(row, "type", "sessionId")
+
+
+def sessions(rows: Lines) -> Items:
+    """In the file's order: parallel tool calls fork the chain of parents, so walking it would lose results."""
+    found: dict[str, tuple[int, Transcript]] = {}
+    seen: set[tuple[str, str]] = set()
+
+    def read(row: Any) -> Iterator[tuple[str, Message]]:
+        spoken = has(row, "message") and row.get("type") in ("user", "assistant")
+        if spoken and not any(map(row.get, _NOT_THE_PERSON)) and (row["sessionId"], row["uuid"]) not in seen:
+            seen.add((row["sessionId"], row["uuid"]))
+            yield from ((str(row["sessionId"]), message) for message in _messages(row))
+
+    for line, (session, message) in each(rows, read, "line of a Claude Code transcript"):
+        found.setdefault(session, (line, Transcript(session, [])))[1].messages.append(message)
+    yield from found.values()
+
+
+def _messages(row: Mapping[str, Any]) -> Iterator[Message]:
+    for message in read_message(
+        {"role": row["type"], "content": row["message"]["content"], "at": row.get("timestamp")}
+    ):
+        own = replace(message, text=_WRAPPER.sub("", message.text).strip()) if message.role == "user" else message
+        if own.text or own.tool_calls or own.role == "tool":
+            yield own
