@@ -101,7 +101,7 @@ class Rivals:
         """Those with its subject and property; for a note that ends something, also those with its words."""
         topics = [key for key in read_topics(keys) if key != TURNING]
         rows = self._rows([note_id for key in topics for note_id in self._by_key.get(key, [])[-_TOPIC_REACH:]])
-        if TURNING in keys and not note.about:
+        if TURNING in keys and not note.about and len(self._view.memory):
             rows += [hit.note for hit in self._view.search(note.text, _TOPIC_REACH)]
         unique = {row.id: row for row in rows if row.form == "note" and row.category not in _NOT_STATEMENTS}
         return [row for row in unique.values() if row.status == "live" and row.kind == "semantic"]

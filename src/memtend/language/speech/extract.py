@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from memtend.language.speech import attributes, dates, lasting, reflection
 from memtend.language.speech.plain import Plain, plain, predicates, sets_the_scene, without_lead_in
@@ -16,7 +16,8 @@ MAX_CLAUSE = 500
 """Characters. A longer run of words without a break is not somebody talking."""
 _GIVES_NAME = re.compile(r"\W*(?:please |just )?call me\b", re.I)
 _WORK = re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) (?-i:[A-Z]))", re.I)
-_DANGLING = re.compile(r"\b(?:it|that|them)\b", re.I)
+_DANGLING = re.compile(r"\b(?:it|that|them|they|ones?)\b", re.I)
+_DASHES = ("-", "--", "–", "—", ":")
 _THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
 _FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
 
@@ -128,16 +129,24 @@ def _in_sentence(message: str, sentence: list[Span], before: Span | None, speake
 def _runs(message: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
     """Neighbouring clauses that are kept together, since one often needs the other to be understood."""
     run: list[_Clause] = []
-    for clause in clauses:
+    for before, clause in pairwise([None, *clauses]):
         joined = bool(run) and len(message[run[-1].span.end : clause.span.start]) <= 4
         detail = joined and not clause.claims and lasting.is_detail(clause.plain.text)
         if run and not (joined and (clause.sort or detail)):
             yield run
             run = []
+        if not run and clause.sort and before and _explains(message, before, clause):
+            run.append(before)
         if clause.sort or detail:
             run.append(clause)
     if run:
         yield run
+
+
+def _explains(message: str, before: _Clause, clause: _Clause) -> bool:
+    leans = _DANGLING.search(clause.plain.text) or message[before.span.end : clause.span.start].strip() in _DASHES
+    beside = clause.span.start - before.span.end <= 4
+    return bool(leans) and beside and not before.claims and lasting.is_context(before.plain.text)
 
 
 def dated(fact: Stated, said_at: datetime | None) -> Stated:

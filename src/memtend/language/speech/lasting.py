@@ -98,6 +98,12 @@ _SETTING = _pattern(
 _PAST = _pattern(rf"(?:{_WE}|my [\w ]{{1,30}}?) (?:\w+[^e]ed|was|were|had|did|{any_of(PAST_FORMS)})\b(?<!\bused)")
 # These tell how things stand from now on, more than what happened.
 _TURNING_POINT = _pattern(rf"{_WE} (?:have )?(?:stopped|quit|gave up|switched|sold|cancell?ed|left)\b")
+_ASIDE = _pattern(r", (?:which|who)(?:'s)? (.*)")
+_MINE = _pattern(r"\b(?:my|our)\b|. I\b")
+_ONGOING = _pattern(
+    rf"{_WE} have been (?:working on (?:an?|my)|keeping|using|taking|going to|attending|collecting|playing|living) "
+    r"(?!it\b|that\b|things)"
+)
 _PERSONAL = _pattern(rf"(?:{_WE}|my|our)\b")
 _MENTIONS_SELF = _pattern(r"^(?!it is \w+ to\b).*\b(?:my|our|I|we)\b")
 
@@ -128,6 +134,11 @@ def is_detail(text: str) -> bool:
     return is_specific(f"a {text[:1].lower()}{text[1:]}") and not _SMALL_TALK.match(text)
 
 
+def is_context(text: str) -> bool:
+    """It may name what the next clause only calls "it"."""
+    return bool(_MENTIONS_SELF.search(text)) and len(text.split()) > 3 and not re.search(r"\byour?\b", text)
+
+
 def _is_goal(text: str) -> bool:
     if re.search(r"\byour?\b", text, re.I):
         return False
@@ -140,8 +151,11 @@ def _is_goal(text: str) -> bool:
 
 
 def _lasts(text: str) -> bool:
-    if len(text.split()) < 3 or _SMALL_TALK.match(text):
+    if len(text.split()) < 3:
         return False
+    if _SMALL_TALK.match(text):
+        aside = _ASIDE.search(text)
+        return bool(aside and is_detail(aside[1]) and _MINE.search(text) and "you" not in text)
     if not _PERSONAL.match(text):
         own = _MENTIONS_SELF.search(text) and (_NUMBER.search(text) or _DEAR.match(text))
         return bool(own or _ABOUT_ANOTHER.match(text) or (_SETTING.match(text) and is_specific(text)))
@@ -149,4 +163,4 @@ def _lasts(text: str) -> bool:
         return False
     if _PAST.match(text) and dates.find(text) and len(text.split()) > 3:
         return True
-    return is_specific(text) or any(pattern.match(text) for pattern in (_TRAIT, _HABIT, _HAS, _MILESTONE))
+    return is_specific(text) or any(pattern.match(text) for pattern in (_TRAIT, _HABIT, _HAS, _MILESTONE, _ONGOING))

@@ -40,14 +40,14 @@ _FRAMES = (
     r"|(?:this|that|it|which) (?:\w+ )?reminds me(?: that)?(?= (?:I|my|we)\b)"
     r"|[\w ]{0,60}(?:reminds me|remembered|thinking about [\w ]{0,40}?)(?: of)? ?(?:how much|why)(?= I\b)"
     r"|(?:as|like) I (?:said|mentioned|told you)(?: before| earlier)?|I meant?(?: that| to say)?(?= (?:I|my|we)\b)|(?:it )?turns out(?: that)?"
-    r"|speaking of [^,]{1,50}(?=,)"
+    r"|(?:speaking of|on the (?:topic|subject) of|in terms of|talking (?:of|about)) [^,]{1,60}(?=,|$)|on (?:that|another|a \w+) note"
 )
 _LEAD_IN = re.compile(rf"^(?:[^\w\"'“‘$€£]{{1,9}}|\d{{1,2}}[.)] |(?:{_FRAMES}|{_FILLERS})(?![\w'-]))", re.I)
 _TO_REMEMBER = re.compile(r"\b(?:remember|note|keep in mind|bear in mind)(?: that|[,:]|$)", re.I)
 _PERIOD = "|".join(("week", "weekend", "month", "year", "night", "summer", "winter", "spring", *measures.WEEKDAYS))
 _WHEN = rf"yesterday|today|tomorrow|(?:just )?(?:last|this|next|every) (?:{_PERIOD}|morning|day)|(?:\w+ ){{1,4}}ago"
 _SINCE = r"now|nowadays|these days|lately|recently|currently|finally|(?:since|as of|after|over) [^,]{1,60}?"
-_WHERE = r"(?:in|on|at|during|back in|until|before|when|whenever|while|as a|for) [^,]{1,60}?"
+_WHERE = r"(?:in|on|at|during|back in|until|before|when|whenever|as a|for) [^,]{1,60}?"
 _FRONTED = re.compile(rf"^(?:(?P<moves>{_WHEN}|{_WHERE})|{_SINCE})(?:,[\"”']? | |$)(?=(?:I|my|we)\b|$)", re.I)
 _AS_A = re.compile(r"^(?:As|as|Being) (an? (?:vegan|vegetarian|pescatarian|diabetic))$")
 _END = re.compile(r"[ .!?,;…]*(?:[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f ]+|[:;]-?[)D])?$")

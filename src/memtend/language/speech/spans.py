@@ -43,7 +43,7 @@ _ORDERS = (
 _CLAUSE_BREAK = _pattern(
     rf"; ?|: | [-–—]{{1,2}} |[–—](?!\d)|,? (?=(?:but|because|although|though|whereas)\b)"
     rf"|,? (?=(?:and|so|since|as|plus|yet|given that) (?:(?:now|then|lately|also|honestly),? )?{_SUBJECT})"
-    rf"|, (?=(?:and |so |or )?(?:{_SUBJECT}|{_QUESTION}|{_ORDERS}|if\b|by the way\b))| (?=(?:and|so) {_QUESTION})"
+    rf"|, (?=so |(?:and |or )?(?:{_SUBJECT}|{_QUESTION}|{_ORDERS}|if\b|by the way\b))| (?=(?:and|so) {_QUESTION})"
     rf"| (?=(?:what|where|how)(?:'s| {_AUXILIARY} (?:i|you|the)\b)|(?:can|could) you\b)"
 )
 _OPENING = r"^\W{0,9}(?:(?:and|but|so|or|also|now|then|ok|okay|well|hey|hi|oh|just|btw|by the way|actually),? ){0,4}"
@@ -160,11 +160,11 @@ def _trimmed(masked: str, start: int, end: int) -> Iterator[Range]:
 
 
 def _clauses(masked: str, start: int, end: int) -> Iterator[tuple[int, int, Mood]]:
-    breaks = (match for match in _CLAUSE_BREAK.finditer(masked, start, end) if not _joins_subjects(masked, match))
+    question = "?" in masked[max(start, end - 4) : end]
+    breaks = (cut for cut in _CLAUSE_BREAK.finditer(masked, start, end) if _parts_clauses(masked, cut, question))
     cuts = [start, *(at for match in breaks for at in match.span()), end]
     ranges = [found for a, b in zip(cuts[::2], cuts[1::2], strict=True) for found in _trimmed(masked, a, b)]
     texts = [masked[a:b] for a, b in ranges]
-    question = "?" in masked[max(start, end - 4) : end]
     # "I live in Porto?" asks all of it; "I live in Porto, what is on?" only the end.
     asks_all = question and (not any(map(_ASKS.match, texts)) or _TAG.search(texts[-1][-40:]))
     carried: Mood = "asked" if asks_all and (len(texts) == 1 or _TAG.search(texts[-1][-40:])) else "asserted"
@@ -175,8 +175,11 @@ def _clauses(masked: str, start: int, end: int) -> Iterator[tuple[int, int, Mood
         yield a, b, mood
 
 
-def _joins_subjects(masked: str, cut: re.Match[str]) -> bool:
-    return cut[0] == " " and bool(_SUBJECT_SO_FAR.search(masked[max(cut.start() - 40, 0) : cut.end() + 4]))
+def _parts_clauses(masked: str, cut: re.Match[str], question: bool) -> bool:
+    """Not in "my wife and I", nor before a "which" or "who" that only adds to what came before."""
+    if cut[0] == " ":
+        return not _SUBJECT_SO_FAR.search(masked[max(cut.start() - 40, 0) : cut.end() + 4])
+    return question or not masked.startswith(("which ", "who"), cut.end())
 
 
 def _mood(clause: str, carried: Mood) -> tuple[Mood, Mood]:

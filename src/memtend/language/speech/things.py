@@ -22,7 +22,7 @@ _MEDIA = {
 _LIGHT = frozenset(
     map(
         stem,
-        "work style acting performance genre theme topic playing going doing director author actor actress".split(),
+        "work style acting performance genre theme topic playing going doing director author actor actress artist composer band era decade area region really lot".split(),
     )
 ) | {"s", "more", "like"}
 _DECADE = re.compile(r"\b(?:19|20)(\d0)'?s\b")
@@ -69,7 +69,11 @@ def covers(ended: str, held: str) -> Sure:
     if old.core < new.core and new.listed and _is_an_item(old, ended):
         return Sure.YES
     if new.core < old.core and ((old.listed and _is_an_item(new, held)) or _is_named(ended)):
-        return Sure.MAYBE if old.listed or not _is_surname(ended, held) else Sure.YES
+        return Sure.YES if not old.listed and (_is_surname(ended, held) or _is_a_side_of(ended, held)) else Sure.MAYBE
+    if new.core < old.core and new.media & old.media and not old.listed:
+        return Sure.YES if re.search(r" (?:about|that|with|on) ", held) else Sure.MAYBE
+    if old.core < new.core and _is_surname(held, ended):
+        return Sure.YES
     return Sure.MAYBE if new.owner and new.owner in (old.owner, old.core) else Sure.NO
 
 
@@ -87,6 +91,12 @@ def _is_an_item(thing: _Thing, listed: str) -> bool:
 
 def _is_named(text: str) -> bool:
     return any(word[0].isupper() or word[0].isdigit() for word in text.split())
+
+
+def _is_a_side_of(ended: str, held: str) -> bool:
+    """ "The wildlife of the Amazon" goes with the Amazon."""
+    side = re.fullmatch(r"the [a-z ,]+ (?:of|in) (.+)", held)
+    return side is not None and _Thing.read(side[1]).core == _Thing.read(ended).core
 
 
 def _is_surname(ended: str, held: str) -> bool:
