@@ -7,7 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from memtend.language.lexicon.grammar import GLUE, words
-from memtend.language.masking import PLACEHOLDER, parts
+from memtend.language.masking import PLACEHOLDER
+from memtend.language.personal import parts
 from memtend.language.terms import stem
 
 _MAX_CUES = 8
@@ -21,7 +22,7 @@ _FILLER = GLUE | words(
     """hi hello hey thanks thank please sure yes no not ok okay sorry i me my mine myself need want like help assist
     assistance get got make just also really very now today here all any one two how why let know see look looking
     hoping hope trying try wondering go ahead possible id ids number name up out more much thing something actually
-    course right great good quick use using tool tools detail details info information"""
+    reason reasons course right great good quick use using tool tools detail details info information"""
 )
 
 

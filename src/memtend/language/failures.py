@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from memtend.language.masking import PLACEHOLDER, parts
+from memtend.language.masking import PLACEHOLDER
+from memtend.language.personal import parts
 from memtend.language.terms import stem
 
 _MAX_CAUSE = 200
@@ -14,8 +15,9 @@ _MAX_LITERAL = 20_000
 _SHORT = 200
 _EXCEPTION = r"(?:\w+\.)*\w*(?:Error|Exception|Timeout|Denied|NotFound|Exceeded)"
 _LABELLED = re.compile(
-    rf"""\W{{0,3}}(?:(?:\w+\ ){{0,2}}(?i:error|err|exception|fatal|failure|failed)\s*(?:[:\]!(]|-\ |$)
-    |(?i:error)\ (?:(?:code:?\ )?\d+|\w+ing\b|in\b|while\b|from\b|occurred)|ERROR\b|{_EXCEPTION}\s*(?:[:(]|$)
+    rf"""\W{{0,3}}(?:(?:[A-Za-z]+\ ){{0,2}}(?i:error|err|exception|fatal|failure|failed)\s*(?:[:\]!(]|-\ |$)
+    (?!\s*(?i:none|0)\b)
+    |(?i:error)\ (?:(?:code:?\ )?\d+|(?:\w+ing|in|from)\b[^:\n]{{0,80}}:|while\b|occurred)|ERROR\b|{_EXCEPTION}\s*(?:[:(]|$)
     |Traceback\ \(most|(?i:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?(?:occurred|was\ raised))
     |(?i:HTTP(?:/[\d.]+)?|status(?:\ code)?:?)\ [45]\d\d\b|(?i:exit\ (?:code|status)):?\ [1-9]|❌
     |[45]\d\d:?\ (?:Bad|Unauth|Forbidden|Not\ |Conflict|Unproc|Too\ |Internal|Service|Gateway|Client|Server))""",
@@ -24,7 +26,8 @@ _LABELLED = re.compile(
 # With no label, only a short line that does nothing but refuse counts.
 _REFUSAL = re.compile(
     r"""^(?:sorry,?\ )?(?:failed\ to|unable\ to|could\ ?n[o']t|can\ ?not|can't|invalid|missing\ required|insufficient
-    |unauthori[sz]ed|forbidden|unknown\ tool|no\ such)\b
+    |unauthori[sz]ed|forbidden|unknown\ tool|no\ such|timeout\ (?:after|while)|error\ (?!handling)\w+ing)\b(?!.*:\ \d+$)
+    |^(?=[A-Z_]+$)\w*(?:INVALID|INSUFFICIENT|NOT_FOUND|DENIED|EXCEEDED|FAILED|ERROR)
     |^(?:\S+\ ){0,5}(?:not\ found|does\ not\ exist|timed\ out|(?:permission|access)\ denied|limit\ exceeded
     |failed\ with|connection\ refused|no\ such\ file)\b""",
     re.VERBOSE | re.IGNORECASE,
@@ -37,7 +40,8 @@ _LABEL = re.compile(
 _ERROR_KEYS = ("error", "errors", "err", "exception", "errormessage", "errormsg", "errorcode", "errortype")
 _CODE_KEYS = ("code", "errorcode", "type", "errortype", "statuscode")
 _MESSAGE_KEYS = ("message", "msg", "errormessage", "errormsg", "errordescription", "detail", "reason", "stderr")
-_OTHER_KEYS = ("error", "errors", "err", "exception", "title", "content", "text", "description", "body", "output")
+_WRAPPERS = ("result", "output", "message", "detail", "response")
+_OTHER_KEYS = ("error", "errors", "err", "exception", "title", "content", "text", "description", "body", *_WRAPPERS)
 
 
 def structure(text: str) -> Any:
@@ -72,9 +76,9 @@ def cause_key(masked: str) -> str:
 
 
 def hides(masked: str, other: str) -> bool:
-    """Whether `masked` is `other` with a few more words masked, because one conversation used them as a name."""
-    pieces = masked.split("<name>")
-    if not 1 < len(pieces) <= 4 or len(cause_key(masked).split()) < 3:
+    """Whether `masked` is `other` with a few more words masked, because one conversation used them as values."""
+    pieces, length = PLACEHOLDER.split(masked), len(cause_key(masked).split())
+    if not 1 < len(pieces) <= 5 or not 3 <= length < len(cause_key(other).split()):
         return False
     return bool(re.fullmatch(r"\S+(?: \S+){0,2}".join(map(re.escape, pieces)), other))
 
@@ -89,7 +93,8 @@ def _failed(result: Any) -> bool:
         one_line = len(text) <= _SHORT and "\n" not in text
         return bool(text.startswith("<tool_use_error>") or _LABELLED.match(text) or (one_line and _REFUSAL.match(text)))
     if isinstance(result, list):
-        return len(result) == 1 and isinstance(result[0], Mapping) and "error" in result[0] and _failed(result[0])
+        first = result[0] if result and isinstance(result[0], Mapping) else {}
+        return first.keys() >= {"loc", "msg"} or (len(result) == 1 and "error" in first and _failed(first))
     if not isinstance(result, Mapping):
         return False
     fields = _fields(result)
@@ -98,15 +103,16 @@ def _failed(result: Any) -> bool:
         return not any(verdicts)
     status = str(fields.get("status", "")).lower()
     explained = any(fields.get(key) for key in _MESSAGE_KEYS)
+    # A record that a tool looked up may itself tell of a failure. It has an id, and a refusal has none.
+    record = any(key.endswith("id") and key not in ("requestid", "traceid") for key in fields)
     codes = [str(fields.get(key)) for key in ("status", "statuscode", "httpstatus", *(["code"] if explained else []))]
     return (
         any(_says_something(fields.get(key)) for key in _ERROR_KEYS)
         or status == "error"
-        # A record that a tool looked up may itself have the status "failed"; it has an id, and a refusal has none.
-        or (status in ("fail", "failed", "failure") and explained and not any(key.endswith("id") for key in fields))
+        or (status in ("fail", "failed", "failure") and explained and not record)
         or any(re.fullmatch(r"[45]\d\d", code) for code in codes)
-        or any(fields.get(key) not in (None, 0, "0") for key in ("exitcode", "returncode"))
-        or (len(fields) == 1 and any(isinstance(value, str) and _failed(value) for value in fields.values()))
+        or (not record and any(fields.get(key) not in (None, 0, "0") for key in ("exitcode", "returncode")))
+        or (len(fields) == 1 and any(_failed(fields[key]) for key in _WRAPPERS if key in fields))
     )
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from memtend.language.failures import failure, shorten, structure
-from memtend.language.masking import Masker, leaves, personal_words
+from memtend.language.masking import Masker
+from memtend.language.personal import leaves, personal_words
 from memtend.records.conversation import Message, ToolCall
 from memtend.records.tool_schemas import TOOL_NAME
 from memtend.records.traces import FROM_USER, Call

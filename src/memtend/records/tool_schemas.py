@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -68,7 +68,7 @@ def _from_schema(schema: Mapping[str, Any]) -> Tool:
     inner = next((schema[key] for key in ("function", "custom") if isinstance(schema.get(key), Mapping)), schema)
     if not inner.get("name"):
         raise InputError('has no "name"')
-    parameters = next((inner[key] for key in _SCHEMA_KEYS if inner.get(key) is not None), {})
+    parameters: Any = next((inner[key] for key in _SCHEMA_KEYS if inner.get(key) is not None), {})
     if not isinstance(parameters, Mapping):
         raise InputError(f"its parameters must be a JSON schema, not {type(parameters).__name__}")
     return Tool(inner["name"], inner.get("description") or "", parameters)
@@ -80,7 +80,7 @@ def _from_function(function: Function) -> Tool:
     if name.startswith("<"):
         raise InputError("a function needs a name: write it with def")
     try:
-        adapter: TypeAdapter[Any] = TypeAdapter(function, config=ConfigDict(arbitrary_types_allowed=True))
+        adapter: TypeAdapter[Any] = TypeAdapter(cast(Any, function), config=ConfigDict(arbitrary_types_allowed=True))
         parameters = adapter.json_schema(schema_generator=_AnyType)
     except (TypeError, NameError, ValueError, RuntimeError) as error:
         raise InputError(f"the signature of {name} cannot be read: {str(error).splitlines()[0]}") from None

@@ -83,12 +83,14 @@ def _ranked(causes: Iterable[Cause]) -> list[Cause]:
 
 
 def _joined(causes: Sequence[Cause]) -> Iterator[Cause]:
-    common = [(cause, cause.error) for cause in causes[:_MAX_COMPARED] if "<name>" not in cause.error]
-    for cause in causes:
+    """A wording that only one conversation gave takes in no other: its extra words may be that user's."""
+    fuller: list[tuple[Cause, str]] = []
+    for cause in sorted(causes, key=lambda cause: -len(cause.key.split())):
         error = cause.error
-        if fuller := next((c for c, text in common if c.tool == cause.tool and hides(error, text)), None):
-            fuller.failures += cause.failures
+        if same := next((c for c, text in fuller if c.tool == cause.tool and hides(error, text)), None):
+            same.failures += cause.failures
         else:
+            fuller += [(cause, error)] if cause.conversations > 1 and len(fuller) < _MAX_COMPARED else []
             yield cause
 
 

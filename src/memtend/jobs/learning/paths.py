@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from memtend.language.lexicon.grammar import words
-from memtend.language.masking import parts
+from memtend.language.personal import parts
 from memtend.records.traces import Trace
 
 Path = tuple[str, ...]

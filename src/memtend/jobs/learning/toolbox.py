@@ -74,7 +74,7 @@ def _advice(
     if view.models.background is None:
         return {}
     answer = view.ask(ADVISE, advice_prompt(tool, causes, example, catalogue.tools))
-    return answer and supported_advice(answer, causes, catalogue.declared)
+    return None if answer is None else supported_advice(answer, causes, catalogue.declared)
 
 
 def _revision(

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memtend.jobs.learning.causes import Cause
 from memtend.jobs.learning.paths import Path
-from memtend.language.masking import parts
+from memtend.language.personal import parts
 from memtend.records.tools import Tool
 from memtend.records.traces import FROM_USER, Call, Trace
 

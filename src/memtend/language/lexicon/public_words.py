@@ -10,10 +10,15 @@ from memtend.language.lexicon.grammar import words
 _ALSO_NAMES = words(
     """a i am as at be in it he begin best branch cabinet carrier cascades case cash chance creation creator cross day
     doctor dot enterprise establishment fields gap good head holder holiday hope house internet job jobs key left
-    little long lot major media miles miss mobile more mount normal numbers page post pound president python rather
+    little long lot major media miles miss mobile more mount normal numbers page post pound price python rather
     reading representative ride root scopes sellers set shell short small strong target tell union visa weeks windows"""
 )
-LOWER_CASE_ONLY = words("may will bill mark grant")
+LOWER_CASE_ONLY = words(
+    """may will bill mark grant banks church fed land ms park rev sec summer wall ward wash waters sunny destiny
+    harmony serenity sky rain river brook meadow willow sage clover blossom honey precious patience felicity
+    liberty merry blessing miracle raven lark storm stormy winter spring forester gardener archer
+    poppy ash ember haven journey legend maverick royalty"""
+)
 _TECHNICAL = words(
     """ack addon admin api app apps arg args async attr auth autocomplete backend backorder backordered bool boolean
     cancelled cancelling checkin checkout cli config cpu cron csv cvv datetime db deduplicate deprecated dict dir dns
@@ -34,7 +39,7 @@ ERROR_WORDS = words(
     forbidden unauthorized denied permission access conflict exists exist already expired exceeded limit rate quota
     method allowed unprocessable entity content precondition payment insufficient connection refused reset such file
     directory client must cannot can be is are was should value type format argument parameter field id please try
-    again retry use first before after empty enough"""
+    again retry use first before after empty enough errno err"""
 )
 
 
