@@ -1,6 +1,6 @@
-"""Builds the list of words that masking lets through, from Debian's packages of SCOWL.
+"""Builds the list of words that masking lets through, from Debian's package of SCOWL.
 
-apt-get install wamerican-small wamerican
+apt-get install wamerican
 python scripts/make_common_words.py /usr/share/dict
 """
 
@@ -12,10 +12,9 @@ TARGET = Path(__file__).parent.parent / "src/memtend/language/lexicon/common_wor
 
 
 def main(folder: Path) -> None:
-    small = (folder / "american-english-small").read_text(encoding="utf-8").split()
-    large = set((folder / "american-english").read_text(encoding="utf-8").split())
+    listed = set((folder / "american-english").read_text(encoding="utf-8").split())
     # A word that is also listed with a capital is someone's name, or some place's.
-    words = sorted(w for w in small if w.isascii() and w.isalpha() and w.islower() and w.capitalize() not in large)
+    words = sorted(w for w in listed if w.isascii() and w.isalpha() and w.islower() and w.capitalize() not in listed)
     TARGET.write_bytes(gzip.compress("\n".join(words).encode(), mtime=0))
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from memtend.cycle.context import Context
 from memtend.language.cues import Request
 from memtend.language.tracing import NEARBY, masked_request
+from memtend.records.conversation import Conversation
 from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY, Form, Note
 from memtend.records.traces import Trace
+from memtend.store.openings import latest_openings
 from memtend.store.tool_log import ToolLog
 
 
@@ -41,6 +43,10 @@ class StoredPool:
                 if conversation and (said := masked_request(conversation.messages[:NEARBY], declared)):
                     found.append(Request(trace.request, digest(memory_id), " ".join(said)))
         return found
+
+    def openings(self, limit: int, memory_id: str | None = None) -> list[Conversation]:
+        with self._context.store.read() as transaction:
+            return latest_openings(transaction.connection, transaction.agent_id, limit, memory_id)
 
     def records(self, form: Form) -> list[Note]:
         if form not in self._records:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from memtend.language.cues import Request
+from memtend.records.conversation import Conversation
 from memtend.records.note import Form, Note
 from memtend.records.traces import Trace
 
@@ -23,3 +24,6 @@ class Pool(Protocol):
 
     def requests(self, traces: Sequence[Trace], declared: frozenset[str]) -> list[Request]:
         """The masked requests that began these runs. A sealed conversation has none."""
+
+    def openings(self, limit: int, memory_id: str | None = None) -> list[Conversation]:
+        """The user's first messages in the latest conversations, of all memories or one. Their text must stay there."""

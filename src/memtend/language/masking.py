@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from memtend.language.lexicon.grammar import GLUE, words
-from memtend.language.lexicon.public_words import ERROR_WORDS, LOWER_CASE_ONLY, public_words
+from memtend.language.lexicon.public_words import LOWER_CASE_ONLY, public_words
 from memtend.language.personal import MAX_DEPTH, NEVER_NAMES, PERSONAL_KEYS, leaves, parts
 
 PLACEHOLDER = re.compile(r"<[\w\- ]+>")
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
 _PLAIN = re.compile(r"[A-Za-z_]+(?:-[A-Za-z_]+)*")
 _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|d|m|ll|re|ve))$")
 _FORMAT = re.compile(r"(?:(?:YYYY|YY|MM|DD|HH|SS)[-/:.TZ]?){2,}|ISO-?8601|RFC-?3339|UTF-?8|E\.164", re.I)
+_PREFIX = re.compile(r"^(?:un|re|pre|non|sub|over|under|multi|auto|mis)(?=[a-z]{6})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _STATUSES = {str(status.value): status.phrase.lower() for status in HTTPStatus if status >= 400}
 _BEFORE_STATUS = re.compile(r"(?:^|\b(?:http|status|status.code|error.code|\w*error|returned)\W{1,3})$", re.I)
@@ -35,7 +36,7 @@ _ACRONYMS = words("API CSV DNS HTML HTTP IBAN ISO JSON PDF SKU SQL SSL TLS URI U
 
 class Masker:
     def __init__(self, personal: frozenset[str] = frozenset(), declared: frozenset[str] = frozenset()) -> None:
-        """`declared` holds the host's own names for its tools and their parameters."""
+        """`declared` holds the host's own names and words for its tools."""
         self._personal, self._declared = personal, declared
         self._declared_words = {part for name in declared for part in parts(name)}
 
@@ -142,7 +143,7 @@ class Masker:
         return found[0] not in LOWER_CASE_ONLY and (opens or word in _ACRONYMS)
 
     def _known(self, word: str) -> bool:
-        return word in public_words() or word in self._declared_words
+        return word in self._declared_words or not public_words().isdisjoint((word, _PREFIX.sub("", word)))
 
 
 def _is_code(word: str) -> bool:

@@ -18,6 +18,7 @@ Function = Callable[..., Any]
 ToolChoice = Function | Mapping[str, Any] | BaseModel | Tool | str
 TOOL_NAME = re.compile(r"\w[\w.:/-]{0,127}")
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{4,}(?=[.,;:]?(?:\s|$))")  # not a quoted or capitalised example
 _MAX_DESCRIPTION = 50_000
 
 
@@ -99,10 +100,10 @@ def _checked(tool: Tool) -> Tool:
 
 
 def declared_names(tools: Iterable[Tool]) -> frozenset[str]:
-    """The names of the tools and of their parameters, at any depth."""
+    """The names of the tools and of their parameters at any depth, and as one entry each description's plain words."""
     names: set[str] = set()
     for tool in tools:
-        names.add(tool.name)
+        names |= {tool.name, " ".join(["", *_PLAIN_WORD.findall(tool.description)])}
         queue: list[Any] = [tool.parameters]
         for schema in queue:
             if isinstance(schema, Mapping) and isinstance(schema.get("properties"), Mapping):

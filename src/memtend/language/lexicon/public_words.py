@@ -17,7 +17,8 @@ LOWER_CASE_ONLY = words(
     """may will bill mark grant banks church fed land ms park rev sec summer wall ward wash waters sunny destiny
     harmony serenity sky rain river brook meadow willow sage clover blossom honey precious patience felicity
     liberty merry blessing miracle raven lark storm stormy winter spring forester gardener archer
-    poppy ash ember haven journey legend maverick royalty"""
+    poppy ash ember haven journey legend maverick royalty
+    aria ping fan ma temperance"""
 )
 _TECHNICAL = words(
     """ack addon admin api app apps arg args async attr auth autocomplete backend backorder backordered bool boolean
@@ -30,7 +31,9 @@ _TECHNICAL = words(
     timestamp timezone tls traceback tuple txn unarchive unassigned unauthenticated unauthorised uncommitted undeclared
     undeliverable unhandled unparsable unprocessable unreachable unrecognised unshipped unsubscribe unverified upsert
     uri url urls username utc utf uuid validation validator voicemail waitlist webhook website whitespace wifi workflow
-    workspace writable xml yaml zipcode authorised authorisation cheque colour licence organisation"""
+    workspace writable xml yaml zipcode authorised authorisation cheque colour licence organisation
+    barcode chargeback checksum clickable copay dataset denylist ebook formulary geocode mutex onboarding promo rollback
+    screenshot sim sprint timesheet whitelist"""
 )
 # What errors are made of. These stay even where a caller's argument or a capital letter would have them masked.
 ERROR_WORDS = words(
