@@ -16,7 +16,11 @@ ON_BOTH = set(
     retention review settings source_rule undo""".split()
 )
 # These look at the file itself.
-SQLITE_ONLY = set()
+SQLITE_ONLY = {
+    "test_a_vector_that_is_cut_short_is_replaced",
+    "test_a_wrong_setting_is_refused_before_a_file_is_made",
+    "test_the_next_cycle_finishes_an_erasure_that_was_cut_short",
+}
 
 
 def is_postgres(db):
@@ -44,8 +48,9 @@ def sql(db, statement, *parameters):
     if not is_postgres(db):
         with closing(sqlite3.connect(db)) as connection, connection:
             return connection.execute(statement, parameters).fetchall()
+    statement = statement.replace("?", "%s").replace("length(data)", "4 * vector_dims(data)")
     with _connect(db) as connection:
-        cursor = connection.execute(statement.replace("?", "%s"), parameters or None)
+        cursor = connection.execute(statement, parameters or None)
         return cursor.fetchall() if cursor.description else []
 
 

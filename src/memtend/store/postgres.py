@@ -78,9 +78,7 @@ def _read_url(location: str) -> tuple[URL, str]:
         url = None
     # With a bare @ in the password, the rest of it would be shown as the host.
     if url is None or "@" in (url.host or ""):
-        raise InputError(
-            "db is not a valid URL: write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with an @ in the password as %40"
-        )
+        raise InputError("db must be a URL like postgresql://USER:PASSWORD@HOST:PORT/NAME; in a password, @ is %40")
     schema = url.query.get("schema", "memtend")
     if not isinstance(schema, str) or not re.fullmatch("[a-z_][a-z0-9_]{0,49}", schema):
         raise InputError("the schema in db's URL must be up to 50 lower-case letters, digits and underscores")

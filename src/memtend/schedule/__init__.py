@@ -1,0 +1,1 @@
+"""Upkeep with nobody watching: counters, schedules and the worker."""
