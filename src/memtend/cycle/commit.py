@@ -13,7 +13,7 @@ from memtend.records.note import Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import plan_key
-from memtend.store.cursors import Cursor, save_cursors
+from memtend.store.cursors import Cursor, finish_as_own_write, save_cursors
 from memtend.store.database import chunks
 from memtend.store.journal import without_text
 from memtend.store.store import Transaction
@@ -25,6 +25,8 @@ class Origin(NamedTuple):
     run_id: str | None
     trigger: str
     by: str | None = None
+    whole: bool = False
+    """True for a cycle with all its jobs, whose own writes leave the next one nothing urgent."""
 
 
 def commit(
@@ -34,8 +36,9 @@ def commit(
     renew: Callable[[Transaction], None],
     cursors: Mapping[str, Cursor],
     progress: Progress,
+    unfinished: Collection[str] = (),
 ) -> list[Change]:
-    """Returns the journal's entries. `renew` fails if the right to commit is lost."""
+    """Returns the journal's entries. `renew` fails if the right to commit is lost; `unfinished` jobs stay due."""
     plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
     written: list[Change] = []
     failed: set[str] = set()
@@ -69,8 +72,11 @@ def commit(
             applier.memory.touch(i for change in entries if change.state == "skipped" for i in change.targets)
             if not erasure:  # the cycle's own purges are none
                 draft.memory.epoch = applier.memory.next_epoch
-    if cursors or draft.new_marks:
-        _save_progress(context, draft, renew, cursors, {change.job for change in written if change.state == "skipped"})
+            if origin.whole and all(change.state != "skipped" for change in entries):
+                finish_as_own_write(context.store.db, transaction, applier.memory.key)
+    if cursors or unfinished or draft.new_marks:
+        upset = {change.job for change in written if change.state == "skipped"}
+        _save_progress(context, draft, renew, cursors, unfinished, upset)
     return written
 
 
@@ -79,23 +85,25 @@ def _save_progress(
     draft: Draft,
     renew: Callable[[Transaction], None],
     cursors: Mapping[str, Cursor],
+    unfinished: Collection[str],
     upset: Collection[str | None],
 ) -> None:
     """Last, so that a kill before this point leaves the work due. So does a skipped change, for a job with marks."""
     with context.store.write(draft.memory_id) as transaction:
         renew(transaction)
+        memory, finished = transaction.memory(draft.memory_id), dict(cursors)
         still_waiting = {
             c.change_id for c in transaction.journal.by_ids(c.change_id for c in draft.outdated) if c.state == "waiting"
         }
         outdated = [c for c in draft.outdated if c.change_id in still_waiting and c.job in cursors]
         transaction.journal.settle([replace(change, at=context.now()) for change in outdated])
-        memory, cursors = transaction.memory(draft.memory_id), dict(cursors)
         for job, marks in draft.new_marks.items():
             if job in upset or memory.epoch != draft.memory.epoch:
-                cursors.pop(job, None)
+                finished.pop(job, None)
             else:
                 memory.save_marks(job, marks)
-        save_cursors(context.store.db, transaction.connection, draft.memory.key, cursors)
+        left = {*unfinished, *cursors} - finished.keys()
+        save_cursors(context.store.db, transaction.connection, draft.memory.key, finished, left)
 
 
 def preview(context: Context, draft: Draft, origin: Origin, renew: Callable[[Transaction], None]) -> None:

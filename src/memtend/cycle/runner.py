@@ -1,31 +1,30 @@
-"""Runs the jobs over an agent's memories, one memory at a time, and keeps the report."""
+"""Runs a cycle under the agent's lease, and keeps the report."""
 
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from importlib.metadata import version
 
-from memtend.cycle.allowance import Allowance, Spending
-from memtend.cycle.commit import Origin, commit, preview
+from memtend.cycle.agenda import Agenda
+from memtend.cycle.commit import Origin
 from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
-from memtend.cycle.gate import hold_harmful
 from memtend.cycle.health import measure
-from memtend.cycle.pool import StoredPool
 from memtend.cycle.publishing import publish
+from memtend.cycle.sharing import Sharing
+from memtend.cycle.tender import Tender, Terms
 from memtend.errors import NotFoundError, StoreError
+from memtend.jobs import ORDER
 from memtend.jobs.job import Job
-from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
-from memtend.records.run import JobError, JobReport, RefineRun, RunStatus
-from memtend.store.cursors import Cursor, MemoryProgress, read_progress
+from memtend.records.run import JobReport, RefineRun, RunStatus
 from memtend.store.leases import WHOLE_AGENT, Leases
+from memtend.store.shares import Shares
+from memtend.store.store import Transaction
 
-_RESCAN = timedelta(hours=1)  # how soon a timed job looks again at a memory that has not changed
-_RELEASE = version("memtend")
+BUSY = "another cycle of this agent is running"
+NOTHING_TO_DO = "nothing was written since the last cycle, and nothing is left over or due"
 _log = logging.getLogger(__name__)
 
 
@@ -39,143 +38,88 @@ class Cycle:
         trigger: str,
         progress: Progress,
         flush: Callable[[], None],
+        joining: RefineRun | None = None,
     ) -> None:
-        """`flush` stores the recalls counted so far, which decay and retention have to see."""
-        self._flush = flush
-        self._context, self._store, self._progress = context, context.store, progress
+        """`joining` is another process's run, if this one only helps with it."""
+        self._context, self._store = context, context.store
         with self._store.read() as transaction:
-            self._all_settings = transaction.settings()
-        self._settings = self._all_settings.memory_consolidation
-        self._spending, self._pool = Spending(), StoredPool(context)
-        self._allowances = {job.name: Allowance.of(job, self._settings, self._spending) for job in jobs}
-        self._reports = {name: allowance.report for name, allowance in self._allowances.items()}
-        self._run = RefineRun(new_id("refine"), trigger, dry_run, context.now(), jobs=list(self._reports.values()))
-        self._jobs = [job for job in jobs if job.enabled(self._settings, context.models)]
-        self._succeeded: set[str] = set()
-        self._stopped: set[str] = set()
-        self._epochs: dict[str, int] = {}
-        models = (context.models.embedder, context.models.judge, context.models.background)
-        self._setup = digest(_RELEASE, self._settings.model_dump_json(), *(model and model.name for model in models))
+            settings = transaction.settings()
+        run_id, now = (joining.run_id, joining.started_at) if joining else (new_id("refine"), context.now())
+        self._scheduled = trigger == "schedule"
+        self._agenda = Agenda(context, jobs, settings.memory_consolidation, now, scheduled=self._scheduled)
+        origin = Origin(run_id, trigger, whole={job.name for job in jobs} >= {job.name for job in ORDER})
+        self.terms = Terms(context, settings, jobs, self._agenda, origin, dry_run, now, progress, flush)
+        self._tender = Tender(self.terms)
+        self._tally = self._tender.tally
+        self._run = RefineRun(run_id, trigger, dry_run, now, jobs=list(self._tally.reports.values()))
 
     def run(self, memory_id: str | None) -> RefineRun:
-        self._flush()
+        self.terms.flush()
         with self._store.read() as transaction:
-            if memory_id not in (None, DEFAULT_MEMORY) and not read_progress(
-                transaction.connection, self._store.agent_id, memory_id
-            ):
+            if memory_id is not None and memory_id != DEFAULT_MEMORY and not transaction.has_memory(memory_id):
                 raise NotFoundError(f"agent {self._store.agent_id!r} has no memory {memory_id!r}")
         with Leases(self._store.db, self._store.agent_id) as leases:
-            if not leases.take(WHOLE_AGENT):
-                return self._end("skipped", "another cycle of this agent is running")
-            try:
-                for memory in self._begin(memory_id):
-                    if any(self._due(job, memory) for job in self._jobs_of(memory)):
-                        self._tend(memory, leases)
-                if not self._run.dry_run:
-                    publish(self._context)
-                    measure(self._context, self._run, self._epochs.keys() - {AGENT_MEMORY})
-            except BaseException as error:
-                with suppress(StoreError):
-                    self._end("failed", f"stopped by {type(error).__name__}; the next cycle carries on")
-                raise
-            return self._end()
+            return self.lead(leases, memory_id) if leases.take(WHOLE_AGENT) else self._end(None, "skipped", BUSY)
 
-    def _begin(self, memory_id: str | None) -> list[MemoryProgress]:
+    def lead(self, leases: Leases, memory_id: str | None = None) -> RefineRun:
+        """The cycle itself, for a caller that holds the agent's lease."""
+        try:
+            self._begin(leases, memory_id)
+            memory_ids = self._agenda.memories(memory_id)
+            if self._scheduled and not memory_ids:
+                return self._end(leases, "skipped", NOTHING_TO_DO)
+            self._tend(memory_ids, leases)
+            if not self._run.dry_run:
+                with self._store.db.write() as connection:
+                    leases.renew(connection)
+                publish(self._context)
+                measure(self._context, self._run, self._tally.epochs.keys() - {AGENT_MEMORY})
+            return self._end(leases)
+        except BaseException as error:
+            cause = error if isinstance(error, StoreError) else type(error).__name__  # other messages may quote a note
+            with suppress(StoreError):
+                self._end(None, "failed", f"stopped by {cause}; the next cycle carries on")
+            raise
+
+    def not_started(self, reason: str) -> RefineRun:
+        """A report that is not stored."""
+        _close(self._run, "skipped", reason)
+        self._run.finished_at = self._run.started_at
+        return self._run
+
+    def _begin(self, leases: Leases, memory_id: str | None) -> None:
         if not self._run.dry_run:
             self._store.scrub_if_due()
         with self._store.write() as transaction:
-            # We hold the lease, so a run that still says it is running has lost its process.
-            for dead in transaction.runs.find(status="running"):
-                _close(dead, "failed", "its process ended; the next cycle carried on")
-                transaction.runs.save(dead)
+            leases.renew(transaction.connection)
+            close_dead_runs(transaction, self._store.agent_id, "its process ended; the next cycle carried on")
             transaction.runs.save(self._run)
             if not self._run.dry_run:
-                transaction.journal.expire_text(self._run.started_at - timedelta(days=self._settings.undo_days))
-            memories = read_progress(transaction.connection, self._store.agent_id, memory_id)
-            memories = [memory for memory in memories if memory.memory_id != AGENT_MEMORY]
-            # The agent's own jobs go last, and nothing that a memory's later jobs do depends on them.
-            if memory_id is None and any(job.scope != "memory" for job in self._jobs):
+                undo_days = self.terms.settings.memory_consolidation.undo_days
+                transaction.journal.expire_text(self._run.started_at - timedelta(days=undo_days))
+            if memory_id is None and self._agenda.jobs_in(AGENT_MEMORY):
                 transaction.memory(AGENT_MEMORY)
-                memories += read_progress(transaction.connection, self._store.agent_id, AGENT_MEMORY)
-            return memories
 
-    def _jobs_of(self, memory: MemoryProgress) -> list[Job]:
-        other = "memory" if memory.memory_id == AGENT_MEMORY else "agent"
-        return [job for job in self._jobs if job.scope != other]
-
-    def _cursor(self, job: Job, memory: MemoryProgress) -> Cursor | None:
-        cursor = memory.cursors.get(job.name)
-        return cursor if cursor and cursor.setup == self._setup else None
-
-    def _due(self, job: Job, memory: MemoryProgress) -> bool:
-        cursor = self._cursor(job, memory)
-        if cursor is None or cursor.position < memory.touched or memory.memory_id == AGENT_MEMORY:
-            return True
-        return job.timed and abs(self._run.started_at - cursor.ran_at) >= _RESCAN
-
-    def _tend(self, memory: MemoryProgress, leases: Leases) -> None:
-        if not leases.take(memory.memory_id):
-            for job in self._jobs_of(memory):
-                self._reports[job.name].remaining += 1
-            return
-        draft = Draft(
-            self._context,
-            memory.memory_id,
-            self._all_settings,
-            dry_run=self._run.dry_run,
-            progress=self._progress,
-            pool=self._pool,
-        )
-        cursors: dict[str, Cursor] = {}
-        failed: set[str] = set()
-        for job in self._jobs_of(memory):
-            if not (draft.changes or draft.outdated or self._due(job, memory)):
-                continue
-            self._progress(f"Planning {job.name}", 0, 0)
-            if not failed.isdisjoint(job.needs):
-                self._stopped.add(job.name)
-                failed.add(job.name)
-            elif not self._plan(job, draft, self._cursor(job, memory)):
-                failed.add(job.name)
-            elif not draft.remaining:
-                cursors[job.name] = Cursor(draft.memory.seq, self._setup, self._run.started_at)
-        hold_harmful(self._context, draft)
-        origin = Origin(self._run.run_id, self._run.trigger)
-        if self._run.dry_run:
-            preview(self._context, draft, origin, lambda t: leases.renew(t.connection))
-            self._pool.lay_over(draft.memory.records("flag"))
-        else:
-            self._flush()
-            commit(self._context, draft, origin, lambda t: leases.renew(t.connection), cursors, self._progress)
-        self._epochs[memory.memory_id] = draft.memory.epoch
-        leases.release(memory.memory_id)
-
-    def _plan(self, job: Job, draft: Draft, cursor: Cursor | None) -> bool:
-        """False if the job failed. The whole changes that it yielded before then still count."""
-        report, allowance = self._reports[job.name], self._allowances[job.name]
-        draft.start_job(cursor.position if cursor else 0, allowance)
-        try:
-            for change in job.plan(draft, self._settings, self._run.started_at):
-                draft.propose(change)
-        except StoreError:
-            raise
-        except Exception as error:  # one job's failure must not stop the others
-            _log.debug("job %s failed", job.name, exc_info=True)
-            report.errors.append(JobError(draft.memory_id, f"{type(error).__name__}: {error}"[:1000]))
-            report.remaining += max(1, len(draft.fresh()))
-            return False
-        report.remaining += draft.remaining
-        self._succeeded.add(job.name)
-        return True
+    def _tend(self, memory_ids: list[str], leases: Leases) -> None:
+        users, sharing = [name for name in memory_ids if name != AGENT_MEMORY], Sharing(self.terms, leases)
+        if self._scheduled and sharing.worthwhile(users):
+            sharing.lead(users, self._tender)
+            memory_ids = memory_ids[len(users) :]
+        for memory_id in memory_ids:
+            self._tender.tend(memory_id, leases)
 
     def _status(self, job: JobReport) -> RunStatus:
-        if job.errors or job.name in self._stopped:
-            return "partial" if job.name in self._succeeded else "failed" if job.errors else "skipped"
-        if all(job.name != enabled.name for enabled in self._jobs):
+        succeeded = job.name in self._tally.succeeded
+        if job.errors or job.name in self._tally.stopped:
+            return "partial" if succeeded else "failed" if job.errors else "skipped"
+        if all(job.name != enabled.name for enabled in self._agenda.jobs):
             return "skipped"
-        return "partial" if job.remaining else "done"
+        if job.remaining:
+            return "partial"
+        return "skipped" if self._agenda.rests(job.name) and not succeeded else "done"
 
-    def _end(self, status: RunStatus | None = None, detail: str | None = None) -> RefineRun:
+    def _end(self, leases: Leases | None, status: RunStatus | None = None, detail: str | None = None) -> RefineRun:
+        """With `leases`, only if they are still held."""
         run = self._run
         if status is None:
             for job in run.jobs:
@@ -184,14 +128,35 @@ class Cycle:
             status = "failed" if statuses == {"failed"} else "done" if statuses <= {"done"} else "partial"
         _close(run, status, detail)
         run.finished_at = self._context.now()
-        run.tokens, run.tokens_estimated = self._spending.tokens, self._spending.estimated
+        run.tokens, run.tokens_estimated = sum(job.tokens for job in run.jobs), self._tally.tokens_estimated
         with self._store.write() as transaction:
-            for error in (error for job in run.jobs for error in job.errors):
-                if transaction.memory(error.memory_id).epoch != self._epochs.get(error.memory_id):
-                    error.erase_text()  # something was erased while this ran
-            transaction.runs.save(run)
+            if leases:
+                leases.renew(transaction.connection)
+            self._save(transaction)
         with self._store.read() as transaction:
-            return transaction.runs.filled(run)
+            run = transaction.runs.filled(run)
+        numbers = (len(self._tally.epochs.keys() - {AGENT_MEMORY}), run.changed, run.waiting, run.tokens)
+        tally = detail or "{} memories, {} changed, {} waiting, {} tokens".format(*numbers)
+        kind = f"{run.trigger}{', dry run' * run.dry_run}"
+        _log.info("%s of agent %r (%s) %s: %s", run.run_id, self._store.agent_id, kind, run.status, tally)
+        return run
+
+    def _save(self, transaction: Transaction) -> None:
+        Shares(transaction.connection, self._store.agent_id, self._run.run_id).withdraw()
+        for error in (error for job in self._run.jobs for error in job.errors):
+            if transaction.memory(error.memory_id).epoch != self._tally.epochs.get(error.memory_id):
+                error.erase_text()  # something was erased while this ran
+        transaction.runs.save(self._run)
+        if self._run.status == "skipped":
+            transaction.runs.prune_skipped()
+
+
+def close_dead_runs(transaction: Transaction, agent_id: str, detail: str) -> None:
+    """For the holder of the agent's lease: a run that still says it is running has lost its process."""
+    for dead in transaction.runs.find(status="running"):
+        _close(dead, "failed", detail)
+        transaction.runs.save(dead)
+        Shares(transaction.connection, agent_id, dead.run_id).withdraw()
 
 
 def _close(run: RefineRun, status: RunStatus, detail: str | None) -> None:

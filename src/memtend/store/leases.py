@@ -1,41 +1,34 @@
 """One cycle at a time per agent and per memory, across processes, with fencing tokens."""
 
-import json
 import logging
-import socket
 import threading
 import time
 from contextlib import suppress
+from contextvars import ContextVar
 from types import TracebackType
 from typing import Self
 
-import psutil
 from sqlalchemy import ColumnElement, Connection, select, update
 
 from memtend.errors import LeaseLostError, StoreError
+from memtend.records.plain import new_id
 from memtend.store.database import Database
+from memtend.store.processes import has_died, this_process
 from memtend.store.schema import leases
 
 WHOLE_AGENT = ""
 LEASE_SECONDS = 60.0
+WORKER: ContextVar[str | None] = ContextVar("worker", default=None)
+"""The worker for which this process takes leases. They are revoked when its job is taken over."""
+_RELEASED, _REVOKED = 0, 1  # values of `expires`
+_abandoned: set[str] = set()  # holders in this process that ended while the database was out of reach
 _log = logging.getLogger(__name__)
 
 
-def _this_process() -> str:
-    process = psutil.Process()
-    return json.dumps([socket.gethostname(), process.pid, process.create_time()])
-
-
-def _has_died(holder: str) -> bool:
-    """Lets the next cycle start at once after a kill. A wrong guess is safe: the token fences the holder."""
-    host, pid, started = json.loads(holder)
-    if host != socket.gethostname():
-        return False
-    try:
-        process = psutil.Process(pid)
-        return bool(abs(process.create_time() - started) > 2 or process.status() == psutil.STATUS_ZOMBIE)
-    except psutil.Error as error:
-        return isinstance(error, psutil.NoSuchProcess)
+def revoke(connection: Connection, *which: ColumnElement[bool]) -> None:
+    """Free the leases, and fence out their holders."""
+    held = update(leases).where(*which, leases.c.expires > _REVOKED)
+    connection.execute(held.values(token=leases.c.token + 1, expires=_REVOKED))
 
 
 class Leases:
@@ -44,6 +37,7 @@ class Leases:
     def __init__(self, db: Database, agent_id: str) -> None:
         self._db = db
         self._agent_id = agent_id
+        self._holder = this_process(WORKER.get(), new_id("holder"))
         self._tokens: dict[str, int] = {}
         self._stop = threading.Event()
         self._heartbeat = threading.Thread(target=self._keep_alive, name="memtend-lease", daemon=True)
@@ -57,27 +51,32 @@ class Leases:
     ) -> None:
         self._stop.set()
         self._heartbeat.join()
+        _abandoned.add(self._holder)
         # They lapse by themselves, and an error here would hide the run's own.
         with suppress(StoreError):
             for memory_id in list(self._tokens):
                 self.release(memory_id)
+            _abandoned.remove(self._holder)
 
     def take(self, memory_id: str) -> bool:
         name = {"agent_id": self._agent_id, "memory_id": memory_id}
         with self._db.write() as connection:
-            free = name | {"token": 0, "holder": "", "expires": 0}
+            free = name | {"token": 0, "holder": "", "expires": _RELEASED}
             connection.execute(self._db.dialect.insert(leases).on_conflict_do_nothing(), free)
             held = connection.execute(select(leases).filter_by(**name).with_for_update()).one()
-            if held.expires > time.time() and not _has_died(held.holder):
+            if held.expires > time.time() and held.holder not in _abandoned and not has_died(held.holder):
                 return False
-            mine = {"token": held.token + 1, "holder": _this_process(), "expires": time.time() + LEASE_SECONDS}
+            mine = {"token": held.token + 1, "holder": self._holder, "expires": time.time() + LEASE_SECONDS}
             connection.execute(update(leases).filter_by(**name), mine)
         self._tokens[memory_id] = held.token + 1
         return True
 
     def release(self, memory_id: str) -> None:
         with self._db.write() as connection:
-            connection.execute(update(leases).where(self._held(memory_id, self._tokens.pop(memory_id))), {"expires": 0})
+            # A new token, so that a renewal that is already under way cannot revive it.
+            token = self._tokens.pop(memory_id)
+            free = {"token": token + 1, "expires": _RELEASED}
+            connection.execute(update(leases).where(self._held(memory_id, token)), free)
 
     def renew(self, connection: Connection) -> None:
         """Call inside each commit: it fails if another process has taken a lease since."""
@@ -94,5 +93,7 @@ class Leases:
             try:
                 with self._db.write() as connection:
                     self.renew(connection)
+            except LeaseLostError:  # or just released; if lost, the next commit says so
+                continue
             except StoreError as error:
                 _log.warning("could not renew the cycle's lease: %s", error)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from memtend.records.change import Change
 from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_key, plan_kind, summarize
@@ -12,6 +12,7 @@ from memtend.store.journal import Journal
 from memtend.store.schema import runs
 
 REPORT = TypeAdapter(RefineRun)
+_SKIPPED_KEPT = 30
 _COUNT_PREFIX = {"applied": "", "would_apply": "would_", "would_wait": "planned_"}
 
 
@@ -26,6 +27,12 @@ class Runs:
         values = {"status": run.status, "report": REPORT.dump_json(run).decode()}
         if not self._connection.execute(update(runs).where(self._mine, runs.c.run_id == run.run_id), values).rowcount:
             self._connection.execute(insert(runs), values | {"agent_id": self._agent_id, "run_id": run.run_id})
+
+    def prune_skipped(self) -> None:
+        """An idle schedule would otherwise add a report at every interval for ever."""
+        skipped = (self._mine, runs.c.status == "skipped")
+        oldest = select(runs.c.key).where(*skipped).order_by(runs.c.key.desc()).offset(_SKIPPED_KEPT).limit(1)
+        self._connection.execute(delete(runs).where(*skipped, runs.c.key <= oldest.scalar_subquery()))
 
     def find(
         self, *, run_id: str | None = None, status: str | None = None, limit: int | None = None

@@ -4,13 +4,37 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memtend.records.settings.base import Strict
+from memtend.records.settings.base import Days, Limit, Strict
+
+Hours = Annotated[float, Field(gt=0, le=876_000)]
+Seconds = Annotated[float, Field(gt=0, le=604_800)]
 
 
 class ScheduleTuning(Strict):
-    pass
+    """When jobs run. None of this affects what a job decides."""
+
+    consolidation_every_turns: Limit = 20
+    consolidation_every_hours: Hours = 24
+    persona_every_turns: Limit = 20
+    persona_every_hours: Hours = 24
+    promotion_every_runs: Limit = 25
+    summarize_every_days: Days = 7
+    decay_every_days: Days = 7
+    retention_every_days: Days = 30
+
+    def cadence_days(self, job: str) -> float | None:
+        """How long scheduled cycles leave a job out after it has run. None for a job of every cycle."""
+        days = {
+            "summarize": self.summarize_every_days,
+            "decay": self.decay_every_days,
+            "retention": self.retention_every_days,
+        }
+        return days.get(job)
 
 
 class ScheduleSettings(Strict):
     refine_cycle: bool = False
-    refine_interval_hours: Annotated[float, Field(gt=0)] = 24
+    refine_interval_hours: Hours = 24
+    refine_time_limit_seconds: Seconds = 3_600
+    refine_retries: Annotated[int, Field(ge=0, le=20)] = 3
+    refine_retry_seconds: Seconds = 60

@@ -1,0 +1,133 @@
+"""Takes memories through a run's jobs, one at a time, within the run's budgets."""
+
+import logging
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memtend.cycle.agenda import Agenda
+from memtend.cycle.allowance import Allowance, Spending
+from memtend.cycle.commit import Origin, commit, preview
+from memtend.cycle.context import Context
+from memtend.cycle.draft import Draft
+from memtend.cycle.gate import hold_harmful
+from memtend.cycle.pool import StoredPool
+from memtend.cycle.tally import Tally
+from memtend.errors import StoreError
+from memtend.jobs.job import Job
+from memtend.records.note import AGENT_MEMORY
+from memtend.records.progress import Progress
+from memtend.records.run import JobError
+from memtend.records.settings import Settings
+from memtend.store.cursors import Cursor, MemoryProgress, read_progress
+from memtend.store.leases import Leases
+
+_LIMITS = ("changes", "judge_passes", "model_calls")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What holds for the whole of a run, in whichever process works on it."""
+
+    context: Context
+    settings: Settings
+    jobs: Sequence[Job]
+    agenda: Agenda
+    origin: Origin
+    dry_run: bool
+    started_at: datetime
+    progress: Progress
+    flush: Callable[[], None]
+    """Stores the recalls counted so far, which decay and retention have to see."""
+
+
+class Tender:
+    def __init__(self, terms: Terms) -> None:
+        self._terms, self._agenda, self._context = terms, terms.agenda, terms.context
+        self._tuning = terms.settings.memory_consolidation
+        self._spending, self._pool = Spending(), StoredPool(terms.context)
+        self._allowances = {job.name: Allowance.of(job, self._tuning, self._spending) for job in terms.jobs}
+        self.tally = Tally({name: allowance.report for name, allowance in self._allowances.items()})
+
+    @property
+    def budgets(self) -> dict[str, int]:
+        """What is left of each."""
+        left = {f"{limit} {job}": getattr(a, limit) for job, a in self._allowances.items() for limit in _LIMITS}
+        return left | {"tokens": self._tuning.max_tokens_per_cycle - self._spending.tokens}
+
+    @budgets.setter
+    def budgets(self, left: Mapping[str, int]) -> None:
+        self._spending.tokens = self._tuning.max_tokens_per_cycle - left["tokens"]
+        for job, allowance in self._allowances.items():
+            for limit in _LIMITS:
+                setattr(allowance, limit, left[f"{limit} {job}"])
+
+    def tend(self, memory_id: str, leases: Leases) -> None:
+        terms, context = self._terms, self._context
+        if not leases.take(memory_id):
+            for job in self._agenda.jobs_in(memory_id):
+                self.tally.reports[job.name].remaining += 1
+            return
+        with context.store.read() as transaction:
+            memory = read_progress(transaction.connection, context.store.agent_id, memory_id)
+        draft = Draft(
+            context, memory_id, terms.settings, dry_run=terms.dry_run, progress=terms.progress, pool=self._pool
+        )
+        cursors, unfinished = self._plan_all(draft, memory)
+        hold_harmful(context, draft)
+        if terms.dry_run:
+            preview(context, draft, terms.origin, lambda t: leases.renew(t.connection))
+            self._pool.lay_over(draft.memory.records("flag"))
+        else:
+            terms.flush()
+            commit(context, draft, terms.origin, lambda t: leases.renew(t.connection), cursors, terms.progress, unfinished)
+        self.tally.epochs[memory_id] = draft.memory.epoch
+        leases.release(memory_id)
+
+    def _plan_all(self, draft: Draft, memory: MemoryProgress) -> tuple[dict[str, Cursor], set[str]]:
+        """Returns the new cursors of the jobs that finished, and the names of those that did not."""
+        cursors: dict[str, Cursor] = {}
+        failed: set[str] = set()
+        due: set[str] = set()
+        for job in self._agenda.jobs_in(draft.memory_id):
+            stirred = bool(draft.changes or draft.outdated) or draft.memory_id == AGENT_MEMORY
+            if not self._agenda.due(job, memory, stirred=stirred):
+                continue
+            due.add(job.name)
+            self._terms.progress(f"Planning {job.name}", 0, 0)
+            if not failed.isdisjoint(job.needs):
+                self.tally.stopped.add(job.name)
+                failed.add(job.name)
+            elif not self._plan(job, draft, self._agenda.cursor(job, memory)):
+                failed.add(job.name)
+            elif not draft.remaining:
+                cursors[job.name] = Cursor(draft.memory.seq, self._agenda.setup, self._terms.started_at)
+        return cursors, due - cursors.keys()
+
+    def _plan(self, job: Job, draft: Draft, cursor: Cursor | None) -> bool:
+        """False if the job failed. The whole changes that it yielded before then still count."""
+        report = self.tally.reports[job.name]
+        draft.start_job(cursor.position if cursor else 0, self._allowances[job.name])
+        try:
+            for change in job.plan(draft, self._tuning, self._terms.started_at):
+                draft.propose(change)
+        except StoreError:
+            raise
+        except Exception as error:  # one job's failure must not stop the others
+            _log.debug("job %s failed: %s", job.name, without_message(error))
+            report.errors.append(JobError(draft.memory_id, f"{type(error).__name__}: {error}"[:1000]))
+            report.remaining += max(1, len(draft.fresh()))
+            return False
+        finally:
+            self.tally.tokens_estimated |= self._spending.estimated
+        report.remaining += draft.remaining
+        self.tally.succeeded.add(job.name)
+        return True
+
+
+def without_message(error: BaseException) -> str:
+    """For a log: its kind and where it arose. The message may quote a note."""
+    frames = traceback.extract_tb(error.__traceback__)[::-1]
+    return ", in ".join([type(error).__name__, *(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)])
