@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter, validators
 
 from memtend.cli.diff import show_changes, show_outcome
+from memtend.cli.due import refine_due
 from memtend.cli.options import DEFAULTS, By, Shared
 from memtend.cli.output import count, print_json, progress_bar, say
+from memtend.cli.report import show_next_steps, show_run
 from memtend.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,27 +32,35 @@ def refine(
     *,
     dry_run: Annotated[bool, Parameter(help="Show what would happen, and change nothing.")] = False,
     job: Annotated[list[str] | None, Parameter(help="Run only this job; may be repeated.")] = None,
+    due: Annotated[bool, Parameter(help="For cron: only what is due. Exits with 75 if a cycle is running.")] = False,
+    all_agents: Annotated[bool, Parameter(help="With --due: every agent that has a schedule.")] = False,
     shared: Shared = DEFAULTS,
 ) -> int:
-    """Run one cycle: merge, compact, decay, retention."""
+    """Run one cycle of upkeep."""
+    if due and (job or shared.memory_id):
+        raise InputError("--due chooses the jobs and memories itself; leave out --job and --memory-id")
+    if all_agents and not due:
+        raise InputError("--all-agents goes with --due")
+    if due:
+        return refine_due(shared, dry_run=dry_run, all_agents=all_agents)
     with shared.open() as agent:
         with progress_bar() as progress:
             run = agent.refine(dry_run, job, shared.memory_id, progress=progress)
         if shared.json:
             print_json(run)
         else:
-            changes = agent.changes(run.run_id)
-            shown = [change for group in _by_operation(changes) for change in group[:_SHOWN_PER_OPERATION]]
-            show_changes(shown)
-            if len(shown) < len(changes):
-                say(
-                    f"… and {len(changes) - len(shown):,} more: ",
-                    (shared.command(f"review --run {run.run_id}"), "cyan"),
-                )
-                say()
-            _show_run(run)
-            _show_next_steps(run, sum(len(plan.changes) for plan in agent.pending()), shared)
+            _show_some_changes(run, agent.changes(run.run_id), shared)
+            show_run(run)
+            show_next_steps(run, sum(len(plan.changes) for plan in agent.pending()), shared)
     return int(run.status == "failed" or any(report.errors for report in run.jobs))
+
+
+def _show_some_changes(run: "RefineRun", changes: Sequence["Change"], shared: Shared) -> None:
+    shown = [change for group in _by_operation(changes) for change in group[:_SHOWN_PER_OPERATION]]
+    show_changes(shown)
+    if len(shown) < len(changes):
+        say(f"… and {len(changes) - len(shown):,} more: ", (shared.command(f"review --run {run.run_id}"), "cyan"))
+        say()
 
 
 def refine_runs(
@@ -62,7 +72,7 @@ def refine_runs(
     if shared.json:
         return print_json(runs)
     for run in runs:
-        _show_run(run)
+        show_run(run)
         say()
     return None if runs else say("No cycle has run yet. Try ", (shared.command("refine --dry-run"), "cyan"))
 
@@ -210,40 +220,6 @@ def _sampled(changes: list["Change"], size: int | None) -> list["Change"]:
     operations = dict.fromkeys(change.operation for change in changes)
     groups = [[change for change in changes if change.operation == operation] for operation in operations]
     return [change for group in groups for change in random.sample(group, min(size, len(group)))]
-
-
-def _show_run(run: "RefineRun") -> None:
-    tally = (
-        f"{run.changed:,} would change, {run.waiting:,} would wait"
-        if run.dry_run
-        else f"{run.changed:,} changed, {run.waiting:,} waiting"
-    )
-    say(
-        (run.run_id, "bold"),
-        f"  {run.started_at:%Y-%m-%d %H:%M} UTC  {'dry run, ' * run.dry_run}{run.status}: {run.detail or tally}",
-    )
-    for job in run.jobs:
-        parts = [f"{number:,} {operation}" for operation, number in job.changes.items()]
-        parts += [f"{job.waiting:,} waiting"] if job.waiting and not run.dry_run else []
-        parts += [f"{job.remaining:,} left for the next cycle"] if job.remaining else []
-        say(f"  {job.name:<10} {job.status:<8} {', '.join(parts)}".rstrip())
-        for error in job.errors[:3]:
-            for line in f"in memory {error.memory_id}: {error.message}".splitlines():
-                say((f"    {line}", "red"))
-
-
-def _show_next_steps(run: "RefineRun", waiting: int, shared: Shared) -> None:
-    steps = []
-    if run.dry_run and (run.changed or run.waiting):
-        steps.append(("Nothing was changed. To do it, run the same command without ", "--dry-run"))
-    if waiting:
-        steps.append((f"{count(waiting, 'change')} to review: ", shared.command("review")))
-    if run.changed and not run.dry_run:
-        steps.append(("To take it back: ", shared.command(f"undo {run.run_id}")))
-    if steps:
-        say()
-    for words, command in steps:
-        say(words, (command, "cyan"))
 
 
 COMMANDS = (refine, refine_runs, review, approve, reject, undo, reembed)

@@ -19,6 +19,7 @@ from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import JobReport, RefineRun, RunStatus
+from memtend.store.cursors import make_agent_jobs_due
 from memtend.store.leases import WHOLE_AGENT, Leases
 from memtend.store.shares import Shares
 from memtend.store.store import Transaction
@@ -66,13 +67,14 @@ class Cycle:
         try:
             self._begin(leases, memory_id)
             memory_ids = self._agenda.memories(memory_id)
-            if self._scheduled and not memory_ids:
-                return self._end(leases, "skipped", NOTHING_TO_DO)
             self._tend(memory_ids, leases)
             if not self._run.dry_run:
                 with self._store.db.write() as connection:
                     leases.renew(connection)
-                publish(self._context)
+                publish(self._context)  # even with nothing to do: the last cycle may have died just before this
+            if self._scheduled and not memory_ids:
+                return self._end(leases, "skipped", NOTHING_TO_DO)
+            if not self._run.dry_run:
                 measure(self._context, self._run, self._tally.epochs.keys() - {AGENT_MEMORY})
             return self._end(leases)
         except BaseException as error:
@@ -102,6 +104,10 @@ class Cycle:
 
     def _tend(self, memory_ids: list[str], leases: Leases) -> None:
         users, sharing = [name for name in memory_ids if name != AGENT_MEMORY], Sharing(self.terms, leases)
+        if users and not self._run.dry_run:
+            # They build on the users' memories, and this run may end before it reaches them.
+            with self._store.write() as transaction:
+                make_agent_jobs_due(transaction.connection, self._store.agent_id)
         if self._scheduled and sharing.worthwhile(users):
             sharing.lead(users, self._tender)
             memory_ids = memory_ids[len(users) :]

@@ -82,7 +82,9 @@ class Tender:
             self._pool.lay_over(draft.memory.records("flag"))
         else:
             terms.flush()
-            commit(context, draft, terms.origin, lambda t: leases.renew(t.connection), cursors, terms.progress, unfinished)
+            commit(
+                context, draft, terms.origin, lambda t: leases.renew(t.connection), cursors, terms.progress, unfinished
+            )
         self.tally.epochs[memory_id] = draft.memory.epoch
         leases.release(memory_id)
 
@@ -130,4 +132,6 @@ class Tender:
 def without_message(error: BaseException) -> str:
     """For a log: its kind and where it arose. The message may quote a note."""
     frames = traceback.extract_tb(error.__traceback__)[::-1]
-    return ", in ".join([type(error).__name__, *(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)])
+    return ", in ".join(
+        [type(error).__name__, *(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)]
+    )

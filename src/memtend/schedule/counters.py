@@ -33,7 +33,9 @@ class _Trigger(NamedTuple):
 def _triggers(settings: Consolidation) -> dict[str, _Trigger]:
     consolidation = ("entities", "stated_facts", "merge", "propagation")
     return {
-        "consolidation": _Trigger(consolidation, settings.consolidation_every_turns, settings.consolidation_every_hours),
+        "consolidation": _Trigger(
+            consolidation, settings.consolidation_every_turns, settings.consolidation_every_hours
+        ),
         "persona": _Trigger(("persona_learning",), settings.persona_every_turns, settings.persona_every_hours),
         "promotion": _Trigger(("promotion",), settings.promotion_every_runs),
     }

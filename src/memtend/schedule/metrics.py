@@ -23,7 +23,10 @@ class Metrics:
         self._errors = counter("job_errors", "Failures of a job in one memory.", "job")
         self._tokens = counter("tokens", "Tokens of the background model.")
         self._seconds = Histogram(
-            "memtend_cycle_seconds", "How long cycles took.", buckets=(0.1, 1, 10, 60, 300, 900, 3600), registry=registry
+            "memtend_cycle_seconds",
+            "How long cycles took.",
+            buckets=(0.1, 1, 10, 60, 300, 900, 3600),
+            registry=registry,
         )
         self.takeovers = counter("takeovers", "Jobs taken from a worker that died or stalled.")
         self.store_errors = counter("store_errors", "Polls that the database failed.")

@@ -49,7 +49,9 @@ class Cadence(NamedTuple):
         if cursor is None or cursor.ran_at == UNFINISHED:
             return True
         elapsed = abs(now - cursor.ran_at)
-        return (cursor.position < touched and elapsed >= self.rest) or (self.rescan is not None and elapsed >= self.rescan)
+        return (cursor.position < touched and elapsed >= self.rest) or (
+            self.rescan is not None and elapsed >= self.rescan
+        )
 
 
 def _idle(cadence: Cadence, touched: ColumnElement[int], now: datetime) -> ColumnElement[bool]:
@@ -109,6 +111,11 @@ def save_cursors(
     if unfinished:
         theirs = update(cursors).where(cursors.c.memory_key == memory_key, cursors.c.job.in_(unfinished))
         connection.execute(theirs.values(ran_at=to_micros(UNFINISHED)))
+
+
+def make_agent_jobs_due(connection: Connection, agent_id: str) -> None:
+    key = select(memories.c.key).filter_by(agent_id=agent_id, memory_id=AGENT_MEMORY).scalar_subquery()
+    connection.execute(update(cursors).where(cursors.c.memory_key == key).values(ran_at=to_micros(UNFINISHED)))
 
 
 def finish_as_own_write(db: Database, transaction: Transaction, memory_key: int) -> None:

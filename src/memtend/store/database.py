@@ -64,7 +64,7 @@ class Database:
         try:
             with self.read() as connection:
                 current = self._format(connection)
-            with self._clear_errors():
+            with self.clear_errors():
                 self.dialect.prepare()
             if current != FORMATS[-1]:
                 self._migrate()
@@ -77,7 +77,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._clear_errors(), self.dialect.engine.connect() as connection:
+        with self.clear_errors(), self.dialect.engine.connect() as connection:
             self.dialect.begin(connection, write=False)
             yield connection
 
@@ -87,14 +87,14 @@ class Database:
 
         On PostgreSQL writers run side by side, except those that give the same `lock`.
         """
-        with self._clear_errors(), self.dialect.engine.begin() as connection:
+        with self.clear_errors(), self.dialect.engine.begin() as connection:
             self.dialect.begin(connection, write=True)
             if lock is not None:
                 self.dialect.lock(connection, lock)
             yield connection
 
     def scrub(self) -> None:
-        with self._clear_errors():
+        with self.clear_errors():
             self.dialect.scrub()
 
     def upsert(self, connection: Connection, target: Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -110,7 +110,7 @@ class Database:
         connection.execute(statement, rows)
 
     @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
+    def clear_errors(self) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:

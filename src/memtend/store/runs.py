@@ -45,11 +45,13 @@ class Runs:
             query = query.where(runs.c.status == status)
         return [REPORT.validate_json(report) for report in self._connection.scalars(query).all()]
 
-    def filled(self, run: RefineRun) -> RefineRun:
+    def filled(self, run: RefineRun, memory_id: str | None = None) -> RefineRun:
+        """With the counts and lines of its changes, or of those in one memory."""
         jobs = {job.name: replace(job, changes={}, items=list(job.remarks)) for job in run.jobs}
         plans: dict[object, list[Change]] = defaultdict(list)
         changed = 0
-        for change, outcome in Journal(self._connection, self._agent_id).with_outcomes(run_id=run.run_id):
+        journal = Journal(self._connection, self._agent_id)
+        for change, outcome in journal.with_outcomes(run_id=run.run_id, memory_id=memory_id):
             job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
             job.items.append(change.describe())
             if outcome in _COUNT_PREFIX:
