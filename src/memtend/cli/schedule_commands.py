@@ -70,7 +70,7 @@ def worker(
     once: Annotated[bool, Parameter(help="Stop when no cycle is due.")] = False,
     factory: Annotated[
         str | None,
-        Parameter(help="MODULE:FUNCTION that opens an agent from (agent_id, db), for your own models or jobs."),
+        Parameter(help="MODULE:FUNCTION that opens an agent from (agent_id, db): for your own models."),
     ] = None,
     metrics_port: Annotated[int | None, Parameter(help="Serve Prometheus metrics on this port.")] = None,
     metrics_host: Annotated[str, Parameter(help="The address for --metrics-port.")] = "127.0.0.1",

@@ -1,6 +1,6 @@
 """Which jobs a cycle has to run, and in which memories."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from importlib.metadata import version
 
@@ -31,11 +31,13 @@ class Agenda:
         tuning = settings.model_dump_json(exclude=set(ScheduleTuning.model_fields))
         self.setup = digest(_RELEASE, tuning, *(model and model.name for model in models))
 
-    def memories(self, only: str | None) -> list[str]:
+    def memories(self, only: str | Collection[str] | None) -> list[str]:
         """The memories with work, the agent's own last: nothing that a memory's jobs do depends on it."""
-        found = [] if only == AGENT_MEMORY else self._with_work(only)
-        own_jobs = only is None and self.jobs_in(AGENT_MEMORY)
-        if own_jobs and (found or not self._scheduled or self._with_work(AGENT_MEMORY)):
+        if only is not None:
+            names = dict.fromkeys([only] if isinstance(only, str) else only)
+            return [name for name in names if name != AGENT_MEMORY and self._with_work(name)]
+        found = self._with_work(None)
+        if self.jobs_in(AGENT_MEMORY) and (found or not self._scheduled or self._with_work(AGENT_MEMORY)):
             found.append(AGENT_MEMORY)
         return found
 

@@ -1,7 +1,7 @@
 """Writes a draft: short transactions, each holding whole changes with their journal entries."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -42,8 +42,9 @@ def commit(
     plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
     written: list[Change] = []
     failed: set[str] = set()
-    for number, batch in enumerate(chunks(draft.changes, CHANGES_PER_TRANSACTION)):
-        progress("Applying", number * CHANGES_PER_TRANSACTION, len(draft.changes))
+    size = _batch_size(draft.changes)
+    for number, batch in enumerate(chunks(draft.changes, size)):
+        progress("Applying", number * size, len(draft.changes))
         with context.store.write(draft.memory_id) as transaction:
             renew(transaction)
             now = context.now()
@@ -78,6 +79,12 @@ def commit(
         upset = {change.job for change in written if change.state == "skipped"}
         _save_progress(context, draft, renew, cursors, unfinished, upset)
     return written
+
+
+def _batch_size(changes: Sequence[Change]) -> int:
+    """Each transaction rewrites a survivor's sources, so thousands of copies of one note need fewer transactions."""
+    busiest = max(Counter(note_id for change in changes for note_id in change.targets).values(), default=0)
+    return max(CHANGES_PER_TRANSACTION, busiest // 16)
 
 
 def _save_progress(
@@ -119,7 +126,7 @@ def preview(context: Context, draft: Draft, origin: Origin, renew: Callable[[Tra
                     run_id=origin.run_id,
                     trigger=origin.trigger,
                     at=now,
-                    state="would_wait" if c.waits else "would_apply",
+                    state="skipped" if c.state == "skipped" else "would_wait" if c.waits else "would_apply",
                 )
                 for c in batch
             ]

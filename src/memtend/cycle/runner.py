@@ -1,7 +1,7 @@
 """Runs a cycle under the agent's lease, and keeps the report."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -19,7 +19,6 @@ from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import JobReport, RefineRun, RunStatus
-from memtend.store.cursors import make_agent_jobs_due
 from memtend.store.leases import WHOLE_AGENT, Leases
 from memtend.store.shares import Shares
 from memtend.store.store import Transaction
@@ -54,18 +53,19 @@ class Cycle:
         self._tally = self._tender.tally
         self._run = RefineRun(run_id, trigger, dry_run, now, jobs=list(self._tally.reports.values()))
 
-    def run(self, memory_id: str | None) -> RefineRun:
+    def run(self, memory_id: str | Collection[str] | None) -> RefineRun:
+        """On one memory, on several, or with None on all and on the agent's own records."""
         self.terms.flush()
         with self._store.read() as transaction:
-            if memory_id is not None and memory_id != DEFAULT_MEMORY and not transaction.has_memory(memory_id):
+            if isinstance(memory_id, str) and memory_id != DEFAULT_MEMORY and not transaction.has_memory(memory_id):
                 raise NotFoundError(f"agent {self._store.agent_id!r} has no memory {memory_id!r}")
         with Leases(self._store.db, self._store.agent_id) as leases:
             return self.lead(leases, memory_id) if leases.take(WHOLE_AGENT) else self._end(None, "skipped", BUSY)
 
-    def lead(self, leases: Leases, memory_id: str | None = None) -> RefineRun:
+    def lead(self, leases: Leases, memory_id: str | Collection[str] | None = None) -> RefineRun:
         """The cycle itself, for a caller that holds the agent's lease."""
         try:
-            self._begin(leases, memory_id)
+            self._begin(leases, whole_agent=memory_id is None)
             memory_ids = self._agenda.memories(memory_id)
             self._tend(memory_ids, leases)
             if not self._run.dry_run:
@@ -89,7 +89,7 @@ class Cycle:
         self._run.finished_at = self._run.started_at
         return self._run
 
-    def _begin(self, leases: Leases, memory_id: str | None) -> None:
+    def _begin(self, leases: Leases, *, whole_agent: bool) -> None:
         if not self._run.dry_run:
             self._store.scrub_if_due()
         with self._store.write() as transaction:
@@ -99,15 +99,15 @@ class Cycle:
             if not self._run.dry_run:
                 undo_days = self.terms.settings.memory_consolidation.undo_days
                 transaction.journal.expire_text(self._run.started_at - timedelta(days=undo_days))
-            if memory_id is None and self._agenda.jobs_in(AGENT_MEMORY):
+            if whole_agent and self._agenda.jobs_in(AGENT_MEMORY):
                 transaction.memory(AGENT_MEMORY)
 
     def _tend(self, memory_ids: list[str], leases: Leases) -> None:
         users, sharing = [name for name in memory_ids if name != AGENT_MEMORY], Sharing(self.terms, leases)
         if users and not self._run.dry_run:
-            # They build on the users' memories, and this run may end before it reaches them.
-            with self._store.write() as transaction:
-                make_agent_jobs_due(transaction.connection, self._store.agent_id)
+            # The agent's own jobs build on the users' memories, and this run may end before it reaches them.
+            with self._store.write(AGENT_MEMORY) as transaction:
+                transaction.memory(AGENT_MEMORY).stir()
         if self._scheduled and sharing.worthwhile(users):
             sharing.lead(users, self._tender)
             memory_ids = memory_ids[len(users) :]
@@ -118,7 +118,7 @@ class Cycle:
         succeeded = job.name in self._tally.succeeded
         if job.errors or job.name in self._tally.stopped:
             return "partial" if succeeded else "failed" if job.errors else "skipped"
-        if all(job.name != enabled.name for enabled in self._agenda.jobs):
+        if job.counts.pop("skipped", None) or all(job.name != enabled.name for enabled in self._agenda.jobs):
             return "skipped"
         if job.remaining:
             return "partial"

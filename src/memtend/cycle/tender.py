@@ -22,6 +22,7 @@ from memtend.records.run import JobError
 from memtend.records.settings import Settings
 from memtend.store.cursors import Cursor, MemoryProgress, read_progress
 from memtend.store.leases import Leases
+from memtend.store.store import Transaction
 
 _LIMITS = ("changes", "judge_passes", "model_calls")
 _log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Tender:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._agenda, self._context = terms, terms.agenda, terms.context
         self._tuning = terms.settings.memory_consolidation
-        self._spending, self._pool = Spending(), StoredPool(terms.context)
+        self._spending, self._pool = Spending(backs_off=terms.origin.trigger != "manual"), StoredPool(terms.context)
         self._allowances = {job.name: Allowance.of(job, self._tuning, self._spending) for job in terms.jobs}
         self.tally = Tally({name: allowance.report for name, allowance in self._allowances.items()})
 
@@ -55,11 +56,11 @@ class Tender:
     def budgets(self) -> dict[str, int]:
         """What is left of each."""
         left = {f"{limit} {job}": getattr(a, limit) for job, a in self._allowances.items() for limit in _LIMITS}
-        return left | {"tokens": self._tuning.max_tokens_per_cycle - self._spending.tokens}
+        return left | {"tokens": self._tuning.max_tokens_per_cycle - self._spending.charged}
 
     @budgets.setter
     def budgets(self, left: Mapping[str, int]) -> None:
-        self._spending.tokens = self._tuning.max_tokens_per_cycle - left["tokens"]
+        self._spending.charged = self._tuning.max_tokens_per_cycle - left["tokens"]
         for job, allowance in self._allowances.items():
             for limit in _LIMITS:
                 setattr(allowance, limit, left[f"{limit} {job}"])
@@ -77,14 +78,16 @@ class Tender:
         )
         cursors, unfinished = self._plan_all(draft, memory)
         hold_harmful(context, draft)
+
+        def renew(transaction: Transaction) -> None:
+            leases.renew(transaction.connection)
+
         if terms.dry_run:
-            preview(context, draft, terms.origin, lambda t: leases.renew(t.connection))
+            preview(context, draft, terms.origin, renew)
             self._pool.lay_over(draft.memory.records("flag"))
         else:
             terms.flush()
-            commit(
-                context, draft, terms.origin, lambda t: leases.renew(t.connection), cursors, terms.progress, unfinished
-            )
+            commit(context, draft, terms.origin, renew, cursors, terms.progress, unfinished)
         self.tally.epochs[memory_id] = draft.memory.epoch
         leases.release(memory_id)
 

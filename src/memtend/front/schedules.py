@@ -10,10 +10,11 @@ from memtend.language.model_files import folder_of
 from memtend.language.models import Saved
 from memtend.records.conversation import Conversation
 from memtend.records.progress import Progress, no_progress
-from memtend.records.run import RefineRun
+from memtend.records.run import Outcome, RefineRun
 from memtend.records.schedule import Schedule
 from memtend.schedule import counters, due
-from memtend.store.schedules import remove_schedule, save_schedule
+from memtend.schedule.overdue import overdue_jobs
+from memtend.store.schedules import make_due, remove_schedule, save_schedule
 from memtend.store.workers import living
 
 _log = logging.getLogger(__name__)
@@ -55,6 +56,10 @@ class ScheduleMethods(Core):
         """Help with the large scheduled cycle that another process is running. Returns how many shares were done."""
         return due.help_out(self._context, self._jobs)
 
+    def overdue_jobs(self, memory_id: str | None = None) -> list[str]:
+        """The jobs that have work, and have not run within their cadence or the interval."""
+        return overdue_jobs(self._context, self._jobs, memory_id)
+
     def flush(self) -> None:
         self._counted.wait()
         super().flush()
@@ -70,6 +75,13 @@ class ScheduleMethods(Core):
                 self._counted.start()
         except StoreError as error:  # the messages are stored, so `record` must not fail
             _log.warning("could not count a turn: %s", error)
+
+    def _decided(self, outcome: Outcome) -> None:
+        """What was approved or undone reaches the prompt only at a cycle's end."""
+        super()._decided(outcome)
+        if any(change.state != "rejected" for change in outcome.done):
+            with self._store.write() as transaction:
+                make_due(transaction.connection, self.agent_id, self._context.now())
 
     def _refine_counted(self) -> None:
         self._before_reading(None)

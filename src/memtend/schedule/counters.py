@@ -22,20 +22,18 @@ _log = logging.getLogger(__name__)
 
 class _Trigger(NamedTuple):
     jobs: tuple[str, ...]
-    count: int
+    mark: int
     hours: float | None = None
 
     def reached(self, count: Count, now: datetime) -> bool:
         overdue = self.hours is not None and now - count.since >= timedelta(hours=self.hours)
-        return count.number >= self.count or (count.number > 0 and overdue)
+        return count.number >= self.mark or (count.number > 0 and overdue)
 
 
 def _triggers(settings: Consolidation) -> dict[str, _Trigger]:
-    consolidation = ("entities", "stated_facts", "merge", "propagation")
+    jobs = ("entities", "stated_facts", "merge", "propagation")
     return {
-        "consolidation": _Trigger(
-            consolidation, settings.consolidation_every_turns, settings.consolidation_every_hours
-        ),
+        "consolidation": _Trigger(jobs, settings.consolidation_every_turns, settings.consolidation_every_hours),
         "persona": _Trigger(("persona_learning",), settings.persona_every_turns, settings.persona_every_hours),
         "promotion": _Trigger(("promotion",), settings.promotion_every_runs),
     }

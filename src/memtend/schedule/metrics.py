@@ -5,6 +5,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from memtend.errors import InputError
 from memtend.schedule.result import Result
 
+_SECONDS = (0.1, 1, 10, 60, 300, 900, 3600)
+
 
 class Metrics:
     def __init__(self) -> None:

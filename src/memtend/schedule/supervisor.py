@@ -36,13 +36,7 @@ class Supervisor:
             except MemtendError as error:  # nothing could be recorded, so the cycle is still due
                 result = Result("failed", str(error))
                 self.give_up.wait(_PAUSE_SECONDS)
-            if result.outcome in ("failed", "timed_out", "taken_over", "interrupted") or result.errors:
-                errors = ", ".join(f"{job} failed in {n} memories" for job, n in result.errors.items())
-                _log.warning(
-                    "%s of agent %r %s: %s", result.run_id or task, agent_id, result.outcome, result.detail or errors
-                )
-            elif task == "shares" and result.outcome != "idle":
-                _log.info("helped with the cycle of agent %r: %s", agent_id, result.detail)
+            _tell(task, agent_id, result)
             if task == "cycle" and result.outcome != "idle":
                 self._metrics.count(result, time.monotonic() - began)
             return result.outcome
@@ -75,3 +69,12 @@ class Supervisor:
             if result.outcome != "interrupted":
                 now = system_clock()
                 end_attempt(store, schedule, now, retry_after=now if result.outcome == "failed" else None)
+
+
+def _tell(task: Task, agent_id: str, result: Result) -> None:
+    """A cycle that reaches its end logs that itself."""
+    if result.errors or result.outcome in ("failed", "timed_out", "taken_over", "interrupted"):
+        cause = result.detail or "errors in " + ", ".join(result.errors)
+        _log.warning("%s of agent %r %s: %s", result.run_id or task, agent_id, result.outcome, cause)
+    elif task == "shares" and result.outcome != "idle":
+        _log.info("helped with the cycle of agent %r: %s", agent_id, result.detail)

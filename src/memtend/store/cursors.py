@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, select, true, update
 
 from memtend.records.note import AGENT_MEMORY
 from memtend.store.database import Database
@@ -73,7 +73,7 @@ def due_memories(
     agent_id: str,
     only: str | None,
     cadences: Sequence[Cadence],
-    setup: str,
+    setup: str | None,
     now: datetime,
     *,
     count_own_writes: bool,
@@ -84,7 +84,7 @@ def due_memories(
     touched = memories.c.touched if count_own_writes else _LAST_OUTSIDE_WRITE
     idle = select(func.count()).where(
         cursors.c.memory_key == memories.c.key,
-        cursors.c.setup == setup,
+        true() if setup is None else cursors.c.setup == setup,
         cursors.c.ran_at != to_micros(UNFINISHED),
         or_(*(_idle(cadence, touched, now) for cadence in cadences)),
     )
@@ -111,11 +111,6 @@ def save_cursors(
     if unfinished:
         theirs = update(cursors).where(cursors.c.memory_key == memory_key, cursors.c.job.in_(unfinished))
         connection.execute(theirs.values(ran_at=to_micros(UNFINISHED)))
-
-
-def make_agent_jobs_due(connection: Connection, agent_id: str) -> None:
-    key = select(memories.c.key).filter_by(agent_id=agent_id, memory_id=AGENT_MEMORY).scalar_subquery()
-    connection.execute(update(cursors).where(cursors.c.memory_key == key).values(ran_at=to_micros(UNFINISHED)))
 
 
 def finish_as_own_write(db: Database, transaction: Transaction, memory_key: int) -> None:

@@ -49,6 +49,10 @@ def save_schedule(
         db.upsert(connection, schedules, [values | new])
 
 
+def make_due(connection: Connection, agent_id: str, now: datetime) -> None:
+    connection.execute(update(schedules).filter_by(agent_id=agent_id).values(retry_at=to_micros(now)))
+
+
 def remove_schedule(connection: Connection, agent_id: str) -> None:
     connection.execute(delete(schedules).filter_by(agent_id=agent_id))
 
