@@ -28,8 +28,9 @@ _POLITE = (
     r"(?:can|could|would|will) you|i(?: want| need|'d like| would like|'d prefer| prefer|'d rather| would rather) you"
 )
 _LEAD_IN = _pattern(
-    rf"(?:\W*(?:{_LASTING}|{_REMINDER}|{_POLITE}|you (?:should|must|need to|have to)|remember|make sure(?: you)?|once again"
-    r"|no(?=,)|nope|wrong|again|please|pls|just|and|but|so|also|ok|okay|oh|ugh|hey|look|actually|seriously|sorry|to)\b)*\W*"
+    rf"(?:\W*(?:{_LASTING}|{_REMINDER}|{_POLITE}|you (?:should|must|need to|have to)|remember|make sure(?: you)?"
+    r"|once again|no(?=,)|nope|wrong|again|please|pls|just|and|but|so|also|ok|okay|oh|ugh|hey|look|actually|seriously"
+    r"|sorry|to)\b)*\W*"
 )
 _CLAUSE_BREAK = _pattern(r"[;:]| [-–—] |[–—]|,? (?:because|since|but)\b|, (?=(?:i|it|that|they|you|we|please)\b)")
 _NEXT_CLAUSE = _pattern(r", (?=(?:always|never|don't|do not|stop|use)\b)")
@@ -129,9 +130,9 @@ def _commands(sentence: str, *, standing: bool, objects: bool) -> Iterator[str]:
         yield f"Do not use {none_of[1]}."
     scope = found[0] if (found := _SCOPE.match(sentence)) else ""
     for part in _CLAUSE_BREAK.split(sentence[len(scope) :]):
-        for clause in _NEXT_CLAUSE.split(part) if not _is_command(_bare(part)) else [part]:
+        for clause in _NEXT_CLAUSE.split(part) if not is_command(_bare(part)) else [part]:
             command = _bare(clause)
-            if not _is_command(command) or _IDIOM.match(command) or len(command) >= MAX_RULE:
+            if not is_command(command) or _IDIOM.match(command) or len(command) >= MAX_RULE:
                 continue
             if standing or ((objects or _FORBIDS.match(command)) and not _about_one_thing(command)):
                 yield f"{(scope + command)[0].upper()}{(scope + command)[1:]}."
@@ -145,7 +146,7 @@ def _bare(clause: str) -> str:
     return "do not " + command[negated.start(1) :] if negated and negated[1].lower() in _COMMANDS | VERBS else command
 
 
-def _is_command(text: str) -> bool:
+def is_command(text: str) -> bool:
     first, _, rest = text.lower().partition(" ")
     if first in ("always", "only"):
         verb = rest.partition(" ")[0]

@@ -13,17 +13,19 @@ _ANSWER = r"(?:answer|repl(?:y|ie)|response|message|explanation|output|summar(?:
 _DEGREE = r"(?:(?:way|far|much|still|again|just|a bit|a little|always|so|really|all|being|getting) ){0,3}"
 # The fault must be the assistant's: "the flight is too long" is not.
 _IT_IS = (
-    rf"(?:^\W*(?:(?:no|ugh|again|still|sorry|hmm|ok|wow|please),? )*|\b(?:that|this|these|those|you|it)(?:'s|'re| is| was"
-    rf"| are| were| sounds?| write| wrote| talk) |\b{_ANSWER} (?:is|was|are|were|sounds?) ){_DEGREE}"
+    rf"(?:^\W*(?:(?:no|ugh|again|still|sorry|hmm|ok|wow|please),? )*|\b(?:that|this|these|those|you|it)(?:'s|'re| is"
+    rf"| was| are| were| sounds?| write| wrote| talk) |\b{_ANSWER} (?:is|was|are|were|sounds?) ){_DEGREE}"
 )
 _END = r"(?=\s*(?:$|[,.;:!?—–-]|again|please|for me|to read|and\b|of an?\b|an answer))"
 _BE = rf"(?:\bbe|\b(?:keep|make) (?:it|them|things|that|(?:your |the |all )?{_ANSWER})|\b(?:answer|reply|respond)) "
 _BE += r"(?:(?:much|a bit|a little|a lot|more|very|way) ){0,2}"
 _WITHOUT = (
-    r"\b(?:no(?: more)?|stop|quit|without|don't|do not|not to|not|never|avoid|drop|skip|lose|cut(?: out)?|enough(?: with)?"
-    r"|too many|fewer|less|hate|dislike|can't stand|tired of|sick of|instead of|rather than|you keep|no need (?:to|for))"
+    r"\b(?:no(?: more)?|stop|quit|without|don't|do not|not to|not|never|avoid|drop|skip|lose|cut(?: out)?"
+    r"|enough(?: with)?|too many|fewer|less|hate|dislike|can't stand|tired of|sick of|instead of|rather than|you keep"
+    r"|no need (?:to|for))"
     r" (?:(?:use|using|add|adding|put|putting|give|giving|send|sending|want|like|need|write|writing|include|including"
-    r"|answer|answering|reply|replying|format|formatting|ever|any|all|the|those|these|your|me|in|with|as|so many) ){0,4}"
+    r"|answer|answering|reply|replying|format|formatting|ever|any|all|the|those|these"
+    r"|your|me|in|with|as|so many) ){0,4}"
 )
 _WITH = r"\b(?:use|in|as|prefer|want|with|only|stick to|asked for|give me|i said) (?:(?:a|the|only) )?"
 _LISTS = r"(?:bullets?|bullet[ -]?(?:points?|lists?)|bulleted lists?)\b"
@@ -37,11 +39,13 @@ _MANNERS = [
         "length",
         "Keep answers short and concise.",
         rf"{_IT_IS}too (?:long|lengthy|detailed|much (?:text|detail|information|to read)){_END}"
-        rf"|\btoo (?:wordy|verbose|long-?winded)\b|{_BE}(?:short(?:er)?|brief(?:er|ly)?|concise(?:ly)?|succinct|terse)\b"
+        rf"|\btoo (?:wordy|verbose|long-?winded)\b"
+        rf"|{_BE}(?:short(?:er)?|brief(?:er|ly)?|concise(?:ly)?|succinct|terse)\b"
         rf"|^\W*(?:shorter|briefer|more concise|less (?:text|detail|verbose|wordy)|tl;?dr){_END}"
         rf"|\b(?:shorter|briefer|more concise|(?:for|want|prefer|give me) (?:short|brief|concise)) {_ANSWER}"
         rf"|\bget to the point\b|\bwalls? of text\b|\bbe less (?:verbose|wordy)"
-        rf"|{_WITHOUT}(?:rambl\w+|waffl\w+|essays|(?:such |so )?(?:long|lengthy|wordy|verbose) {_ANSWER}|being (?:so )?(?:verbose|wordy))",
+        rf"|{_WITHOUT}(?:rambl\w+|waffl\w+|essays|(?:such |so )?(?:long|lengthy|wordy|verbose) {_ANSWER}"
+        r"|being (?:so )?(?:verbose|wordy))",
     ),
     (
         "length",

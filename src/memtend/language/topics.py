@@ -28,9 +28,10 @@ _INTRODUCE = grammar.words("a an the my our some about with")
 _MOSTLY_VERBS = grammar.words("book return post")
 _REACH = 8  # words after the request's opening
 _VAGUE = grammar.words(
-    """something anything everything thing things stuff one bit lot way idea ideas question questions help today tomorrow
-    time some more few other another next last new good best better quick little please again also really just first
-    day week month year weekend detail details information example examples advice tips"""
+    """something anything everything thing things stuff one bit lot way idea ideas question questions help today
+    tomorrow upcoming same most cheapest time some more few other another next last new good best better quick little please again
+    also really just first day week month year weekend detail details information example examples advice tips
+    soon great"""
 )
 
 
@@ -40,6 +41,9 @@ class Topic:
     activity: str = ""
     general: bool = True
     """False for a noun that is not on the list, which could be private."""
+
+    def __str__(self) -> str:
+        return f"{self.activity} {self.thing}".strip()
 
 
 def topics(message: str) -> dict[Topic, str]:
