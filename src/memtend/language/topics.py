@@ -29,7 +29,8 @@ _MOSTLY_VERBS = grammar.words("book return post")
 _REACH = 8  # words after the request's opening
 _VAGUE = grammar.words(
     """something anything everything thing things stuff one bit lot way idea ideas question questions help today
-    tomorrow upcoming same most cheapest time some more few other another next last new good best better quick little please again
+    tomorrow upcoming same most cheapest
+    time some more few other another next last new good best better quick little please again
     also really just first day week month year weekend detail details information example examples advice tips
     soon great"""
 )
