@@ -21,6 +21,11 @@ def report(run, name):
     return next(job for job in run.jobs if job.name == name)
 
 
+def unfinished(run):
+    """The status of each job that failed or left work."""
+    return {job.name: job.status for job in run.jobs if job.status in ("failed", "partial")}
+
+
 def waiting(agent):
     return [change for plan in agent.pending() for change in plan.changes]
 

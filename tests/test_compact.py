@@ -2,12 +2,12 @@
 
 import pytest
 from fakes import FakeEmbedder
-from helpers import approve_all, found, report, sql
+from helpers import approve_all, found, report, sql, unfinished
 
 
 def vectors(db):
     """Each stored vector's embedder and dimensions, by note."""
-    rows = sql(db, "SELECT id, embedder, length(data) / 4 FROM vectors JOIN notes ON key = note_key")
+    rows = sql(db, "SELECT id, embedder, length(vectors.data) / 4 FROM vectors JOIN notes ON key = note_key")
     return {note_id: (embedder, dimensions) for note_id, embedder, dimensions in rows}
 
 
@@ -71,6 +71,6 @@ def test_it_is_skipped_when_turned_off_or_without_an_embedder(make_agent, db, op
 def test_a_failing_embedder_is_reported_and_the_work_stays_due(make_agent, embedder):
     make_agent(embedder=None).remember("Mia rows.")
     agent, embedder.error = make_agent(), RuntimeError("out of memory")
-    assert [job.status for job in agent.refine().jobs] == ["done", "failed", "done", "done"]
+    assert unfinished(agent.refine()) == {"compact": "failed"}
     embedder.error = None
     assert agent.refine().changed == 1

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import between_plan_and_apply, live, planned, report, sql, statuses
+from helpers import between_plan_and_apply, live, planned, report, sql, statuses, unfinished
 
 from memtend import Change, Job, NotFoundError, update
 
@@ -35,7 +35,10 @@ def messy(make_agent, judge):
 
 def test_the_report_lists_the_jobs_in_order_and_is_stored(make_agent, judge, clock):
     run = messy(make_agent, judge).refine()
-    assert [(job.name, job.status, job.changes, job.waiting) for job in run.jobs] == [
+    order = """verify entities stated_facts merge propagation summarize toolbox skill_staleness promotion skill_review
+    persona_learning compact decay retention"""
+    assert [job.name for job in run.jobs] == order.split()
+    assert [(job.name, job.status, job.changes, job.waiting) for job in run.jobs if job.changes or job.waiting] == [
         ("merge", "done", {"merge_notes": 9, "supersede_note": 1}, 0),
         ("compact", "done", {"re_embed_notes": 1}, 0),
         ("decay", "done", {"decay_note": 1}, 0),
@@ -47,7 +50,7 @@ def test_the_report_lists_the_jobs_in_order_and_is_stored(make_agent, judge, clo
     assert [(entry.kind, entry.job, entry.summary) for entry in run.pending] == [
         ("retention", "retention", "1 suppress_note")
     ]
-    [line] = [item for item in run.jobs[0].items if item.startswith("supersede_note (applied)")]
+    [line] = [item for item in report(run, "merge").items if item.startswith("supersede_note (applied)")]
     assert line.index('"Mia lives in Paris."') < line.index('"Mia lives in Berlin."')
     assert json.loads(json.dumps(run.to_dict()))["changed"] == 12
     later = make_agent().refine()
@@ -71,7 +74,7 @@ def test_a_dry_run_plans_exactly_what_the_real_run_does(make_agent, judge, limit
 
 def test_a_dry_run_stores_only_its_report_and_the_verdicts(make_agent, judge, db):
     agent = messy(make_agent, judge)
-    tables = ["notes", "vectors", "note_terms", "memories", "cursors", "refusals", "markers"]
+    tables = ["notes", "vectors", "note_terms", "memories WHERE seq > 0", "cursors", "refusals", "markers", "marks"]
     before = [sql(db, f"SELECT * FROM {table}") for table in tables]
     run = agent.refine(dry_run=True)
     assert [sql(db, f"SELECT * FROM {table}") for table in tables] == before
@@ -135,7 +138,7 @@ def test_a_failed_judge_is_reported_and_its_work_stays_due(agent, judge):
     merge = report(run, "merge")
     assert (run.status, merge.status, merge.remaining) == ("partial", "failed", 2)
     assert [error.message for error in merge.errors] == ["TimeoutError: no answer"]
-    assert [job.status for job in run.jobs[1:]] == ["done"] * 3
+    assert unfinished(run) == {"merge": "failed"}
     assert len(live(agent)) == 2
     judge.error = None
     assert report(agent.refine(), "merge").changes == {"merge_notes": 1}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from helpers import approve_all, found, live, planned, report, statuses, waiting
+from helpers import approve_all, found, live, planned, report, statuses, unfinished, waiting
 
 from memtend import Change, InputError, Job, Note, add, keep, retire, update
 
@@ -26,7 +26,7 @@ def test_a_job_runs_where_it_was_placed_and_later_jobs_see_its_result(agent):
     agent.remember("Mia drinks tea.", id="a")
     agent.add_job(Job("style", shout), after="merge")
     dry, real = agent.refine(dry_run=True), agent.refine()
-    assert [job.name for job in real.jobs] == ["merge", "style", "compact", "decay", "retention"]
+    assert [job.name for job in real.jobs][3:6] == ["merge", "style", "propagation"]
     assert [change[1] for change in planned(agent, real)] == ["reword", "re_embed_notes"]
     assert planned(agent, dry) == planned(agent, real)
 
@@ -106,7 +106,7 @@ def test_a_failure_stops_only_the_jobs_that_need_it_and_keeps_whole_changes(agen
     agent.add_job(Job("failing", fail), after="merge").add_job(replace(greeting(False), needs=("failing",)))
     agent.remember("Mia drinks tea.")
     run = agent.refine()
-    assert [job.status for job in run.jobs] == ["done", "failed", "done", "done", "done", "skipped"]
+    assert (unfinished(run), run.jobs[-1].status) == ({"failing": "failed"}, "skipped")
     assert (run.status, live(agent)) == ("partial", ["Mia drinks chai."])
 
 
@@ -122,7 +122,7 @@ def change(*edits, operation="edit"):
         (lambda a, b, now: change(keep(a), operation=None), "operation must be text"),
         (lambda a, b, now: change(keep(a), operation="purge_note"), "may not purge"),
         (lambda a, b, now: change(keep(a), update(a, pinned=True)), "one note twice"),
-        (lambda a, b, now: change(update(a, memory_id="other")), "not their id, memory_id"),
+        (lambda a, b, now: change(update(a, memory_id="other")), "not their form, id, memory_id"),
         (lambda a, b, now: change(add(Note("n", "other", "Hello there.", now))), "the memory it is reading"),
         (lambda a, b, now: change(update(a, text="")), "text: is empty"),
         (lambda a, b, now: change(update(a, kind=None)), "give kind as a note holds it"),

@@ -5,6 +5,8 @@ import functools
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, Self
 
+from memtend.language.loops import CALLERS_LOOP
+
 
 class Async:
     def __init__(self, agent: object) -> None:
@@ -22,7 +24,11 @@ class Async:
 
         @functools.wraps(method)
         async def call(*args: Any, **kwargs: Any) -> Any:
-            return await asyncio.to_thread(finish, *args, **kwargs)
+            token = CALLERS_LOOP.set(asyncio.get_running_loop())  # where `run` awaits the caller's async tools
+            try:
+                return await asyncio.to_thread(finish, *args, **kwargs)
+            finally:
+                CALLERS_LOOP.reset(token)
 
         return call
 

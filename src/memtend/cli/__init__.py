@@ -68,7 +68,9 @@ def _command_first(arguments: list[str]) -> list[str]:
     at = 0
     while at < len(arguments) and arguments[at].partition("=")[0] in (*_SHARED_WITH_VALUE, "--json"):
         at += 2 if arguments[at] in _SHARED_WITH_VALUE else 1
-    return [*arguments[at : at + 1], *arguments[:at], *arguments[at + 1 :]] if at < len(arguments) else []
+    command, following = (*arguments[at:], "", "")[:2]
+    end = at + 1 + (command in app and not following.startswith("-") and following in app[command])
+    return [*arguments[at:end], *arguments[:at], *arguments[end:]] if command else []
 
 
 def _text_last(arguments: list[str]) -> list[str]:

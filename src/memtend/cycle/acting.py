@@ -37,7 +37,7 @@ def act(
             transaction.memory(memory_id)
     draft, spending, tuning = (
         Draft(context, memory_id, settings, urgent=True),
-        Spending(),
+        Spending(backs_off=trigger != "manual"),
         settings.memory_consolidation,
     )
     if trigger == "manual":

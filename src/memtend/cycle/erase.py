@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from memtend.cycle.apply import refresh_entities
 from memtend.cycle.context import Context
-from memtend.cycle.erasing_mirrors import erase_mirrored
 from memtend.cycle.markers import conversation_marker, text_marker
 from memtend.cycle.redaction import Redaction
 from memtend.errors import InputError, NotFoundError
@@ -63,7 +62,6 @@ def erase(
         rewritten = refresh_entities(memory, [*erased, *mended])
         stained = [*gone, *rewritten, *(row.id for row in affected_entities(erased, notes.get))]
         released = transaction.journal.erase_text(memory_id, stained if note_id or conversation_id else None, quoting)
-        erase_mirrored(transaction, memory_id, gone)
         transaction.runs.erase_errors(memory_id)
         memory.mark(map(text_marker, erased))
         sources = [note_id for note in erased for note_id in note.derived_from]  # retention spared these

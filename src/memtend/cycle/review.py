@@ -56,6 +56,7 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
             if approve:
                 needed = transaction.journal.by_ids(i for change in waiting for i in change.depends_on)
                 failed = {change.change_id for change in needed if change.state != "applied"}
+                failed -= {change.change_id for change in waiting}  # those approved together may build on each other
                 settled = [applier.apply(change, failed) for change in waiting]
                 applier.finish()
             else:

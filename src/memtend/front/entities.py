@@ -8,9 +8,10 @@ from typing import Any, get_args
 from memtend.cycle.acting import act
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.core import Core
-from memtend.jobs.entities.setting import Setting, named, user_row
+from memtend.jobs.entities.setting import THE_USER, Setting, named, user_row
 from memtend.jobs.job import Job
 from memtend.jobs.propagation import PROPAGATION
+from memtend.language.speech.attribute_names import known_attribute
 from memtend.records import entry
 from memtend.records.change import Change
 from memtend.records.entity import USER, Entity, attribute_name, family, read_entity
@@ -100,7 +101,7 @@ class EntityMethods(Core):
     def _entity(self, name: str, memory_id: str, as_of: datetime | None = None) -> Entity:
         with self._context.cache.open(memory_id) as (memory, transaction):
             rows = named(memory, name, None)
-            if not rows and name.casefold() in ("user", USER) and memory.about(USER):
+            if not rows and name.casefold() in THE_USER and memory.about(USER):
                 rows = [user_row(memory_id, self._context.now())]
             if len(rows) > 1:
                 raise InputError(f"{len(rows)} entities are named {name!r}: {', '.join(row.id for row in rows[:5])}")
@@ -131,6 +132,9 @@ def _setting(
 ) -> Setting:
     checked = Entry.read({"text": check_name("the entity's name", name), "at": at, "trust": trust, "source": source})
     values = {attribute_name(check_name("attribute", key)): _value(value) for key, value in attributes.items()}
+    if name.strip().casefold() in THE_USER:  # under the names that their own statements get
+        known = ((known_attribute(key) or (key, False), value) for key, value in values.items())
+        values = {key: [value] if many and isinstance(value, str) else value for (key, many), value in known}
     type = values.pop("type", None) or type
     more = [values.pop(key) for key in ("alias", "aliases") if key in values]
     listed = [alias for group in (aliases, *more) for alias in ([group] if isinstance(group, str) else group or ())]

@@ -90,6 +90,8 @@ class Outcome(_Plain):
 
     done: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What was written back to another store."""
 
 
 @dataclass

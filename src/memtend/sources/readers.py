@@ -37,7 +37,8 @@ class Page(dict[str, Any]):
     """What a JSON object says beside the list that it wraps. It comes before the list's rows."""
 
 
-def read_rows(path: Path, format: Format | None, encoding: str) -> Rows:
+def read_rows(path: Path, format: Format | None, encoding: str, main_column: str | None = None) -> Rows:
+    """A CSV file's header is the line that names `main_column`, or else a note's text."""
     format = format or _BY_SUFFIX.get(path.suffix.lower())
     if format is None:
         raise InputError(
@@ -47,7 +48,7 @@ def read_rows(path: Path, format: Format | None, encoding: str) -> Rows:
         raise unknown("format", format, get_args(Format))
     try:
         with path.open(encoding=encoding, errors="surrogateescape") as file:
-            yield from _READERS[format](file)
+            yield from _csv(file, main_column) if format == "csv" else _READERS[format](file)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from None
     except (LookupError, UnicodeError) as error:
@@ -154,11 +155,11 @@ def _array_start(text: str) -> tuple[int | None, Page]:
     return start + 1, page
 
 
-def _csv(file: TextIO) -> Rows:
+def _csv(file: TextIO, main_column: str | None) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = _lines(file)
     top = list(islice(lines, _HEADER_WITHIN))
-    skipped, delimiter = _find_header(top)
+    skipped, delimiter = _find_header(top, main_column)
     reader = csv.reader(chain(top[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
     line = skipped + 1
@@ -180,16 +181,18 @@ def _csv(file: TextIO) -> Rows:
         raise LineError(line, f"has a quote that is not closed, or text after a closing one ({error})") from None
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
+def _find_header(lines: list[str], main_column: str | None) -> tuple[int, str]:
     """How many lines stand above the header, and its delimiter. A title that is just "Note" is no header."""
-    found = []
+    found, main = [], main_column or "text"
     for skipped, line in enumerate(lines):
         for delimiter in _DELIMITERS:
             names = _filled_cells(line, delimiter)
-            if "text" in (known := known_keys(names)):
-                plain = len(names) > 1 or "text" in names
+            if main in (known := {main} & set(names) if main_column else known_keys(names)):
+                plain = len(names) > 1 or main in names
                 if plain or not any(map(str.strip, lines[:skipped])):
                     found.append((len(known), plain, -skipped, len(names), delimiter == ",", delimiter))
+    if not found and main_column:
+        raise LineError(1, f"no header with a column named {main_column}")
     if not found:
         raise LineError(
             1, f"no header with a column named {' or '.join(TEXT_KEYS)}; for one note per line pass --format text"
@@ -198,7 +201,9 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
     # A cell that merely reads "text" must not turn the rows above it into a title.
     for number, line in enumerate(lines[:-place], 1):
         if len(_filled_cells(line, delimiter)) >= width > 1:
-            raise LineError(number, f"looks like a row, but the first header with a text column is on line {1 - place}")
+            raise LineError(
+                number, f"looks like a row, but the first header with a {main} column is on line {1 - place}"
+            )
     return -place, delimiter
 
 
@@ -207,4 +212,4 @@ def _filled_cells(line: str, delimiter: str) -> list[str]:
     return [key_name(cell) for cell in cells if cell.strip()]
 
 
-_READERS = {"jsonl": _json_lines, "json": _json, "csv": _csv, "text": _text}
+_READERS = {"jsonl": _json_lines, "json": _json, "text": _text}

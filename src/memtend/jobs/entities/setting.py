@@ -18,7 +18,7 @@ from memtend.records.plain import new_id
 from memtend.records.settings import Consolidation
 from memtend.records.snapshot import Snapshot
 
-_THE_USER = ("user", "the user", USER)
+THE_USER = ("user", "the user", USER)
 
 
 def user_row(memory_id: str, now: datetime) -> Note:
@@ -27,7 +27,7 @@ def user_row(memory_id: str, now: datetime) -> Note:
 
 def named(memory: Snapshot, name: str, type: str | None) -> list[Note]:
     """The live entities with this id, or else this name or alias; spelled just so if there are any."""
-    row = memory.get(USER if name.casefold() in _THE_USER else name)
+    row = memory.get(USER if name.casefold() in THE_USER else name)
     rows = [row] if row and row.form == "entity" else []
     for spelling in (str, str.casefold):
         rows = rows or [
@@ -86,7 +86,7 @@ class Setting:
         )
 
     def _new_row(self, view: View, data: dict[str, Any], now: datetime) -> Note:
-        if self.name.casefold() in _THE_USER and USER not in view.memory.position:
+        if self.name.casefold() in THE_USER and USER not in view.memory.position:
             row = user_row(view.memory_id, now)
             return replace(row, data=self._edited(row))
         # From the name, so that two processes that add it at the same moment make one.
