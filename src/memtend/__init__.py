@@ -8,31 +8,55 @@ if TYPE_CHECKING:
     from memtend.errors import InputError, MemtendError, ModelError, NotFoundError, StoreError
     from memtend.jobs.job import Job, View
     from memtend.records.change import Change, add, keep, retire, update
+    from memtend.records.conversation import Conversation, Message
+    from memtend.records.entity import Entity
     from memtend.records.note import Hit, Note, Source
+    from memtend.records.persona import Persona
     from memtend.records.run import Outcome, Plan, RefineRun
+    from memtend.records.skills import Skill
+    from memtend.records.tools import Tool, ToolRevision
 
 __all__ = [
     "Change",
+    "Conversation",
+    "Entity",
     "Hit",
     "InputError",
     "Job",
     "MemAgent",
     "MemtendError",
+    "Message",
     "ModelError",
     "NotFoundError",
     "Note",
     "Outcome",
+    "Persona",
     "Plan",
     "RefineRun",
+    "Skill",
     "Source",
     "StoreError",
+    "Tool",
+    "ToolRevision",
     "View",
     "add",
     "keep",
     "retire",
     "update",
 ]
-_HOMES = ("errors", "records.note", "records.change", "records.run", "jobs.job", "agent")
+_HOMES = (
+    "errors",
+    "records.change",
+    "records.conversation",
+    "records.entity",
+    "records.note",
+    "records.persona",
+    "records.run",
+    "records.skills",
+    "records.tools",
+    "jobs.job",
+    "agent",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from memtend.front.checks import CheckMethods
 from memtend.front.desk import DeskMethods
 from memtend.front.entities import EntityMethods
 from memtend.front.flags import FlagMethods
-from memtend.front.persona import PersonaMethods
+from memtend.front.running import RunMethods
 from memtend.front.schedules import ScheduleMethods
 from memtend.front.tending import TendingMethods
 from memtend.jobs import ORDER
@@ -26,7 +26,7 @@ from memtend.turns.usage import UsageLog
 DEFAULT_DB = "memtend.db"
 
 
-class MemAgent(DeskMethods, TendingMethods, CheckMethods, ScheduleMethods, FlagMethods, EntityMethods, PersonaMethods):
+class MemAgent(DeskMethods, TendingMethods, CheckMethods, ScheduleMethods, FlagMethods, EntityMethods, RunMethods):
     """An agent's long-term memory.
 
     Settings, `tools`, `persona` and the names of language models are saved with the agent, and what is left out
