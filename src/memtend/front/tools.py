@@ -73,8 +73,7 @@ class ToolMethods(ToolboxMethods):
         skill, tools = self.skill(name_or_id), registered(self._own("tool"))
         if tools is not None and (missing := set(skill.tools) - {tool.name for tool in tools}):
             raise InputError(f"{skill.name} needs {', '.join(sorted(missing))}, which the agent does not have")
-        waiting = (change for plan in self.pending(AGENT_MEMORY) for change in plan.changes)
-        for change in (c for c in waiting if c.operation == ACTIVATE_SKILL and skill.id in c.targets):
+        for change in (c for c in self._waiting_on(skill) if c.operation == ACTIVATE_SKILL):
             if (outcome := self.approve(change.change_id, by)).done:
                 return outcome
         if skill.status == "active":
@@ -84,6 +83,8 @@ class ToolMethods(ToolboxMethods):
     def deprecate_skill(self, name_or_id: str, by: str | None = None) -> Outcome:
         """Take it out of use. It is not learned again."""
         skill = self.skill(name_or_id)
+        for change in self._waiting_on(skill):
+            self.reject(change.change_id, by)
         if skill.status == "deprecated":
             return Outcome()
         return self._move(skill, by, lambda note, now: deprecation(note, "a person deprecated it", now))
@@ -109,6 +110,9 @@ class ToolMethods(ToolboxMethods):
             if not self._cited(note.data["evidence"]):
                 erasure.erased.extend(super().erase(AGENT_MEMORY, note_id=note.id, by=by).erased)
         return erasure
+
+    def _waiting_on(self, skill: Skill) -> list[Change]:
+        return [change for plan in self.pending(AGENT_MEMORY) for change in plan.changes if skill.id in change.targets]
 
     def _move(self, skill: Skill, by: str | None, change: Callable[[Note, datetime], Change]) -> Outcome:
         if by is not None:

@@ -23,6 +23,7 @@ tool_traces = Table(
     Index("tool_traces_ref", "agent_id", "ref"),
     Index("tool_traces_at", "agent_id", "at", "checksum"),
 )
+_WITH_MEMORY = tool_traces.join(conversations).join(memories)
 _TRACE = TypeAdapter(Trace)
 
 
@@ -45,7 +46,7 @@ class ToolLog:
         """Oldest first."""
         query = select(tool_traces.c.trace).where(self._mine)
         if memory_id is not None:
-            query = query.join(conversations).join(memories).where(memories.c.memory_id == memory_id)
+            query = query.select_from(_WITH_MEMORY).where(memories.c.memory_id == memory_id)
         query = query.order_by(tool_traces.c.at.desc(), tool_traces.c.conversation_key.desc()).limit(limit)
         return [_TRACE.validate_json(stored) for stored in self._connection.scalars(query)][::-1]
 
@@ -57,6 +58,6 @@ class ToolLog:
     def sources(self, refs: Iterable[str]) -> dict[str, tuple[str, str]]:
         """The memory and the conversation of each of these traces that is still there."""
         query = select(tool_traces.c.ref, memories.c.memory_id, conversations.c.id)
-        query = query.select_from(tool_traces.join(conversations).join(memories)).where(self._mine)
+        query = query.select_from(_WITH_MEMORY).where(self._mine)
         parts = (self._connection.execute(query.where(tool_traces.c.ref.in_(p))) for p in chunks(list(set(refs))))
         return {row.ref: (row.memory_id, row.id) for part in parts for row in part}

@@ -44,9 +44,10 @@ def step(name: str, tool: Tool | None, traces: Sequence[Trace], earlier: Path) -
     return f"Call `{name}`{f' with {_listed(usual)}' if usual else ''}. {_summary(tool)}".strip()
 
 
-def when(tools: Path, cues: Collection[str]) -> str:
+def when(tools: Path, cues: Mapping[str, float]) -> str:
     goal = f"the task leads to `{tools[-1]}`"
-    mentions = _listed([f'"{word}"' for word in list(cues)[:_CUES_SHOWN]], "or")
+    strongest = [word for word, weight in cues.items() if 3 * weight >= max(cues.values())][:_CUES_SHOWN]
+    mentions = _listed([f'"{word}"' for word in strongest], "or")
     return f"Use when a request mentions {mentions}, and {goal}." if cues else f"Use when {goal}."
 
 

@@ -18,7 +18,7 @@ LOWER_CASE_ONLY = words(
     harmony serenity sky rain river brook meadow willow sage clover blossom honey precious patience felicity
     liberty merry blessing miracle raven lark storm stormy winter spring forester gardener archer
     poppy ash ember haven journey legend maverick royalty
-    aria ping fan ma temperance"""
+    aria jade sari scarlet ping fan ma temperance"""
 )
 _TECHNICAL = words(
     """ack addon admin api app apps arg args async attr auth autocomplete backend backorder backordered bool boolean
