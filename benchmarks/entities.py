@@ -2,12 +2,8 @@
 
 import csv
 import random
-import tempfile
-from pathlib import Path
 
-from common import arguments, share
-
-from memtend import MemAgent
+from common import agent_with, arguments, share
 
 SURNAMES = "Okafor Lindqvist Moreau Tanaka Novak Haddad Petrov Silva Byrne Kowalski".split()
 
@@ -17,18 +13,36 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def measure(memories):
-    """Each memory is a list of (name, type, attributes, identity). Counts pairs that are one, and the changes."""
-    duplicates, merged, proposed = 0, [], []
-    with tempfile.TemporaryDirectory() as folder, MemAgent(db=Path(folder, "m.db"), embedder=None, judge=None) as agent:
-        identity = {}
-        for number, entities in enumerate(memories):
-            for name, kind, attributes, who in entities:
-                identity[agent.add_entity(name, f"m{number}", type=kind, attributes=attributes).id] = who
-            duplicates += len(entities) - len({who for *_, who in entities})
+def export_rows(memory_id, entity_id, name, kind, attributes):
+    """As an export spells an entity, which loads far faster than one `add_entity` after another."""
+    common = {"memory_id": memory_id, "recorded_at": "2026-01-01", "version": 1}
+    yield common | {"id": entity_id, "text": name, "form": "entity", "data": {"name": name, "type": kind}}
+    for attribute, value in attributes.items():
+        claim = {"attribute": attribute, "value": value}
+        yield common | {
+            "id": f"{entity_id}-{attribute}",
+            "text": name,
+            "form": "value",
+            "about": entity_id,
+            "data": claim,
+        }
+
+
+def measure(memories, show):
+    """Each memory is a list of (name, type, attributes, identity)."""
+    duplicates, merged, proposed, identity, lines = 0, [], [], {}, []
+    for number, entities in enumerate(memories):
+        for *entity, who in entities:
+            identity[entity_id := f"entity-{len(identity)}"] = who
+            lines += export_rows(f"m{number}", entity_id, *entity)
+        duplicates += len(entities) - len({who for *_, who in entities})
+    with agent_with(lines, embedder=None, judge=None) as agent:
         for change in agent.changes(agent.refine(jobs="entities").run_id):
             if change.operation == "merge_entities":
-                (proposed if change.waits else merged).append(len({identity[i] for i in change.targets}) == 1)
+                right = len({identity[target] for target in change.targets}) == 1
+                (proposed if change.waits else merged).append(right)
+                if show and not right:
+                    print(change.describe())
     return duplicates, merged, proposed
 
 
@@ -66,11 +80,12 @@ def address_books(pairs, seed=0):
 
 
 def main():
-    data = arguments(__doc__).data
+    options = arguments(__doc__)
+    data = options.data
     pairs = [(row["name1"], row["name2"]) for row in rows(data / "nicknames" / "names.csv")]
     results = {
-        "AutoFJ": measure(autofj(folder) for folder in sorted((data / "autofj").iterdir()) if folder.is_dir()),
-        "Nicknames": measure(address_books(pairs)),
+        "AutoFJ": measure(map(autofj, sorted((data / "autofj").glob("*/"))), options.show),
+        "Nicknames": measure(address_books(pairs), options.show),
     }
     print("| Set | Duplicates | Automatic merges that are right | Proposals that are right |\n|---|---|---|---|")
     for name, (duplicates, merged, proposed) in results.items():
