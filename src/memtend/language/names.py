@@ -32,6 +32,7 @@ _SPELLED = _LEGAL_FORMS | {
 _NUMBERING = re.compile(r".*\d.*|[ivx]+|[^\W\d]|jr|sr|first|second|third|fourth|fifth|one|two|three|four|five")
 _WORD = re.compile(r"[^\W_]+(?:[+#]+|(?:[.,]\d+)+)?|&")
 _QUALIFIER = re.compile(r"\s*\(([^()]*)\)\s*$")
+_TYPOGRAPHY = str.maketrans({"–": "-", "—": "-", "’": "'", "&": " and "})
 _LEAST_TYPO_LETTERS = 6
 
 
@@ -54,9 +55,13 @@ def _full_names(given: str) -> frozenset[str]:
     return frozenset({given, *_nicknames().canonicals_of(given)})
 
 
+def _plain(text: str) -> str:
+    """Only Latin accents are left off: in other scripts a mark makes another word."""
+    return re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text).casefold())
+
+
 def _words(text: str) -> tuple[str, ...]:
-    # Only Latin accents are left off: in other scripts a mark makes another word.
-    text = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", text).casefold())
+    text = _plain(text)
     text = re.sub(r"\b(?:[^\W\d]\.){2,}", lambda match: match[0].replace(".", "") + " ", re.sub("['’]", "", text))
     words = tuple(_SPELLED.get(word, word) for word in _WORD.findall(text))
     if not text.isascii() and any(unicodedata.category(character).startswith(("M", "So")) for character in text):
@@ -77,6 +82,12 @@ class Name:
     @cached_property
     def words(self) -> tuple[str, ...]:
         return _words(_QUALIFIER.sub("", self.text) or self.text)
+
+    @property
+    def spelling(self) -> list[str]:
+        """The same however it is typed. Centre and Center, or St and Saint, are often two countries' namesakes."""
+        text = re.sub(r"[.,](?!\d)", "", _plain(self.text)).translate(_TYPOGRAPHY)
+        return [_LEGAL_FORMS.get(word, word) for word in text.split()]
 
     @cached_property
     def core(self) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ _UNIQUE = re.compile(r"(.*_)?(id|uuid|number|no|serial|ssn|passport|vat|isbn|iba
 _FOR_LIFE = re.compile(r".*(birth|born|dob|founded|founding|established|death|died).*")
 # Too many things share these for a common value to count.
 _COMMON = re.compile(r"gender|sex|country|nationality|languages?|status|kind|category|time_?zone|currency|species")
+_HOME = re.compile(r"city|town|home|home_?town|location|address|region|state")
 _PEOPLE = frozenset("person people human user customer employee contact".split())
 
 
@@ -78,12 +79,13 @@ def match(one: Profile, other: Profile) -> Match | None:
         same_numbers = one.names[0].numbers == other.names[0].numbers
         return Match(False, support) if unique and same_numbers else None
     differing = sum(one.values[attribute].isdisjoint(other.values[attribute]) for attribute in both)
-    # Many people share a first name.
-    needed = 2 if one.is_person and min(len(p.names[0].core) for p in (one, other)) == 1 else 1
+    # Many people share a first name, and relatives share a surname and a home.
+    weak = min(len(p.names[0].core) for p in (one, other)) == 1 or all(map(_HOME.fullmatch, shared))
+    needed = 2 if one.is_person and weak else 1
     if alike is Likeness.CLOSE:
         certain = unique
     elif alike is Likeness.NICKNAME and _could_be_another_name(one, other):
-        certain = unique or (len(shared) > needed and not differing)
+        certain = unique or (len(shared) > 1 and not differing)
     else:
         certain = unique or len(shared) >= needed + differing or (not differing and _name_is_enough(one, other, alike))
     return Match(certain, "; ".join(filter(None, (alike.value, support))))
@@ -105,4 +107,5 @@ def _name_is_enough(one: Profile, other: Profile, alike: Likeness) -> bool:
     long_enough = max(len(profile.names[0].words) for profile in (one, other)) > 1
     if one.is_person or other.is_person:
         return alike is Likeness.ALIAS and min(len(profile.names[0].core) for profile in (one, other)) > 1
-    return alike is Likeness.ALIAS or (alike is Likeness.SAME and long_enough and one.entity.name != other.entity.name)
+    retyped = one.names[0].spelling == other.names[0].spelling and one.entity.name != other.entity.name
+    return alike is Likeness.ALIAS or (retyped and long_enough)
