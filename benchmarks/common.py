@@ -40,12 +40,18 @@ class RememberingEmbedder:
 embedder = cache(RememberingEmbedder)
 
 
-def arguments(description: str | None, *, data: bool = True) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
+def parser(description: str | None, *, data: bool = True, size: int | None = None) -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(description=description)
     if data:
-        parser.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
-    parser.add_argument("--show", action="store_true", help="also print the cases that went wrong")
-    return parser.parse_args()
+        options.add_argument("data", type=Path, help="the folder of data sets; see docs/benchmarks.md")
+    if size:
+        options.add_argument("--size", type=int, default=size, help="default: %(default)s")
+    options.add_argument("--show", action="store_true", help="also print the cases that went wrong")
+    return options
+
+
+def arguments(description: str | None, *, data: bool = True, size: int | None = None) -> argparse.Namespace:
+    return parser(description, data=data, size=size).parse_args()
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -78,6 +84,10 @@ def share(flags: Iterable[object]) -> str:
 
 
 def print_table(title: str, rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n| {title} | Target | memtend | No upkeep | Cosine rule |\n|---|---|---|---|---|")
+    print_rows((title, "Target", "memtend", "No upkeep", "Cosine rule"), rows)
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        print("| " + " | ".join(row) + " |")
+        print("| " + " | ".join(row) + " |", flush=True)

@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 from helpers import live, waiting
 
+from memtend import Job
+from memtend.records.change import Change, add
+from memtend.records.note import Note
+
 
 class EverythingAlike:
     name, dimensions = "everything alike", 4
@@ -153,3 +157,31 @@ def test_a_long_run_of_values_leaves_the_last_and_each_points_to_the_next(make_a
     notes = [agent.remember(f"The cache TTL is {100 + day} seconds.", at=f"2026-01-{day:02}") for day in range(1, 29)]
     agent.refine(jobs="merge")
     assert [note.replaced_by for note in agent.notes()] == [*(note.id for note in notes[1:]), None]
+
+
+def flagging(note_id):
+    def plan(view, settings, now):
+        yield Change("flag", "unsupported", (add(Note("flag", view.memory_id, "?", now, form="flag", about=note_id)),))
+
+    return Job("flagging", plan)
+
+
+def test_a_flagged_note_supersedes_nothing(agent):
+    agent.remember("Teo lives in Ghent.", at="2026-01-01")
+    agent.remember("Teo lives in Turku.", at="2026-03-01", id="doubted")
+    agent.add_job(flagging("doubted")).refine(jobs="flagging")
+    run = agent.refine(jobs="merge")
+    assert (run.changed, run.waiting) == (0, 0)
+    agent.undo(agent.refine_runs()[1].run_id)
+    agent.refine(jobs="merge")
+    assert live(agent) == ["Teo lives in Turku."]
+
+
+@pytest.mark.parametrize("second", ["Teo rows.", "Teo does row."])
+def test_a_flagged_note_is_no_survivor(make_agent, second):
+    agent = make_agent(embedder=EverythingAlike(), judge=Credulous())
+    agent.remember("Teo rows.", id="doubted")
+    agent.remember(second, id="sound")
+    agent.add_job(flagging("doubted")).refine(jobs="flagging")
+    agent.refine(jobs="merge")
+    assert [note.id for note in agent.notes(status="live")] == ["sound"]

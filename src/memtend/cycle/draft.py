@@ -1,8 +1,10 @@
 """One memory with a cycle's changes laid over it. A dry run is a draft that is never committed."""
 
+import copy
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from memtend.cycle.markers import purge_marker, text_marker
 from memtend.cycle.view import MemoryView
@@ -11,7 +13,7 @@ from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Edit
 from memtend.records.entity import affected_entities, rendered
 from memtend.records.note import Note
-from memtend.records.snapshot import Stamp
+from memtend.records.snapshot import Snapshot, Stamp
 from memtend.store.memory import index_record
 
 
@@ -21,6 +23,26 @@ class Draft(MemoryView):
         self.changes: list[Change] = []
         self._edited_by: dict[str, list[str]] = defaultdict(list)
         self._versioned_by: dict[str, str] = {}
+        self._unchanged: Snapshot | None = None
+
+    def rewound(self) -> Self:
+        """A copy to search, with none of the changes."""
+        twin = copy.copy(self)
+        twin.memory, twin._new_terms = self._unchanged if self._unchanged is not None else self.memory, {}
+        return twin
+
+    def extended(self, changes: Iterable[Change]) -> Self:
+        """A copy to search, with these changes too."""
+        twin = copy.copy(self)
+        twin.memory, twin._new_terms = self.memory.fork(), dict(self._new_terms)
+        twin._edited_by, twin._versioned_by = defaultdict(list), {}
+        for change in changes:
+            twin._lay_over(change)
+        return twin
+
+    def show(self, state: Self) -> None:
+        """Take over a copy's records, once the gate has held changes back."""
+        self.memory, self._new_terms = state.memory, state._new_terms
 
     def lift_markers(self) -> None:
         """A person may write again what was erased."""
@@ -52,6 +74,8 @@ class Draft(MemoryView):
             self._hold(change)
         else:
             self._held.remove(change.change_id)
+            if self._unchanged is None and not self.urgent:
+                self._unchanged = self.memory.fork()
             self._lay_over(change)
         return self.changes.append(change)
 

@@ -1,10 +1,107 @@
 """Measures an agent's memories at the end of a cycle."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, astuple
+from itertools import combinations
 
+import numpy as np
+
+from memtend.cycle.checking import ask_all
 from memtend.cycle.context import Context
+from memtend.cycle.view import MemoryView
+from memtend.language.claims import claims
+from memtend.language.index import TURNING, read_topics
+from memtend.language.updates import find_update, statement_of
+from memtend.records.check import Tally
+from memtend.records.entity import Claim
+from memtend.records.health import Gauges, Vitals
+from memtend.records.note import AGENT_MEMORY, TOOL_OUTPUT, Note
 from memtend.records.run import RefineRun
+from memtend.records.settings import Settings
+from memtend.store.health import WHOLE_AGENT, HealthLog, Measurement
+
+_HITS = 5
+_ROWS_SEARCHED = 500_000  # over all probes of a memory, so that a large one gets fewer
+_FEWEST_PROBES = 5
+_MOST_CLAIMS = 8
 
 
 def measure(context: Context, run: RefineRun, tended: Collection[str]) -> None:
-    """`tended` names the memories that the run opened."""
+    """`tended` names the memories that the run opened. The others keep their last measurement."""
+    settings, latest = _latest(context, None)
+    taken = {name: _current(context, settings, name, *latest[name]) for name in tended if name in latest}
+    whole = _sum(taken.get(name, last) for name, (_, last) in latest.items())
+    with context.store.write() as transaction:
+        log = HealthLog(transaction.connection, context.store.agent_id)
+        for name, measurement in (taken | {WHOLE_AGENT: Measurement(whole)}).items():
+            log.add(name, run.run_id, run.started_at, measurement, settings.memory_consolidation.health_runs)
+
+
+def vitals(context: Context, memory_id: str | None, limit: int) -> tuple[Vitals, list[Vitals]]:
+    """As it stands now, and after each of the last runs."""
+    settings, latest = _latest(context, memory_id)
+    now = _sum(_current(context, settings, name, *state) for name, state in latest.items())
+    with context.store.read() as transaction:
+        series = HealthLog(transaction.connection, context.store.agent_id).series(memory_id or WHOLE_AGENT, limit)
+    return now.vitals(None, context.now()), series
+
+
+def _latest(context: Context, memory_id: str | None) -> tuple[Settings, dict[str, tuple[int, Measurement | None]]]:
+    with context.store.read() as transaction:
+        latest = HealthLog(transaction.connection, context.store.agent_id).latest(memory_id)
+        return transaction.settings(), {name: state for name, state in latest.items() if name != AGENT_MEMORY}
+
+
+def _sum(measurements: Iterable[Measurement | None]) -> Gauges:
+    return Gauges(*map(sum, zip(*(astuple(taken.gauges) for taken in measurements if taken), strict=True)))
+
+
+def _current(context: Context, settings: Settings, memory_id: str, seq: int, last: Measurement | None) -> Measurement:
+    last = last or Measurement(Gauges())
+    if last.seq == seq:
+        return last
+    view = MemoryView(context, memory_id, settings)
+    memory, results = view.memory, ask_all(view)
+    notes = memory.facts[memory.of_form("note")]
+    answers = [result.hits for result in results] or _sample(view)
+    with context.store.read() as transaction:
+        logged = HealthLog(transaction.connection, context.store.agent_id).logged_size(memory_id, memory.key)
+    gauges = Gauges(
+        **asdict(Tally.of(results)),
+        live=int(notes["live"].sum()),
+        written=last.gauges.written + int((notes["key"] > last.last_note).sum()),
+        size=memory.size + logged,
+        probes=len(answers),
+        contradicted=sum(_contradict(view, ids[:_HITS]) for ids in answers),
+    )
+    return Measurement(gauges, memory.seq, int(notes["key"].max(initial=last.last_note)))
+
+
+def _sample(view: MemoryView) -> list[tuple[str, ...]]:
+    """With no checks to ask, the hits for some live notes' own words, spread evenly over the memory."""
+    memory = view.memory
+    live = np.flatnonzero(memory.of_form("note") & memory.facts["live"])
+    wanted = max(_FEWEST_PROBES, _ROWS_SEARCHED // max(len(memory), 1))
+    count = min(view.settings.memory_consolidation.health_probes, wanted, len(live))
+    chosen = (memory.notes[live[i * len(live) // count]] for i in range(count))
+    return [tuple(hit.id for hit in view.search_like(note, _HITS, embed=False)) for note in chosen]
+
+
+def _contradict(view: MemoryView, ids: Sequence[str]) -> bool:
+    """Two of the hits are in a conflict that waits, or the rules alone are sure that one outdates the other."""
+    if any(winner in ids for winner in view.rivals(ids).values()):
+        return True
+    hits = (note for note in map(view.memory.get, ids) if note and note.form == "note")
+    facts = sorted((n for n in hits if n.kind != "episodic" and n.category != TOOL_OUTPUT), key=lambda n: n.when)
+    return any(_outdates(view, older, newer) for older, newer in combinations(facts, 2))
+
+
+def _outdates(view: MemoryView, older: Note, newer: Note) -> bool:
+    if (mine := Claim.of(older)) and (theirs := Claim.of(newer)) and older.about == newer.about:
+        return mine.excludes(theirs)
+    one, other = (set(read_topics(view.memory.stamps[view.memory.position[n.id]].keys)) for n in (older, newer))
+    if not (one & other) - {TURNING}:
+        return False
+    before, after = ([statement_of(claim) for claim in claims(n.text)[:_MOST_CLAIMS]] for n in (older, newer))
+    updates = (update for old in before for new in after if (update := find_update(old, new)))
+    return any((update.certain or update.partial) and update.unjudged() for update in updates)

@@ -1,10 +1,12 @@
 """What jobs read: one memory in RAM, its conversations, and the models behind their budgets."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memtend.cycle.allowance import Allowance, Spending
 from memtend.cycle.asking import Asking
@@ -25,9 +27,10 @@ from memtend.records.progress import Progress, no_progress
 from memtend.records.run import JobReport
 from memtend.records.settings import Policy, Settings
 from memtend.store.verdicts import VerdictCache
-from memtend.turns.recall import Wanted, pick, positions_of
-from memtend.turns.scoring import score
+from memtend.turns.recall import Wanted, positions_of, ranked
+from memtend.turns.scoring import Scores, score
 
+_log = logging.getLogger(__name__)
 _MAX_REMARKS = 200
 _CONFLICTS = (operations.SUPERSEDE, operations.RETIRE_ATTRIBUTE)
 
@@ -47,6 +50,7 @@ class MemoryView:
         pool: Pool | None = None,
     ) -> None:
         self.memory_id, self.models, self.settings, self.urgent = memory_id, context.models, settings, urgent
+        self.propagates = context.propagates
         self.pool = pool or StoredPool(context)
         self._context, self._progress, self._dry_run = context, progress, dry_run
         with context.cache.open(memory_id) as (snapshot, transaction):
@@ -65,6 +69,7 @@ class MemoryView:
         for change in stored:
             self._hold(change)
         self._new_terms: dict[int, set[str]] = {}
+        self._postings: dict[str, NDArray[np.int64]] = {}
         self._policies: dict[tuple[str, str | None], Policy] = {}
         self._judging: Judging | None = None
         self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
@@ -80,11 +85,12 @@ class MemoryView:
         return self._allowance.changes
 
     def notes(self) -> list[Note]:
-        return [note for note in self.memory.records("note") if note.status == "live"]
+        return self.memory.live_notes()
 
     def fresh(self, form: Form = "note") -> list[Note]:
         found = {note.id: note for note in self.memory.records(form, self._cursor)}
-        released = (self.memory.get(note_id) for change in self.outdated for note_id in change.targets)
+        cleared = (flag.about for flag in self.memory.records("flag", self._cursor) if flag.status != "live")
+        released = map(self.memory.get, (*cleared, *(i for change in self.outdated for i in change.targets)))
         found |= {note.id: note for note in released if note and note.form == form}
         return sorted((n for n in found.values() if n.status == "live"), key=lambda n: self.memory.position[n.id])
 
@@ -129,14 +135,39 @@ class MemoryView:
         self.new_marks[self._job][key] = value
 
     def search(self, query: str, k: int = 10) -> list[Hit]:
-        postings = []
-        with self._context.store.read() as transaction:
-            for term in query_terms(query):
-                stored = positions_of(self.memory, transaction.notes_with(self.memory.key, term))
-                drafted = [position for position, terms in self._new_terms.items() if term in terms]
-                postings.append(np.union1d(np.setdiff1d(stored, list(self._new_terms)), drafted).astype(np.int64))
-        scores = score(self.memory, self._context.embed([query]).get(query), postings)
-        return pick(self.memory, scores, Wanted(k), self._rivals)
+        vector = self.vectors[query] if query in self.vectors else self._context.embed([query]).get(query)
+        return ranked(self.memory, query, self._scores(query, vector), Wanted(k), self.rivals)
+
+    def search_like(self, row: Note, k: int, *, through_retired: bool = True, embed: bool = True) -> list[Hit]:
+        """Recall with a record's text as the query, and its stored vector if it has one."""
+        place = self.memory.position[row.id]
+        if self.memory.facts["usable_vector"][place]:
+            vector = self.memory.vectors[place]
+        else:
+            vector = self._embedded(row) if embed else None
+        scores = self._scores(row.text, vector) * (through_retired | self.memory.facts["live"])
+        return ranked(self.memory, row.text, scores, Wanted(k), self.rivals)
+
+    def _embedded(self, row: Note) -> Vectors | None:
+        try:
+            self.embed([row])
+        except ModelError as error:  # `compact` reports it; the gate still has the keywords to go by
+            _log.warning("%s is searched for by its keywords alone: %s", row.id, error)
+        return self.vectors.get(row.text)
+
+    def _scores(self, query: str, vector: Vectors | None) -> Scores:
+        terms = query_terms(query)
+        if unread := [term for term in terms if term not in self._postings]:
+            with self._context.store.read() as transaction:
+                self._postings.update({term: transaction.notes_with(self.memory.key, term) for term in unread})
+        return score(self.memory, vector, [self._holders(term) for term in terms])
+
+    def _holders(self, term: str) -> NDArray[np.int64]:
+        stored = positions_of(self.memory, self._postings[term])
+        if not self._new_terms:
+            return stored
+        drafted = [position for position, terms in self._new_terms.items() if term in terms]
+        return np.concatenate([stored[~np.isin(stored, list(self._new_terms))], np.array(drafted, np.int64)])
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         if not pairs:
@@ -189,6 +220,7 @@ class MemoryView:
         for note_id in change.targets:
             self._waiting[note_id].append(change)
 
-    def _rivals(self, ids: Sequence[str]) -> dict[str, str]:
+    def rivals(self, ids: Sequence[str]) -> dict[str, str]:
+        """For those of the notes that a waiting change would supersede: by which note."""
         conflicts = (c for i in ids for c in self._waiting.get(i, ()) if c.operation in _CONFLICTS)
         return {c.targets[0]: c.targets[1] for c in conflicts if c.targets[0] in ids and len(c.targets) > 1}

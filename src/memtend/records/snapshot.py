@@ -4,6 +4,7 @@ import copy
 from typing import NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memtend.records.index import Vectors
 from memtend.records.note import RECALLED, Form, Note
@@ -30,6 +31,7 @@ _FACTS = np.dtype(
         ("weight", np.float32),
         ("length", np.float32),
         ("touched", np.int64),
+        ("size", np.int32),
         ("form", np.int8),
         ("live", np.bool_),  # and of a form that recall returns
         ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
@@ -66,14 +68,26 @@ class Snapshot:
         """Unit vectors; a row is zero where there is no usable one."""
         return self._vectors[: len(self)]
 
+    @property
+    def size(self) -> int:
+        """About how many bytes its text and vectors take."""
+        vectors = int(self.facts["stored_vector"].sum()) * self._vectors.shape[1] * self._vectors.itemsize
+        return int(self.facts["size"].sum(dtype=np.int64) + vectors)
+
+    def of_form(self, form: Form) -> NDArray[np.bool_]:
+        return np.asarray(self.facts["form"] == _FORMS[form])
+
     def get(self, note_id: str | None) -> Note | None:
         position = self.position.get(note_id or "")
         return None if position is None else self.notes[position]
 
     def records(self, form: Form, touched_after: int = -1) -> list[Note]:
         """The records of one form, whatever their status."""
-        chosen = (self.facts["form"] == _FORMS[form]) & (self.facts["touched"] > touched_after)
+        chosen = self.of_form(form) & (self.facts["touched"] > touched_after)
         return [self.notes[position] for position in np.flatnonzero(chosen).tolist()]
+
+    def live_notes(self) -> list[Note]:
+        return list(map(self.notes.__getitem__, np.flatnonzero(self.of_form("note") & self.facts["live"]).tolist()))
 
     def about(self, note_id: str) -> list[Note]:
         return [note for note in self._linked("about", note_id) if note.about == note_id]
@@ -135,8 +149,8 @@ class Snapshot:
             has_vector = self._facts[position].item()[-2:]
         turn = note.kind == "episodic" or bool(note.sources)
         live = note.status == "live" and note.form in RECALLED
-        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, _FORMS[note.form])
-        self._facts[position] = (*facts, live, turn, *has_vector)
+        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, len(note.text))
+        self._facts[position] = (*facts, _FORMS[note.form], live, turn, *has_vector)
         if note.about:
             self._link("about", note.about, note.id)
         if note.status == "merged":

@@ -6,7 +6,7 @@ from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
 from memtend.records.note import Hit
 from memtend.store.cache import SnapshotCache
-from memtend.turns.recall import Wanted, pick, positions_of
+from memtend.turns.recall import Wanted, positions_of, ranked
 from memtend.turns.scoring import score
 
 
@@ -15,4 +15,6 @@ def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | N
         if not memory.notes:
             return []
         postings = [positions_of(memory, transaction.notes_with(memory.key, term)) for term in query_terms(query)]
-        return pick(memory, score(memory, vector, postings), wanted, partial(transaction.journal.rivals, memory_id))
+        return ranked(
+            memory, query, score(memory, vector, postings), wanted, partial(transaction.journal.rivals, memory_id)
+        )

@@ -16,6 +16,7 @@ from memtend.records.note import RECALLED, Hit, Kind, Note
 from memtend.records.plain import unknown
 from memtend.records.snapshot import Ends, Snapshot
 from memtend.records.times import TimeLike, to_utc
+from memtend.turns.recency import REACH, later_first
 from memtend.turns.scoring import Scores
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
@@ -54,8 +55,15 @@ class Wanted:
 def positions_of(memory: Snapshot, keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where the notes with these database keys are; keys that the snapshot lacks are left out."""
     known = memory.facts["key"]
+    if not len(known):
+        return np.zeros(0, np.int64)
     places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
     return np.asarray(places[known[places] == keys], np.int64)
+
+
+def ranked(memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
+    hits = pick(memory, scores, replace(wanted, k=max(wanted.k, REACH)), rivals)
+    return later_first(memory, hits, query)[: wanted.k]
 
 
 def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:

@@ -19,6 +19,8 @@ _LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled 
 def score(memory: Snapshot, vector: Vectors | None, postings: Sequence[NDArray[np.int64]]) -> Scores:
     """`postings` holds, for each query term, the positions of the notes that have it. 0 means no match."""
     facts = memory.facts
+    if not len(facts):
+        return np.zeros(0, np.float32)
     scores = _keywords(facts, postings)
     if vector is not None:
         similarity = np.maximum(memory.vectors @ vector, 1e-6)
@@ -37,7 +39,7 @@ def _keywords(facts: np.ndarray, postings: Sequence[NDArray[np.int64]]) -> Score
     for positions in postings:
         holders = np.count_nonzero(live[positions])
         scores[positions] += np.log(1 + (count - holders + 0.5) / (holders + 0.5))
-    scores /= 1 + _K1 * (1 - _B + _B * length / max(float(length.mean()), 1))
+    scores /= 1 + _K1 * (1 - _B + _B * length / max(float(length.sum()) / max(np.count_nonzero(length), 1), 1))
     return np.asarray(scores / max(float(scores.max()), 1e-9), np.float32)
 
 

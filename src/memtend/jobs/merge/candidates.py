@@ -22,7 +22,7 @@ from memtend.records.index import Vectors
 from memtend.records.note import Note
 
 Pair = tuple[str, str]
-_NEIGHBOURS = 6
+NEIGHBOURS = 6
 _LEAST_COSINE = 0.4
 _TOPIC_REACH = 4
 
@@ -139,7 +139,7 @@ class Group:
             return {}
         corpus = memory.vectors[places]
         cosines, rows = nearest(
-            corpus if len(asking) == len(places) else memory.vectors[asking], corpus, _NEIGHBOURS + 1
+            corpus if len(asking) == len(places) else memory.vectors[asking], corpus, NEIGHBOURS + 1
         )
         query, column = np.nonzero((cosines >= _LEAST_COSINE) & (rows >= 0) & (places[rows] != asking[:, None]))
         ends = np.sort([asking[query], places[rows[query, column]]], axis=0).tolist()

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from memtend.jobs.merge.candidates import Group, Pair
-from memtend.jobs.merge.matching import Match, Matcher, survivor_rank
+from memtend.jobs.merge.matching import Match, Matcher, loses_trust, survivor_rank
 from memtend.language.duplicates import Fit
 from memtend.records import operations
 from memtend.records.change import Change, Edit, retire, update
@@ -35,8 +35,9 @@ class Folding:
             if len(notes) > 1 and key == self._group.keys(notes[0].id)[0]:
                 for occasion in self._by_occasion([note for note in notes if self._can_survive(note)]):
                     survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
-                    for copy in copies:
-                        if self._open(match := Match(survivor, copy, Fit.SAME, certain=True)):
+                    for match in (Match(survivor, copy, Fit.SAME, certain=True) for copy in copies):
+                        doubted = self._view.flagged(survivor) and not self._view.flagged(match.copy)
+                        if self._open(match) and not (doubted or loses_trust(survivor, match.copy)):
                             yield self._merge(match, "an exact repeat")
 
     def rewordings(self) -> Iterator[Change]:
@@ -63,7 +64,7 @@ class Folding:
             yield self._merge(match, "the other note seems to say everything it says")
 
     def _exact_rank(self, note: Note) -> tuple[object, ...]:
-        return bool(self._view.waiting(note)), survivor_rank(self._group, note)
+        return bool(self._view.waiting(note)), not self._view.flagged(note), survivor_rank(self._group, note)
 
     def _by_occasion(self, notes: list[Note]) -> list[list[Note]]:
         occasions: list[list[Note]] = []

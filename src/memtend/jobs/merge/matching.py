@@ -35,6 +35,11 @@ def survivor_rank(group: Group, note: Note) -> tuple[int, int, float, int]:
     return note.authority, note.mentions, -note.when.timestamp(), -group.place(note.id)
 
 
+def loses_trust(survivor: Note, copy: Note) -> bool:
+    """A pin is inherited, but trust is not."""
+    return copy.authority > survivor.authority and replace(copy, pinned=False).authority > survivor.authority
+
+
 def _parts(survivor: Note, copy: Note, claims: Sequence[Cover]) -> list[Match]:
     """Each pair of claims as a pair of notes."""
     return [Match(replace(survivor, text=c.kept.text), replace(copy, text=c.retired.text), c.fit) for c in claims]
@@ -128,8 +133,9 @@ class Matcher:
 
     def _way(self, survivor: Note, copy: Note, cosine: float) -> Match | None:
         group = self._group
-        # A pin is inherited, but trust is not.
-        if copy.authority > survivor.authority and replace(copy, pinned=False).authority > survivor.authority:
+        if loses_trust(survivor, copy):
+            return None
+        if group.view.flagged(survivor) and not group.view.flagged(copy):
             return None
         if group.has_paragraph(survivor, copy):
             return self._claim_by_claim(survivor, copy)

@@ -76,7 +76,8 @@ class Superseding:
         """Each time it was said, oldest first. A copy of one claim of a paragraph does not renew the others."""
         group = self._group
         if note.id not in self._sayings:
-            self._sayings[note.id] = sorted((note, *self._view.copies(note)), key=lambda said: (said.dated, said.when))
+            copies = (copy for copy in self._view.copies(note) if not self._view.flagged(copy))
+            self._sayings[note.id] = sorted((note, *copies), key=lambda said: (said.dated, said.when))
         sayings = self._sayings[note.id]
         if len(sayings) == 1 or not group.has_paragraph(note):
             return sayings
@@ -102,7 +103,8 @@ class Superseding:
             older, newer, update = newer, older, reverse
         if update is None or self._view.refused(operations.SUPERSEDE, older, newer):
             return None
-        return self._under_the_source_rule(older, newer, update, doubt)
+        conflict = self._under_the_source_rule(older, newer, update, doubt)
+        return None if self._view.flagged(conflict.winner) else conflict
 
     def _update(self, older: Note, newer: Note) -> Update | None:
         if self._group.has_paragraph(older, newer):

@@ -1,7 +1,10 @@
 """Settings of the gate and of health."""
 
-from memtend.records.settings.base import Strict
+from memtend.records.settings.base import Count, Limit, Strict
 
 
 class CheckTuning(Strict):
-    pass
+    gate: bool = True
+    gate_probes: Count = 50
+    health_probes: Count = 30
+    health_runs: Limit = 400

@@ -1,0 +1,158 @@
+"""How the cost of upkeep grows. Each case runs in a process of its own, so that its peak memory is its own.
+
+Only `audit` runs the real models. The other cases use stand-ins that take no time: vectors summed from random word
+vectors, and a judge that agrees. `--size` is the largest memory; the other cases shrink with it.
+"""
+
+import json
+import random
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import lru_cache
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+from common import NOW, agent_with, parser, print_rows
+from speed import texts
+
+from memtend import MemAgent
+
+Line = tuple[str, str, str]
+ADVERBS = "really truly definitely honestly clearly certainly generally strongly simply plainly firmly".split()
+ALIKE: dict[str, Callable[[int], dict[str, str]]] = {
+    "identical notes, each with a source": lambda i: {"text": "The user prefers dark mode.", "source": f"c{i}"},
+    "notes one number apart": lambda i: {"text": f"The cache TTL is {100 + i} seconds."},
+    "notes a few words apart": lambda i: {"text": f"Ann {' '.join(random.Random(i).sample(ADVERBS, 4))} prefers tea."},
+}
+
+
+@lru_cache(maxsize=20_000)
+def word_vector(word: str) -> np.ndarray:
+    return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(WordVectors.dimensions, np.float32)
+
+
+class WordVectors:
+    name, dimensions = "word vectors", 384
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([sum(map(word_vector, re.findall(r"\w+", text.lower()))) for text in texts])
+
+
+class Agreeing:
+    name = "agreeing"
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
+        return [(0.99, 0.99)] * len(pairs)
+
+
+@contextmanager
+def filled(rows: Iterable[dict[str, str]]) -> Iterator[MemAgent]:
+    dated = (row | {"at": NOW - timedelta(days=400, minutes=-i)} for i, row in enumerate(rows))
+    with agent_with(dated, embedder=WordVectors(), judge=Agreeing(), memory_consolidation={}) as agent:
+        yield agent
+
+
+def clean(agent: MemAgent) -> float:
+    """Seconds until nothing remains."""
+    start = time.perf_counter()
+    while (run := agent.refine()).status != "done":
+        if errors := [error for job in run.jobs for error in job.errors]:
+            raise RuntimeError(errors[0].message)
+    return time.perf_counter() - start
+
+
+def gigabytes(who: int = resource.RUSAGE_SELF) -> float:
+    return resource.getrusage(who).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def mixed(size: int) -> tuple[float, float, float]:
+    """Seconds to clean `size` notes, and then 100 more; and the peak memory."""
+    notes = texts(random.Random(1))
+    with filled({"text": text} for text in islice(notes, size)) as agent:
+        whole = clean(agent)
+        agent.refine()  # the cycle after a large one reads what that one wrote
+        for text in islice(notes, 100):
+            agent.remember(text)
+        return whole, clean(agent), gigabytes()
+
+
+def repeated(case: str, size: int) -> float:
+    with filled(map(ALIKE[case], range(size))) as agent:
+        return clean(agent)
+
+
+def talked(size: int) -> float:
+    said = islice(texts(random.Random(1)), size)
+    messages = [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(said)]
+    with filled([{"text": "The user likes long talks."}]) as agent:
+        start = time.perf_counter()
+        agent.record("long", messages)
+        agent.flush()
+        return time.perf_counter() - start + clean(agent)
+
+
+def command(*words: str) -> tuple[float, float]:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "memtend", *words], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start, gigabytes(resource.RUSAGE_CHILDREN)
+
+
+def alone(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def growth(what: str, size: int, measure: Callable[[int], float]) -> Line:
+    small, large = measure(size // 5), measure(size)
+    return f"{size:,} {what}, against a fifth", "about 5x", f"{large:.1f} s / {small:.1f} s = {large / small:.1f}x"
+
+
+def large(size: int) -> Iterator[Line]:
+    (small, _, _), (whole, more, peak) = alone(mixed, size // 10), alone(mixed, size)
+    ratio = f"{whole:.1f} s / {small:.1f} s = {whole / small:.1f}x"
+    yield f"Cleaning {size:,} notes, against {size // 10:,}", "≤ 12x", ratio
+    yield "Its peak memory", "≤ 1.5 GB", f"{peak:.2f} GB"
+    yield f"100 new notes among {size:,}", "≤ 2 s", f"{more:.2f} s"
+
+
+def alike(size: int) -> Iterator[Line]:
+    for case in ALIKE:
+        yield growth(case, size // 20, lambda count, case=case: alone(repeated, case, count))
+    yield growth("messages of one conversation", size // 20, lambda count: alone(talked, count))
+
+
+def audit(size: int) -> Iterator[Line]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "notes.jsonl")
+        notes = enumerate(islice(texts(random.Random(1)), size // 40))
+        rows = ({"text": text, "at": str(NOW - timedelta(days=400, hours=-i))} for i, text in notes)
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        seconds, peak = alone(command, "audit", str(path))
+    yield f"Auditing {size // 40:,} notes, real models", "≤ 90 s, 1.2 GB", f"{seconds:.0f} s, {peak:.2f} GB"
+    yield "`memtend --help`, median of 9", "< 0.3 s", f"{median(command('--help')[0] for _ in range(9)):.2f} s"
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (large, alike, audit)}
+    options = parser(__doc__, data=False, size=100_000)
+    options.add_argument("--only", choices=cases, help="run one group of cases")
+    chosen = options.parse_args()
+    lines = (line for name, case in cases.items() if chosen.only in (None, name) for line in case(chosen.size))
+    print_rows(("Measure", "Target", "memtend"), lines)
+
+
+if __name__ == "__main__":
+    main()
