@@ -41,7 +41,7 @@ class StoredPool:
                 memory_id, conversation_id = sources[trace.ref]
                 conversation = transaction.conversations(memory_id).get(conversation_id)
                 if conversation and (said := masked_request(conversation.messages[:NEARBY], declared)):
-                    found.append(Request(trace.request, digest(memory_id), " ".join(said)))
+                    found.append(Request(trace.request, digest(memory_id), "\n".join(said)))
         return found
 
     def openings(self, limit: int, memory_id: str | None = None) -> list[Conversation]:

@@ -18,16 +18,17 @@ _LEAST_SHARE = 0.35
 _GOAL_WEIGHT = 0.5
 _SHARE_NEEDED = 0.6  # of what a typical request for the skill scores
 _MOST_NEEDED = 1.5
+_STRAYS = 0.1  # the share of other requests that may match
 _FILLER = GLUE | words(
     """hi hello hey thanks thank please sure yes no not ok okay sorry i me my mine myself need want like help assist
     assistance get got make just also really very now today here all any one two how why let know see look looking
     hoping hope trying try wondering go ahead possible id ids number name up out more much thing something actually
-    reason reasons course right great good quick use using tool tools detail details info information"""
+    reason reasons course right proceed remember way great good quick use using tool tools detail details info information"""
 )
 
 
 class Request(NamedTuple):
-    """A masked request. `key` is equal for two that were worded alike."""
+    """A masked request. Each message is a line of `text`, and `key` is equal for two that were worded alike."""
 
     key: str
     memory: str
@@ -51,9 +52,20 @@ def learn_cues(own: Sequence[Request], others: Sequence[Request], tools: Sequenc
             weights[key], spelling[key] = weights.get(key, 0) + _GOAL_WEIGHT, word
     best = sorted((key for key in weights if weights[key] >= _LEAST_WEIGHT), key=lambda key: (-weights[key], key))
     cues = {spelling[key]: weights[key] for key in best[:_MAX_CUES]}
-    typical = median([cue_score(cues, request.text) for request in own] or [0]) or sum(cues.values())
-    needed = min(max(_SHARE_NEEDED * typical, _GOAL_WEIGHT), _MOST_NEEDED)
+    needed = _needed(cues, own, others)
     return {word: round(weight / needed + 0.004, 2) for word, weight in cues.items()}
+
+
+def _needed(cues: Mapping[str, float], own: Sequence[Request], others: Sequence[Request]) -> float:
+    """The score that most of its own requests reach, and few others do."""
+
+    def scores(requests: Sequence[Request]) -> list[float]:
+        return sorted(max(cue_score(cues, line) for line in request.text.split("\n")) for request in requests)
+
+    typical = median(scores(own) or [0]) or sum(cues.values())
+    strays = scores(others)[: len(others) - int(_STRAYS * len(others))]
+    above_strays = min(1.05 * max(strays, default=0), max(scores(own), default=0))
+    return max(min(_SHARE_NEEDED * typical, _MOST_NEEDED), _GOAL_WEIGHT, above_strays)
 
 
 def cue_score(cues: Mapping[str, float], request: str) -> float:

@@ -8,14 +8,16 @@ from memtend.errors import InputError
 from memtend.records.skills import Skill
 
 _MAX_DESCRIPTION = 1_024
+_NOT_TEXT = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _OURS = "  generator: memtend\n"
 
 
 def skill_markdown(skill: Skill) -> str:
     metadata = {"id": skill.id, "status": skill.status, "tools": " ".join(skill.tools), "runs": str(skill.runs)}
     # A JSON string is a YAML string, and keeps a name such as "404" or "no" from being read as something else.
+    name = skill.name if skill.name[0].isalpha() and skill.name not in _NOT_TEXT else json.dumps(skill.name)
     return (
-        f"---\nname: {json.dumps(skill.name)}\n"
+        f"---\nname: {name}\n"
         f"description: {json.dumps(skill.when[:_MAX_DESCRIPTION], ensure_ascii=False)}\n"
         f"metadata:\n{_OURS}"
         + "".join(f"  {key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in metadata.items())

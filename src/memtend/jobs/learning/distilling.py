@@ -19,7 +19,8 @@ _MAX_PITFALLS = 5
 
 def distil(view: View, catalogue: Catalogue, workflow: Workflow, names_taken: Collection[str]) -> Skill:
     tools, good, traces = workflow.tools, workflow.good[-_SAMPLE:], view.pool.traces()
-    others = [trace for trace in traces if trace.calls and not follows(worked(trace), tools)]
+    # A run that took another path and failed may be just what the skill is for.
+    others = [t for t in traces if t.calls and t.success is not False and not follows(worked(t), tools)]
     others = others[:: len(others) // (2 * _SAMPLE) + 1]
     own, contrast = (view.pool.requests(runs, catalogue.declared) for runs in (good, others))
     cues = learn_cues(own, contrast, tools)
