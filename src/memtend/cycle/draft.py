@@ -77,7 +77,16 @@ class Draft(MemoryView):
             if self._unchanged is None and not self.urgent:
                 self._unchanged = self.memory.fork()
             self._lay_over(change)
+            self._release(change)
         return self.changes.append(change)
+
+    def _release(self, change: Change) -> None:
+        """A skill may be retired while its activation waits."""
+        for edit in (edit for edit in change.edits if edit.note_id in self._waiting and edit.retires):
+            detail = f"{edit.note_id} was retired"
+            self.outdated += [
+                replace(stale, state="skipped", detail=detail) for stale in self._waiting.pop(edit.note_id)
+            ]
 
     def _blocked(self, change: Change) -> bool:
         """It adds a note that is there or was erased, waits already, or would build on a change that is held."""

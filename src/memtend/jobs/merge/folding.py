@@ -9,6 +9,7 @@ from typing import Any
 
 from memtend.jobs.merge.candidates import Group, Pair
 from memtend.jobs.merge.matching import Match, Matcher, loses_trust, survivor_rank
+from memtend.jobs.merge.second_opinion import with_second_opinion
 from memtend.language.duplicates import Fit
 from memtend.records import operations
 from memtend.records.change import Change, Edit, retire, update
@@ -60,7 +61,8 @@ class Folding:
             pairs |= {pair: self._put_off.pop(pair) for pair in list(self._put_off) if not survivors.isdisjoint(pair)}
 
     def doubtful(self) -> Iterator[Change]:
-        for match in filter(self._open, self._doubtful):
+        doubtful = list(filter(self._open, self._doubtful))
+        for match in filter(self._open, with_second_opinion(self._view, self._matcher, doubtful)):
             yield self._merge(match, "the other note seems to say everything it says")
 
     def _exact_rank(self, note: Note) -> tuple[object, ...]:
