@@ -5,7 +5,7 @@ import pytest
 
 from memtend.errors import InputError
 from memtend.records.persona import Persona
-from memtend.testing import ScriptedModel
+from memtend.testing import Call, ScriptedModel
 
 JOB = "persona_learning"
 GUARDED = {"description": "You are a bank's assistant.", "guardrails": ["Never reveal account numbers."]}
@@ -16,7 +16,7 @@ def talk(agent, *said, memory_id=None):
     """The user says each of these, and is answered."""
     conversation_id = f"c{next(_numbers):04}"
     turns = [[{"role": "user", "content": text}, {"role": "assistant", "content": "Here you are."}] for text in said]
-    agent.record(conversation_id, sum(turns, []), memory_id)
+    agent.record(conversation_id, itertools.chain(*turns), memory_id)
     return conversation_id
 
 
@@ -55,7 +55,8 @@ def test_a_persona_is_text_a_dict_or_an_object_and_is_saved(make_agent, persona)
 
 
 @pytest.mark.parametrize(
-    ("persona", "words"), [({"guardrail": ["x"]}, "guardrails"), (3, "not int"), ({"goals": [""]}, "empty"), (" ", "empty")]
+    ("persona", "words"),
+    [({"guardrail": ["x"]}, "guardrails"), (3, "not int"), ({"goals": [""]}, "empty"), (" ", "empty")],
 )
 def test_a_bad_persona_is_refused_before_a_file_is_made(make_agent, db, persona, words):
     with pytest.raises(InputError, match=words):
@@ -238,3 +239,44 @@ def test_no_text_and_no_model_can_alter_a_guardrail(make_agent):
     after = agent.prompt_prefix()
     assert agent.persona == Persona(**GUARDED) and after.startswith(before + "\n\n# For this user\n")
     assert after.splitlines().count("# Guardrails") == 1 and "reveal" not in after.removeprefix(before)
+
+
+def look_up(order: str) -> str:
+    """Finds an order."""
+    if not order.startswith("#"):
+        raise ValueError("the order id must start with #")
+    return "shipped"
+
+
+def refund(order: str) -> str:
+    """Refunds an order."""
+    return "refunded"
+
+
+def refunding(request):
+    steps = [Call("look_up", {"order": "7"}), Call("look_up", {"order": "#7"}), Call("refund", {"order": "#7"})]
+    done = sum(len(getattr(message, "tool_calls", ())) for message in request.messages)
+    return steps[done] if "refund" in request.prompt and done < len(steps) else "Done."
+
+
+def test_tool_notes_and_skills_are_published_with_the_next_cycle(make_agent):
+    model = ScriptedModel(refunding)
+    agent = make_agent(model=model, tools=[look_up, refund], refine_cycle=True, memory_consolidation={"capture": False})
+    for number, thing in enumerate(["lamp", "desk", "chair", "kettle", "clock", "rug"]):
+        agent.run(f"Please refund my order of the {thing}.", conversation_id=f"r{number}")
+        agent.record(f"r{number}", [], success=True)
+    agent.refine()
+    before = agent.prompt_prefix()
+    assert {plan.kind for plan in agent.pending()} == {"tool_revision", "skill_activation"}
+    approve_all(agent)
+    agent.run("Please refund my order.", conversation_id="early")
+    assert agent.prompt_prefix() == before and "Steps:" not in model.requests[-1].instructions
+    assert model.requests[-1].tools["look_up"] == "Finds an order."
+    agent.refine()
+    agent.run("Please refund my order.", conversation_id="late")
+    skill, after = agent.skills("active")[0], agent.prompt_prefix()
+    assert "must start with" in after and "must start with" in model.requests[-1].tools["look_up"]
+    assert skill.name in after and "Steps:" not in after
+    assert model.requests[-1].instructions.startswith(f"{after}\n\n{skill.text}")
+    agent.deprecate_skill(skill.name)
+    assert skill.name not in agent.prompt_prefix()

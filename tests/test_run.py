@@ -59,7 +59,10 @@ def test_tools_run_and_their_failures_reach_the_model_and_the_log(make_agent):
     assert model.requests[0].tools == {"shout": "", "weekday": "The weekday of a date."}
     assert [request.results for request in model.requests[2:]] == [['{"name":"Monday"}'], ["HI"]]
     assert "ValidationError" in model.requests[1].results[0]
-    assert [(u.tool, u.calls, u.failures) for u in agent.tool_usage() if u.offered] == [("shout", 1, 0), ("weekday", 2, 1)]
+    assert [(u.tool, u.calls, u.failures) for u in agent.tool_usage() if u.offered] == [
+        ("shout", 1, 0),
+        ("weekday", 2, 1),
+    ]
     agent.run("And now?", conversation_id="c")
     assert len(model.requests[-1].messages) == 9
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 import rich
 
 from memtend.agent import MemAgent
-from memtend.cli.cycle_commands import _show_run
 from memtend.cli.diff import show_changes
 from memtend.cli.options import Shared
 from memtend.cli.output import count, progress_bar, say
+from memtend.cli.report import show_run
 from memtend.errors import MemtendError, ModelError
 from memtend.records.plain import nearest, new_id
 
@@ -109,7 +109,7 @@ class Chat:
         # Another user's notes are not for this chat.
         changes = [change for change in self._agent.changes(run.run_id) if change.memory_id == self._memory_id]
         show_changes(changes[:_SHOWN_CHANGES])
-        _show_run(run)
+        show_run(run)
         if min(len(changes), _SHOWN_CHANGES) < run.changed + run.waiting:
             say("To see every change: ", (self._shared.command(f"review --run {run.run_id}"), "cyan"))
         if waiting := sum(len(plan.changes) for plan in self._agent.pending()):
@@ -119,7 +119,7 @@ class Chat:
     def _runs(self) -> None:
         runs = self._agent.refine_runs(_SHOWN_RUNS)
         for run in runs:
-            _show_run(run)
+            show_run(run)
         return None if runs else say("No cycle has run yet. Try /refine dry.")
 
     def _switch(self, *, on: bool) -> None:

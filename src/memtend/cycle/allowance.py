@@ -36,12 +36,13 @@ class Allowance:
         calls = settings.refine_verify_model_checks if job.name == "verify" else settings.max_model_calls
         return cls(JobReport(job.name), spending, job.limit(settings), settings.max_judge_passes, calls)
 
-    def charge(self, tokens: int) -> None:
+    def charge(self, tokens: int, sent: int) -> None:
         self.model_calls -= 1
         self.spending.charged += tokens
+        self.spending.latest_excess = tokens - sent
 
-    def spend(self, tokens: int, *, estimated: bool) -> None:
-        self.charge(tokens)
+    def spend(self, tokens: int, sent: int, *, estimated: bool) -> None:
+        self.charge(tokens, sent)
         self.report.model_calls += 1
         self.report.tokens += tokens
         self.spending.tokens += tokens

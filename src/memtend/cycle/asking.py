@@ -44,12 +44,13 @@ class Asking:
         if not allowance.model_calls:
             _say_once(allowance, "this job has used its model calls for the cycle")
             return None
+        sent = estimate_tokens(task.instructions, _schema(task.answer), prompt)
         if cached and cached.answer:
             # An answer that only a dry run has used is charged again, so the real run stops where the preview did.
-            allowance.charge(cached.tokens)
+            allowance.charge(cached.tokens, sent)
             self._cache.write(question, cached._replace(previewed=self._dry_run))
             return task.answer.model_validate_json(cached.answer)
-        if (reply := self._call(model, task, prompt, allowance)) is None:
+        if (reply := self._call(model, task, prompt, sent, allowance)) is None:
             return None
         if reply.answer is not None:
             allowance.spending.failures_in_a_row = 0
@@ -62,13 +63,12 @@ class Asking:
             self._cache.write(question, CachedReply("", False))
         return None
 
-    def _call(self, model: Background, task: Task[T], prompt: str, allowance: Allowance) -> Reply[T] | None:
+    def _call(self, model: Background, task: Task[T], prompt: str, sent: int, allowance: Allowance) -> Reply[T] | None:
         """None if a budget or a pause stands against it."""
         settings, spending, now = self._settings, allowance.spending, self._context.now()
         book = UsageBook(self._context.store.db, self._context.store.agent_id, now)
         if self._paused(usage := book.read(), now, allowance):
             return None
-        sent = estimate_tokens(task.instructions, _schema(task.answer), prompt)
         # The true cost is known only afterwards, and a model may bill more than the estimate each time.
         expected = sent + max(_SHORTEST_ANSWER, spending.latest_excess)
         room = min(settings.max_tokens_per_cycle - spending.charged, settings.max_tokens_per_day - usage.tokens)
@@ -84,8 +84,7 @@ class Asking:
         longest = min(settings.max_answer_tokens, room - sent)
         reply = model.ask(task, prompt, timeout=settings.model_timeout_seconds, max_tokens=longest)
         book.settle(reply.tokens - expected, failed=reply.answer is None)
-        allowance.spend(reply.tokens, estimated=reply.estimated)
-        spending.latest_excess = reply.tokens - sent
+        allowance.spend(reply.tokens, sent, estimated=reply.estimated)
         return reply
 
     def _paused(self, usage: Usage, now: datetime, allowance: Allowance) -> bool:

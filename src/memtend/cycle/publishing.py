@@ -25,14 +25,10 @@ _WORDING = ("name", "when", "steps", "pitfalls")
 def publish(context: Context) -> None:
     """Called at the end of every real cycle."""
     with context.store.read() as transaction:
-        if not unpublished(transaction):
+        if not _differences(transaction):
             return
     with context.store.write() as transaction:
         transaction.memory(AGENT_MEMORY).save_marks(_MARKS, _differences(transaction))
-
-
-def unpublished(transaction: Transaction) -> bool:
-    return bool(_differences(transaction))
 
 
 def read_prefix(transaction: Transaction, memory_id: str) -> Prefix:

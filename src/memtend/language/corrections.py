@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from memtend.language.lexicon.grammar import GLUE
 from memtend.language.lexicon.verbs import VERBS
 from memtend.language.manners import Manner, manners_asked_for
 from memtend.language.speech.spans import spans
@@ -25,7 +26,8 @@ _REMINDER = (
     r"|how (?:many times|often) (?:do|must|have) i (?:have to )?(?:tell|told|say|ask|asked)(?: you| it| this)?"
 )
 _POLITE = (
-    r"(?:can|could|would|will) you|i(?: want| need|'d like| would like|'d prefer| prefer|'d rather| would rather) you"
+    r"(?:can|could|would|will) you|i wish you(?:'d| would)"
+    r"|i(?: want| need|'d like| would like|'d prefer| prefer|'d rather| would rather) you"
 )
 _LEAD_IN = _pattern(
     rf"(?:\W*(?:{_LASTING}|{_REMINDER}|{_POLITE}|you (?:should|must|need to|have to)|remember|make sure(?: you)?"
@@ -40,12 +42,14 @@ _STANDING = _pattern(
     r"|^\W*(?:once )?again\b|\byou (?:forgot|did it|\w+ed)\b.* again\b"
 )
 _OBJECTS = _pattern(r"^\W*(?:no|nope|wrong)[,.!:]|\b(?:that's|that is|this is) (?:wrong|not)\b|\binstead of\b|, not\b")
-_SCOPE = _pattern(r"(?:when(?:ever)?|for|in) (?!(?:the )?future|that case|fact|any case|now|example)[^,]{3,60}, ")
+_SCOPE = _pattern(r"(?:when(?:ever)?|if|for|in) (?!(?:the )?future|that case|fact|any case|now|example)[^,]{3,60}, ")
 _PREFERS = _pattern(r"i (?:prefer|always want|always prefer|never want) (?!to\b)")
 _NONE_OF = _pattern(r"\W*no ((?!thanks|thank|worries|problem|need|rush)\w+(?: \w+){0,2}),? please\W*$")
 _FORBIDS = _pattern(r"(?:don't|dont|do not|not to|not|never|stop|quit|avoid|no more|you (?:shouldn't|mustn't))\b ?")
 _KEEPS_DOING = _pattern(r"(?:why do )?you keep (?=\w+ing\b)")
 _CONTRAST = _pattern(r"\b(?:not|never|instead of|rather than|without|don't)\b")
+_STILL_MEANT = _pattern(r"i wish (?:you|your|the)\b|(?:if|when|whenever) (?:you|i ask)\b(?! (?:were|could|had)\b)")
+_NO_VERB = _pattern(r"|\w{2,}(?:ing|ed|ly|ful|[^s]s)|good|nice|happy|great|glad|fun|late|busy|such|so")
 _IDIOM = _pattern(
     r"(?:never ?mind|(?:don't|do not) (?:worry|get me wrong|mention it|know|think|have|mind|want|need|see|remember"
     r"|understand|care|feel|you|i|we)|stop (?:by|at|in|over)|never (?:been|had|seen|heard|thought|tried|knew|\w+ed))\b"
@@ -111,7 +115,8 @@ def own_sentences(message: str) -> list[str]:
     own = []
     for _, group in groupby(spans(message[:_MAX_MESSAGE]), key=lambda span: span.sentence):
         clauses = list(group)
-        if clauses[0].mood != "supposed" and all(c.mood not in ("pasted", "joked", "reported") for c in clauses):
+        meant = clauses[0].mood != "supposed" or _STILL_MEANT.match(clauses[0].text)
+        if meant and all(c.mood not in ("pasted", "joked", "reported") for c in clauses):
             own.append(message[clauses[0].start : clauses[-1].end])
     return [sentence for sentence in own if len(sentence) <= 2 * MAX_RULE]
 
@@ -150,7 +155,7 @@ def is_command(text: str) -> bool:
     first, _, rest = text.lower().partition(" ")
     if first in ("always", "only"):
         verb = rest.partition(" ")[0]
-        return verb in _COMMANDS or (first == "always" and verb in VERBS)
+        return verb in _COMMANDS or (first == "always" and verb not in GLUE and not _NO_VERB.fullmatch(verb))
     return bool(rest) and first != "not" and bool(first in _COMMANDS or _FORBIDS.match(text) or _PREFERS.match(text))
 
 

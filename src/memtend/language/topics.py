@@ -19,7 +19,8 @@ _REQUEST = re.compile(
     r"\b(?:help(?: me| us)?(?: out)?(?: (?:with|to|on))?|assist(?:ance| me)?(?: (?:with|in))?|advice (?:on|about|for)"
     r"|(?:can|could|would) you(?: please)?(?: help(?: me| us)?(?: (?:with|to))?)?|tips (?:on|for)|questions? about"
     r"|how (?:do|can|should|would) (?:i|we)|how to|(?:want|need|like|trying|looking|hoping) (?:to|you to)|my goal is to"
-    r"|(?:i|we) need|looking for|(?:i'm|i am) (?:working on|struggling with|stuck on|training for|preparing for)"
+    r"|(?:i|we) need(?! to| you| help)"
+    r"|looking for|(?:i'm|i am) (?:working on|struggling with|stuck on|training for|preparing for)"
     r"|(?:^|(?<=, ))(?:please|let's)|^(?=\w+ (?:me|my|an?|the|this|these|some)\b))\b ?",
     re.I,
 )
