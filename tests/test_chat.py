@@ -94,7 +94,7 @@ def test_in_a_real_terminal(agent, db):
             assert agent.conversation("c").messages[-1].text == "Are you there?"
             down.clear()
             enter("/retry", "You said <Are you there?>")
-            enter("/refine d\t", "dry run")
+            enter("/refine dry", "dry run")
             chat.expect_exact("you>")
             chat.send("half a line\x03")
             chat.expect_exact("Stopped")

@@ -260,8 +260,8 @@ def refunding(request):
 
 
 def test_tool_notes_and_skills_are_published_with_the_next_cycle(make_agent):
-    model = ScriptedModel(refunding)
-    agent = make_agent(model=model, tools=[look_up, refund], refine_cycle=True, memory_consolidation={"capture": False})
+    model, tuning = ScriptedModel(refunding), {"capture": False, "holdout_share": 0}
+    agent = make_agent(model=model, tools=[look_up, refund], refine_cycle=True, memory_consolidation=tuning)
     for number, thing in enumerate(["lamp", "desk", "chair", "kettle", "clock", "rug"]):
         agent.run(f"Please refund my order of the {thing}.", conversation_id=f"r{number}")
         agent.record(f"r{number}", [], success=True)
