@@ -12,7 +12,7 @@ install: .venv/.installed
 	touch $@
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(PYTEST_OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

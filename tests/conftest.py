@@ -15,7 +15,11 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     listed = metafunc.module.__name__.removeprefix("test_") in databases.ON_BOTH
     wanted = listed or metafunc.config.getoption("--all-on-postgres")
-    if wanted and "database" in metafunc.fixturenames and metafunc.function.__name__ not in databases.SQLITE_ONLY:
+    chosen = any(mark.args[0] == "database" for mark in metafunc.definition.iter_markers("parametrize"))
+    free = (
+        "database" in metafunc.fixturenames and not chosen and metafunc.function.__name__ not in databases.SQLITE_ONLY
+    )
+    if wanted and free:
         metafunc.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
 
 

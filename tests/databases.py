@@ -5,15 +5,17 @@ import secrets
 import sqlite3
 from contextlib import closing, contextmanager
 
+import pytest
 from sqlalchemy import make_url
 
 SERVER = os.environ.get("MEMTEND_TEST_POSTGRES")
 NO_SERVER = "needs PostgreSQL: set MEMTEND_TEST_POSTGRES to the URL of a database that tests may write to"
+ON_POSTGRES = pytest.mark.parametrize("database", [pytest.param("postgres", marks=pytest.mark.postgres)])
 
 # The store and the cycle. Their tests that use the `db` fixture run on both databases.
 ON_BOTH = set(
-    """compact concurrency cycle decay erase export_round_trip isolation kill merge_rules notes own_jobs recall
-    retention review settings source_rule undo""".split()
+    """compact concurrency counters cycle decay erase export_round_trip isolation kill merge_rules notes outages own_jobs recall
+    retention review schedule settings sharing source_rule undo worker""".split()
 )
 # These look at the file itself.
 SQLITE_ONLY = {

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from databases import is_postgres
 from fakes import open_agent
 from helpers import live, sql
 
@@ -54,7 +55,7 @@ def test_nothing_is_lost_or_half_applied(make_agent, db, tmp_path, point):
     assert subprocess.run([sys.executable, __file__, db, point], timeout=120).returncode == -signal.SIGKILL
 
     agent, committed = make_agent(), POINTS[point][3]
-    assert sql(db, "PRAGMA integrity_check") == [("ok",)]
+    assert is_postgres(db) or sql(db, "PRAGMA integrity_check") == [("ok",)]
     assert [note.text for note in agent.notes()] == texts
     [killed] = agent.refine_runs()
     journalled = {(c.change_id, *c.targets) for c in agent.changes(killed.run_id)}

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import cache
 
 from memtend.errors import StoreError
 from memtend.front.base import given
@@ -98,5 +99,10 @@ class ScheduleMethods(Core):
             elif not isinstance(choice, Saved):
                 models[role] = None
                 if choice is not None:
-                    _log.warning("a worker cannot rebuild this %s, and runs with none unless given --factory", role)
+                    _warn_once(f"a worker cannot rebuild your {role} object, and runs with none unless given --factory")
         return models
+
+
+@cache
+def _warn_once(message: str) -> None:
+    _log.warning(message)
