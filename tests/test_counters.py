@@ -72,8 +72,13 @@ def test_a_count_that_meets_a_running_cycle_is_kept(make_agent):
 
 def test_neither_record_nor_recall_waits_for_the_cycle(agent):
     started, go_on = threading.Event(), threading.Event()
-    slow = Job("merge", lambda view, settings, now: (started.set(), go_on.wait(60)) and ())
-    agent._jobs = tuple(slow if job.name == "merge" else job for job in agent._jobs)
+
+    def slow(view, settings, now):
+        started.set()
+        go_on.wait(60)
+        return ()
+
+    agent._jobs = tuple(Job("merge", slow) if job.name == "merge" else job for job in agent._jobs)
     note = agent.remember("Mia rows.")
     turns(agent, 20)
     assert started.wait(60)

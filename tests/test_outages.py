@@ -12,7 +12,7 @@ from sqlalchemy import event
 from memtend import StoreError
 from memtend.cycle.apply import Applier
 
-LONG = "Mia rows on the river. " * 2000
+LONG = f"Mia has the key {'0f' * 20_000}."
 # The error that PostgreSQL raises when it cannot extend a table.
 NO_ROOM = """CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full
     USING MESSAGE = 'could not extend file: No space left on device', DETAIL = NEW::text; END $$;

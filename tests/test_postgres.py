@@ -42,10 +42,12 @@ def test_a_store_moves_from_sqlite_whole(make_agent, tmp_path):
             old.remember(text, user, at=at, metadata={"odd": "100% \\ ' \0"})
         old.set_attribute("Acme", "seat", "Bern", user)
     run = old.refine()
+    old.schedule_refine_cycle(dry_run=True)
     old.erase("ben", conversation_id="chat")
     (tmp_path / "all.jsonl").write_text("".join(line.rstrip("\n") + "\n" for line in old.export()))
     new.import_files(tmp_path / "all.jsonl")
     assert list(new.export()) == list(old.export())
+    assert new.refine_schedule() == old.refine_schedule()
     assert found(new, "Where does Mia live?", "ana") == found(old, "Where does Mia live?", "ana")
     assert len(new.undo(run.run_id).done) == len(old.undo(run.run_id).done) > 0
 

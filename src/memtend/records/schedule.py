@@ -3,9 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from memtend.records.plain import to_plain
+
+
+@dataclass(frozen=True)
+class SavedSchedule:
+    """What an export carries. The interval is a setting, and an imported schedule is due at once."""
+
+    dry_run: bool
+    models: Mapping[Literal["embedder", "judge"], str | None]
 
 
 @dataclass(frozen=True)

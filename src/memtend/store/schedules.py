@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, select, update
 
-from memtend.records.schedule import Schedule
+from memtend.records.schedule import SavedSchedule, Schedule
 from memtend.records.settings.schedule import ScheduleSettings
 from memtend.store.database import Database
 from memtend.store.schedule_schema import counters, schedules
 from memtend.store.schema import agents, from_micros, to_micros
+from memtend.store.store import Transaction
 
 _DEFAULTS = ScheduleSettings().model_dump()
 
@@ -40,13 +41,19 @@ def find_schedules(connection: Connection, agent_id: str | None = None) -> list[
 
 
 def save_schedule(
-    db: Database, connection: Connection, agent_id: str, dry_run: bool, models: Mapping[str, str | None], now: datetime
+    db: Database, connection: Connection, agent_id: str, dry_run: bool, models: Mapping[Any, str | None], now: datetime
 ) -> None:
     """Saving it again, as at each start of an application, keeps its time. Starting or ending a trial does not."""
     values = {"agent_id": agent_id, "dry_run": dry_run, "models": json.dumps(models)}
     if not connection.execute(update(schedules).filter_by(agent_id=agent_id, dry_run=dry_run).values(values)).rowcount:
         new = {"created_at": to_micros(now), "last_at": None, "retry_at": None, "failures": 0}
         db.upsert(connection, schedules, [values | new])
+
+
+def restore_schedule(transaction: Transaction, saved: SavedSchedule, now: datetime) -> None:
+    """From an export, unless the agent has one."""
+    if not find_schedules(transaction.connection, transaction.agent_id):
+        save_schedule(transaction.db, transaction.connection, transaction.agent_id, saved.dry_run, saved.models, now)
 
 
 def make_due(connection: Connection, agent_id: str, now: datetime) -> None:
