@@ -8,18 +8,24 @@ if TYPE_CHECKING:
     from memtend.errors import InputError, MemtendError, ModelError, NotFoundError, StoreError
     from memtend.jobs.job import Job, View
     from memtend.records.change import Change, add, keep, retire, update
+    from memtend.records.check import Check, CheckReport
     from memtend.records.conversation import Conversation, Message
     from memtend.records.entity import Entity
+    from memtend.records.health import Health
     from memtend.records.note import Hit, Note, Source
     from memtend.records.persona import Persona
     from memtend.records.run import Outcome, Plan, RefineRun
+    from memtend.records.schedule import Schedule
     from memtend.records.skills import Skill
     from memtend.records.tools import Tool, ToolRevision
 
 __all__ = [
     "Change",
+    "Check",
+    "CheckReport",
     "Conversation",
     "Entity",
+    "Health",
     "Hit",
     "InputError",
     "Job",
@@ -33,6 +39,7 @@ __all__ = [
     "Persona",
     "Plan",
     "RefineRun",
+    "Schedule",
     "Skill",
     "Source",
     "StoreError",
@@ -47,11 +54,14 @@ __all__ = [
 _HOMES = (
     "errors",
     "records.change",
+    "records.check",
     "records.conversation",
     "records.entity",
+    "records.health",
     "records.note",
     "records.persona",
     "records.run",
+    "records.schedule",
     "records.skills",
     "records.tools",
     "jobs.job",

@@ -15,9 +15,11 @@ from memtend.records.entry import Name, check_text
 from memtend.records.note import AGENT_MEMORY, Note
 from memtend.records.plain import to_plain
 from memtend.records.run import RefineRun
+from memtend.records.schedule import SavedSchedule
 from memtend.records.settings import Settings
 from memtend.store.journal import read_change
 from memtend.store.runs import REPORT
+from memtend.store.schedules import find_schedules
 
 RECORD = "memtend_record"
 _NAMES = TypeAdapter(list[Name])
@@ -55,6 +57,8 @@ def export_lines(context: Context, memory_id: str | None, *, notes_only: bool) -
                 yield _line({RECORD: "approval", "rule": rule, "approver": approver})
             if chosen := transaction.settings().chosen():
                 yield _line({RECORD: "settings", "settings": chosen})
+            for schedule in find_schedules(transaction.connection, transaction.agent_id):
+                yield _line({RECORD: "schedule", "dry_run": schedule.dry_run, "models": schedule.models})
 
 
 def _line(values: Mapping[str, Any]) -> str:
@@ -87,6 +91,7 @@ class Bundle:
     runs: list[RefineRun] = field(default_factory=list)
     approvals: dict[str, str] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    schedule: SavedSchedule | None = None
 
     def add_record(self, row: Mapping[str, Any]) -> None:
         try:
@@ -122,5 +127,7 @@ class Bundle:
                 self.approvals.update([names("rule", "approver")])
             case "settings":
                 self.settings = Settings.read(row["settings"]).chosen()
+            case "schedule":
+                self.schedule = TypeAdapter(SavedSchedule).validate_python(row)
             case other:
                 raise InputError(f"records of the type {other!r:.30} come from a newer memtend; upgrade to import them")

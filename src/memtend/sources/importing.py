@@ -17,6 +17,7 @@ from memtend.records.settings import Settings
 from memtend.sources.bundle import Bundle
 from memtend.sources.gathering import composed
 from memtend.store.journal import without_text
+from memtend.store.schedules import restore_schedule
 from memtend.store.store import Transaction
 
 
@@ -45,6 +46,8 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
             report.added += len(new)
         gone = _store_conversations(transaction, bundle, report)
         _store_records(transaction, bundle, erased)
+        if bundle.schedule:
+            restore_schedule(transaction, bundle.schedule, context.now())
         for name in erased:
             transaction.runs.erase_errors(name)
     report.already_there += len(bundle.notes) - report.added - sum(map(len, erased.values()))
