@@ -34,7 +34,8 @@ class Placing:
     ) -> Iterator[Change]:
         notes = [self._note(conversation_id, message, fact) for fact in facts]
         new = [(note, fact) for note, fact in zip(notes, facts, strict=True) if not self._known(note)]
-        self._view.embed([note for note, _ in new])
+        if not self._view.urgent:  # outside a cycle vectors follow the commit, so a failing embedder loses nothing
+            self._view.embed([note for note, _ in new])
         for note, fact in new:
             waits = self._reviewed and not self._view.policy(note).auto_apply
             note = replace(note, confidence=_PROPOSED_CONFIDENCE) if proposed else note

@@ -12,10 +12,15 @@ from memtend.language.speech.spans import Span, spans
 from memtend.language.speech.stated import GOAL, Claim, Stated
 from memtend.language.speech.tastes import Tastes
 
+MAX_MESSAGE = 20_000
+"""Characters. What comes later in a message is taken for a pasted document."""
 MAX_CLAUSE = 500
 """Characters. A longer run of words without a break is not somebody talking."""
 _GIVES_NAME = re.compile(r"\W*(?:please |just )?call me\b", re.I)
-_WORK = re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) (?-i:[A-Z]))", re.I)
+_TOPICS = {
+    "work": re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) [A-Z])"),
+    "move": re.compile(r"\b(?:I|[Ww]e)(?:['’]ve)? (?:\w+ )?(?:moved|relocated)\b(?! (?:my|the|our|it)\b)"),
+}
 _DANGLING = re.compile(r"\b(?:it|that|them|they|ones?)\b", re.I)
 _DASHES = ("-", "--", "–", "—", ":")
 _THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
@@ -28,6 +33,9 @@ class _Clause:
     plain: Plain
     claims: list[Claim]
     sort: lasting.Sort | None
+    """Set if it is kept in its own words."""
+    rest: list[str]
+    """What it says beside its claims."""
 
 
 def stated(message: str, at: datetime | None = None, speaker: str | None = None) -> list[Stated]:
@@ -62,7 +70,9 @@ def own_sentence(words: str, speaker: str | None) -> str:
 
 def _readable(message: str) -> list[Span]:
     kept: list[Span] = []
-    for span in spans(message):
+    found = spans(message[:MAX_MESSAGE])
+    cut_off = found[-1].sentence if len(message) > MAX_MESSAGE and found else None
+    for span in (span for span in found if span.sentence != cut_off):
         own = span.mood == "asserted" or (span.mood == "requested" and _GIVES_NAME.match(span.text))
         if not own or len(span.text) > MAX_CLAUSE or lasting.holds_secret(span.text):
             continue
@@ -75,21 +85,27 @@ def _readable(message: str) -> list[Span]:
 
 def _read(message: str, sentence: list[Span]) -> list[_Clause]:
     whole = message[sentence[0].start : sentence[-1].end]
-    tastes, about_work = Tastes(whole), bool(_WORK.search(whole))
+    tastes, topics = Tastes(whole), frozenset(name for name, words in _TOPICS.items() if words.search(whole))
     clauses: list[_Clause] = []
     for span in sentence:
         said = plain(span.text, follows_i=bool(clauses) and clauses[-1].plain.text.startswith("I "))
         if clauses and clauses[-1].plain.to_remember and not clauses[-1].plain.text:  # "Remember: ..."
             said = replace(said, to_remember=True)
-        said = replace(said, about_work=about_work)
-        claims, unread = [], False
-        for part in predicates(said.text):
-            found = [*attributes.claims(part, said), *tastes.claims(part, said)]
-            claims += found
-            unread |= _says_more(part, found) and lasting.sort_of(replace(said, text=part)) is not None
-        sort = (lasting.sort_of(said) or "fact") if unread else None
-        clauses.append(_Clause(span, said, claims, sort))
+        clauses.append(_clause(span, replace(said, topics=topics), tastes))
     return clauses
+
+
+def _clause(span: Span, said: Plain, tastes: Tastes) -> _Clause:
+    claims, unread = [], []
+    for part in predicates(said.text):
+        found = [*attributes.claims(part, said), *tastes.claims(part, said)]
+        claims += found
+        if _says_more(part, found) and lasting.sort_of(replace(said, text=part)):
+            unread.append(part)
+    if any(claim.attribute not in attributes.COMPANIONS for claim in claims):
+        # Kept whole, "I live in Leeds and own a boat" would outlast the home.
+        return _Clause(span, said, claims, None, unread)
+    return _Clause(span, said, claims, (lasting.sort_of(said) or "fact") if unread else None, [])
 
 
 def _says_more(clause: str, claims: list[Claim]) -> bool:
@@ -110,6 +126,7 @@ def _in_sentence(message: str, sentence: list[Span], before: Span | None, speake
             )
             wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
             yield Stated(f"{speaker or 'User'}{wording}.", message[naming.span.start : clause.span.end], claim=claim)
+        yield from (Stated(own_sentence(part, speaker), clause.span.text) for part in clause.rest)
     for span in (clause.span for clause in clauses if reflection.is_feedback(clause.plain.text)):
         yield Stated(own_sentence(span.text, speaker), span.text, "episodic", feedback=True)
     for run in _runs(message, clauses):
@@ -153,6 +170,6 @@ def dated(fact: Stated, said_at: datetime | None) -> Stated:
     if fact.claim and fact.claim.wording:
         return replace(fact, at=said_at)
     if said_at is None:
-        return replace(fact, unanchored=dates.find(fact.text))
+        return fact  # its "yesterday" stays as it is, and verify flags it
     resolved = dates.resolve(fact.text, said_at) if fact.kind == "episodic" else None
     return replace(fact, text=dates.annotate(fact.text, said_at), at=min(resolved.at, said_at) if resolved else said_at)

@@ -1,6 +1,7 @@
 """Finds the parts of a message that its writer did not say: code, quotations and pasted text."""
 
 import re
+from collections.abc import Iterator
 
 Range = tuple[int, int]
 
@@ -18,13 +19,13 @@ _TELLING = r"(?:said|says|wrote|writes|written|sent|texted|posted|replied|reads|
 _BLOCKS = re.compile(
     r"""
     (```|~~~|\"\"\").*?(?:\1|\Z)
-  | <(?P<tag>[A-Za-z][\w-]{0,30})(?:\s[^<>]{0,200})?>(?=.{0,20000}?</(?P=tag)>).*?</(?P=tag)>
   | ^[ \t]*>[^\n]*
-  | ^(?:[ ]{4}|\t)(?![ \t]*(?:[-*•]|\d+[.)])[ ])[^\n]*
+  | (?<=\S\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*(?:[-*•]|\d+[.)])[ ])[^\n]*\n?)+
   | ^[ \t]*(?:-{2,}[ ]*(?i:forwarded|original)|(?i:begin[ ]forwarded)|(?:From|Subject):[ ]|Dear[ ][A-Z]).*
     """,
     re.X | re.S | re.M,
 )
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,30})(?:\s[^<>]{0,200})?>")
 _QUOTED = re.compile(
     r"""\"[^"]{1,4000}"|“[^“”]{1,4000}”|„[^„“”]{1,4000}[“”]|«[^«»]{1,4000}»|`[^`\n]{1,400}`"""
     r"""|(?<![\w*])\*(?=[A-Z])[^*\n]{1,80}\*(?![\w*])"""
@@ -36,7 +37,9 @@ _HANDS_OVER = re.compile(
     rf"""
     (?:(?:^|(?<=[.!?,][ ])|\b(?:please|you|to|me|and)[ ]){_EDITING}\b[^.!?:\n]{{0,80}}[.?]?[ ]*(?::|\n)
     | \b{_EDITING}[ ](?:this|these|the[ ]following)(?:[ ]\w+){{0,4}}[ ]?[.?,–—-][ ]
-    | (?:^|\b(?:please|you)[ ])(?:fix|correct|check|improve)[ ](?:the|my)[ ](?:grammar|spelling|english|typos)[^.?\n]{{0,30}}[.?]
+    | (?:^|\b(?:please|you)[ ])(?:fix|correct|check|improve)[ ](?:the|my)[ ]
+        (?:grammar|spelling|english|typos)[^.?\n]{{0,30}}[.?]
+    | \b(?:(?<!have[ ])to[ ]say[ ]*:|here(?:['’]s|[ ]is)[ ]what[ ][^.!?:\n]{{1,40}}[ ]{_TELLING}(?:[ ]me)?[.:])
     | \b(?:how[ ](?:do|would)[ ](?:you|I)[ ]say|what[ ]does[ ]this[ ]\w+|is[ ]this[ ](?:\w+[ ])?(?:correct|right))
         [^.!?:\n]{{0,40}}[:?]
     | \b(?:here(?:['’]s|[ ]is|[ ]are)|below[ ]is|this|these|following|got|received|found|pasted?|pasting|from|an?)
@@ -60,8 +63,8 @@ _TITLE_WORDS = 8
 def not_their_own(text: str) -> list[Range]:
     """Sorted ranges that do not overlap. A quoted title or term is part of the writer's own sentence."""
     ranges = [match.span() for match in _BLOCKS.finditer(text)]
-    quoted = [match.span() for match in _QUOTED.finditer(text) if not _is_title(match[0])]
-    ranges += quoted
+    ranges += _tagged(text)
+    ranges += [match.span() for match in _QUOTED.finditer(text) if not _is_title(match[0])]
     ranges += [match.span() for match in _LABELLED_LINE.finditer(text) if not _OWN_LABELS.fullmatch(match[1])]
     ends = dict(ranges)
     for match in _HANDS_OVER.finditer(text):
@@ -76,6 +79,15 @@ def not_their_own(text: str) -> list[Range]:
 
 def titles(text: str) -> list[Range]:
     return [match.span() for match in _QUOTED.finditer(text) if _is_title(match[0])]
+
+
+def _tagged(text: str) -> Iterator[Range]:
+    opened: dict[str, int] = {}
+    for tag in _TAG.finditer(text):
+        if not tag[1]:
+            opened.setdefault(tag[2], tag.start())
+        elif tag[2] in opened:
+            yield opened.pop(tag[2]), tag.end()
 
 
 def _is_title(quoted: str) -> bool:

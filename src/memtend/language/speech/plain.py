@@ -27,7 +27,8 @@ _FILLERS = (
     "and|but|so|also|plus|yet|well|oh|ah|um|uh|hmm+|hi|hey|hello|ok|okay|yes|yeah|yep|nope|nah|no(?! longer)|wait|sorry"
     "|actually|honestly|anyway|btw|fyi|by the way|to be honest|tbh|personally|you know|for example|for instance|thanks"
     "|for the record|for context|for what it is worth|just so you know|in fact|of course|unfortunately|fortunately"
-    "|sadly|luckily|because|although|though|whereas|given that|(?:since|as)(?= (?:I|my|we)\\b)|correction|update"
+    "|sadly|luckily|because|although|though|whereas|given that|now that"
+    "|(?:since|as)(?= (?:I|my|we)\\b)|correction|update"
     "|quick update|good news|big news|guess what|scratch that|heads up|in real life|in reality|seriously|then"
 )
 _FRAMES = (
@@ -39,8 +40,10 @@ _FRAMES = (
     r"(?:admit|say|mention|confess|share|add|tell you|let you know)(?: that)?(?= (?:I|my|we)\b|$)"
     r"|(?:this|that|it|which) (?:\w+ )?reminds me(?: that)?(?= (?:I|my|we)\b)"
     r"|[\w ]{0,60}(?:reminds me|remembered|thinking about [\w ]{0,40}?)(?: of)? ?(?:how much|why)(?= I\b)"
-    r"|(?:as|like) I (?:said|mentioned|told you)(?: before| earlier)?|I meant?(?: that| to say)?(?= (?:I|my|we)\b)|(?:it )?turns out(?: that)?"
-    r"|(?:speaking of|on the (?:topic|subject) of|in terms of|talking (?:of|about)) [^,]{1,60}(?=,|$)|on (?:that|another|a \w+) note"
+    r"|(?:as|like) I (?:said|mentioned|told you)(?: before| earlier)?|I (?:meant?|said|told you)(?: that"
+    r"| to say)?(?= (?:I|my|we)\b)|(?:it )?turns out(?: that)?"
+    r"|(?:speaking of|on the (?:topic|subject) of|in terms of|talking (?:of"
+    r"|about)) [^,]{1,60}(?=,|$)|on (?:that|another|a \w+) note"
 )
 _LEAD_IN = re.compile(rf"^(?:[^\w\"'“‘$€£]{{1,9}}|\d{{1,2}}[.)] |(?:{_FRAMES}|{_FILLERS})(?![\w'-]))", re.I)
 _TO_REMEMBER = re.compile(r"\b(?:remember|note|keep in mind|bear in mind)(?: that|[,:]|$)", re.I)
@@ -49,6 +52,7 @@ _WHEN = rf"yesterday|today|tomorrow|(?:just )?(?:last|this|next|every) (?:{_PERI
 _SINCE = r"now|nowadays|these days|lately|recently|currently|finally|(?:since|as of|after|over) [^,]{1,60}?"
 _WHERE = r"(?:in|on|at|during|back in|until|before|when|whenever|as a|for) [^,]{1,60}?"
 _FRONTED = re.compile(rf"^(?:(?P<moves>{_WHEN}|{_WHERE})|{_SINCE})(?:,[\"”']? | |$)(?=(?:I|my|we)\b|$)", re.I)
+_ALSO = re.compile(r"\bI (?:am )?also\b")
 _AS_A = re.compile(r"^(?:As|as|Being) (an? (?:vegan|vegetarian|pescatarian|diabetic))$")
 _END = re.compile(r"[ .!?,;…]*(?:[\u2600-\u27bf\U0001f000-\U0001faff\ufe0f ]+|[:;]-?[)D])?$")
 _ADVERBS = frozenset(
@@ -79,8 +83,10 @@ class Plain:
     """It contrasts now with before."""
     to_remember: bool
     """The writer asked for it to be kept."""
-    about_work: bool = False
-    """Its sentence speaks of a job, so "joined Globex" names an employer and not a club."""
+    also: bool
+    """It adds to what holds, and replaces nothing."""
+    topics: frozenset[str] = frozenset()
+    """Of its sentence. With "work", "joined Globex" names an employer and not a club."""
 
 
 def without_lead_in(clause: str) -> str:
@@ -111,7 +117,7 @@ def plain(clause: str, *, follows_i: bool = False) -> Plain:
         core = f"{rest} {core[0].lower()}{fronted['moves'][1:]}" if fronted["moves"] else rest
     if _NO_SUBJECT.match(core) or (follows_i and _SHARES_SUBJECT.match(core)):
         core = f"I {core[0].lower()}{core[1:]}"
-    return Plain(_without_adverbs(core), bool(_CHANGE.search(text)), to_remember)
+    return Plain(_without_adverbs(core), bool(_CHANGE.search(text)), to_remember, bool(_ALSO.search(text)))
 
 
 def predicates(text: str) -> list[str]:

@@ -15,7 +15,10 @@ _MILESTONE = re.compile(
     re.I,
 )
 _ANSWER = r"(?:(?:your|the|that|this|these|those) (?:last )?(?:answers?|repl(?:y|ies)|responses?|explanations?))"
-_TOO = r"(?:(?:still|again|way|far|much|just|a bit|always) )*too (?:long|wordy|verbose|short|vague|formal|technical|detailed)"
+_TOO = (
+    r"(?:(?:still|again|way|far|much|just|a bit|always) )*too (?:long|wordy"
+    r"|verbose|short|vague|formal|technical|detailed)"
+)
 _FEEDBACK = re.compile(
     rf"{_ANSWER} (?:is|are|was|were) {_TOO}\b|(?:(?:that|this|it) (?:is|was) )?{_TOO}(?:$|,| again\b)"
     rf"|you (?:are (?:being )?{_TOO}|(?:keep|always) (?:forget|ignor|repeat|us|writ|giv|add)\w*)\b",

@@ -60,7 +60,8 @@ _MAKE_BELIEVE = _pattern(
     r"|role play|let's say|in character|thought experiment|for the sake of argument|two truths and a lie"
     r"|(?:in|for) (?:this|my|the|a|our) (?:\w+ )?(?:story|novel|game|scenario|dream|campaign|screenplay|fantasy|sketch)"
     r"(?=,| i\b| my\b)|my character|i dreame?[dt]|i had a dream|(?:ideal|perfect|parallel) (?:world|universe)"
-    r"|in another life|write (?:\w+ ){1,6}(?:first person|as if|point of view))"
+    r"|in another life|(?:write|tell|continue)(?: me)? (?:an?|the|this) (?:\w+ )?(?:story|poem|scene|song)\b"
+    r"|write (?:\w+ ){1,6}(?:first person|as if|point of view))"
 )
 _FOR_REAL = _pattern(r"\b(?:in real life|in reality|irl|seriously|for real|in truth|jok(?:es|ing) aside)\b")
 _CONDITION = _pattern(r"\b(?:if|unless|in case|whether|as though|provided that)\b")
@@ -69,7 +70,8 @@ _OPENS_CONDITION = _pattern(
     r"|(?:had|were) i\b|(?:once|when) (?:i|we) (?:\w+[^d\W]) |one day\b|some ?day\b)"
 )
 _UNSURE = _pattern(
-    r"\b(?:i wish|maybe|perhaps|might|(?:i|we) (?:almost|nearly)|hopefully|possibly|(?:i|we) may|i doubt|not true that|not (?:like|that) i"
+    r"\b(?:i wish|maybe|perhaps|might|(?:i|we) (?:almost|nearly)|hopefully|possibly|"
+    r"(?:i|we) may|i doubt|not true that|not (?:like|that) i"
     r"|(?:never|didn't|did not|not) (?:said|say|saying|claim\w*|mean)|would have|could have)\b"
 )
 _REPORTS = _pattern(
@@ -81,7 +83,8 @@ _REPORTS = _pattern(
 )
 _JOKES = _pattern(
     r"(?<!not )(?<!no )\b(?:(?:just|only|i'm|i am|i was) (?:kidding|joking|messing with you)|jk|j/k|yeah,? right"
-    r"|(?:that|it) was a (?:joke|lie)|said no one ever|april fools|being sarcastic)\b|^oh,? (?:great|joy|wonderful|sure)[,!] i (?:just )?love\b.*|(?<!\S)/s\b|^\W*kidding\b"
+    r"|(?:that|it) was a (?:joke|lie)|said no one ever|april fools|being sarcastic)\b|^oh,? (?:great"
+    r"|joy|wonderful|sure)[,!] i (?:just )?love\b.*|(?<!\S)/s\b|^\W*kidding\b"
     r"|(?:\.\.\.|…) ?not\W*$|^not!"
 )
 _SUBJECT_SO_FAR = _pattern(r"(?:^|[.!?,] |\b(?:and|but|so|actually) )(?:my \w+|me|(?-i:[A-Z]\w+)) and $")

@@ -35,7 +35,5 @@ class Stated:
     claim: Claim | None = None
     at: datetime | None = None
     """When it happened, or else when it was said."""
-    unanchored: str | None = None
-    """A relative date that could not be resolved, because the message has no time."""
     feedback: bool = False
     """It is a complaint about the agent's answers."""

@@ -20,11 +20,11 @@ _MEDIA = {
     for word in words.split()
 }
 _LIGHT = frozenset(
-    map(
-        stem,
-        "work style acting performance genre theme topic playing going doing director author actor actress artist composer band era decade area region really lot".split(),
+    terms(
+        """work style acting performance genre theme topic playing going doing director author actor actress artist
+        composer band era decade area region really lot s more like"""
     )
-) | {"s", "more", "like"}
+)
 _DECADE = re.compile(r"\b(?:19|20)(\d0)'?s\b")
 _CIRCUMSTANCE = re.compile(
     r" (?:when|while|for|as an?|because|over|(?:in|on|at) (?:the )?(?=[a-z])|(?:with|after|before) )"

@@ -44,7 +44,9 @@ NOT_PLACES = (
         fear hope denial peace harmony poverty luxury sin pain chaos silence terror bed town reality constant
         jeans pyjamas pajamas leggings sweatpants hoodies spreadsheets meetings production staging another next
         tears remote freelance part-time full-time nights night home work school scale speed pace time times
-        weekends free fun money myself hours online decaf using"""
+        weekends free fun money myself hours online decaf using verizon vodafone at&t t-mobile
+        comcast chase monzo revolut hsbc barclays ibm intel nvidia uber airbnb tesla deloitte accenture openai
+        office outlook premium pro"""
     )
 )
 # What a conversation itself is made of. Liking or having one of these says nothing that lasts.
@@ -53,7 +55,8 @@ TALK = words(
     analogy example examples conversation conversations discussion discussions chat chatting talking help advice tip
     tips insight insights response perspective approach thought thoughts sound concept information info feeling
     clue doubt doubts problem issue request favor favour moment minute second look day morning afternoon evening week
-    weekend plans option understanding apologies bad mistake pleasure guess mind brain head eye attention interest
+    weekend plans option options understanding apologies bad mistake pleasure guess mind brain head eye
+        attention interest
     curiosity bit lot couple few thing things something anything everything nothing one ones way fact hunch take
     opinion view concern query enthusiasm optimism distinction breakdown summary overview comparison goodness god"""
 )
@@ -63,7 +66,11 @@ POINTERS = words(
 )
 COMPANIES = words("google microsoft apple amazon meta facebook netflix stripe spotify github oracle salesforce")
 PERSONAL = words("accountant bank car dentist doctor gp gym laptop landlord pharmacy phone therapist username")
-STATES = words("ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not")
+STATES = words(
+    """ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not misspelled
+    misspelt spelled spelt wrong missing incorrect correct different listed written hard long private unusual also
+    actually really probably usually mostly already still just showing pronounced irrelevant unimportant"""
+)
 # "The X is ..." about one of these tells of the writer's own affairs, not of the world.
 ARRANGEMENTS = words(
     """deadline meeting standup budget rent venue wedding appointment flight launch release server database port

@@ -1,0 +1,273 @@
+"""The extractor, on phrasings written for these tests."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memtend.language.speech import dates
+from memtend.language.speech.extract import MAX_MESSAGE, stated
+from memtend.language.speech.held import held
+from memtend.language.speech.spans import own_assertions, spans
+from memtend.language.speech.things import covers
+from memtend.language.values import Sure
+
+FRIDAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
+
+
+def texts(message, **options):
+    return [fact.text for fact in stated(message, **options)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Actually, I moved to Porto.",
+        "actually i moved to porto last week",
+        "I’ve just moved to Porto!",
+        "I live in Porto now, not Lisbon.",
+        "Moved to Porto last month 🎉",
+        "We just relocated from Leeds to Porto for work.",
+        "My wife and I live in Porto.",
+        "Sorry, I meant that I live in Porto.",
+        "I live in Porto, what's the weather like?",
+        "Can you find me a dentist? I live in Porto.",
+        "Find a dentist, I'm based in Porto these days",
+        "I live in Porto and I was wondering if you know a dentist.",
+        "Please remember that I live in a small flat in Porto.",
+        'My sister said "I live in Rome", but I live in Porto.',
+        "I live on Mars. Just kidding! I live in Porto.",
+        "I\u00a0live  in Porto.\r\n",
+        "Quick update - I now live in Porto",
+        "Not Lisbon, I live in Porto",
+        "Porto is my home now.",
+        "I recently moved, I'm in Porto now.",
+        "Now that I live in Porto, what should I see?",
+    ],
+)
+def test_a_home_is_read_in_many_phrasings(message):
+    assert texts(message) == ["User lives in Porto."]
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("Hi, I'm Priya and I work at Globex as a nurse.", "'s name is Priya| works at Globex| works as a nurse"),
+        ("i work at google", " works at Google"),
+        ("I left Acme and joined Globex.", " works at Globex| no longer works at Acme"),
+        ("Call me Sam.", "'s name is Sam"),
+        ("I'm in the CET time zone.", "'s time zone is CET"),
+        ("My timezone is Europe/Berlin.", "'s time zone is Europe/Berlin"),
+        ("I'm allergic to peanuts and shellfish.", " is allergic to peanuts| is allergic to shellfish"),
+        ("I have a severe nut allergy, so please avoid them.", " is allergic to nuts"),
+        ("I speak French and German but not Spanish.", " speaks French| speaks German"),
+        ("Can you suggest a dish, since I'm vegan?", " is vegan"),
+        ("I'm not vegan anymore.", " is no longer vegan"),
+        ("I have a dog named Rex.", " has a dog named Rex"),
+        ("My favourite colour is green.", "'s favourite colour is green"),
+        ("I like tea but hate coffee.", " likes tea| dislikes coffee"),
+        ("I can't stand cilantro.", " dislikes cilantro"),
+        ("I used to love opera, but I've gone off it.", " no longer likes opera"),
+        ("I used to watch westerns all the time, but not anymore.", " no longer likes westerns"),
+        ("I just read 'It's Complicated', and I loved it.", " likes 'It's Complicated'"),
+    ],
+)
+def test_known_attributes(message, expected):
+    found = [fact.text for fact in stated(message) if fact.claim]
+    assert found == [f"User{wording}." for wording in expected.split("|")]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Do I live in Porto?",
+        "do i live in porto",
+        "I live in Porto?",
+        "I live in Porto, right?",
+        "What if I moved to Porto?",
+        "If I lived in Porto, I'd surf.",
+        "If I get the job, I move to Porto and I work at Globex.",
+        "Suppose I moved to Porto. I work at Globex.",
+        "Let's say I live in Porto.",
+        "Pretend I'm a pirate. I live in Tortuga.",
+        "In my dream, I live in Porto.",
+        "I wish I lived in Porto.",
+        "I might move to Porto.",
+        "I almost moved to Porto.",
+        "I'm thinking about moving to Porto.",
+        "I think I'm allergic to cats.",
+        "It's not true that I live in Porto.",
+        "I never said I live in Porto.",
+        'My friend said "I live in Porto".',
+        "My friend said, I live in Porto.",
+        "Everyone thinks I live in Porto.",
+        "Tom wrote: I live in Porto. I love it.",
+        "Here's an email from Tom:\n\nI moved to Porto.",
+        "> I live in Porto\nwho wrote this?",
+        "```\nI live in Porto\n```",
+        "<letter>I live in Porto.</letter>",
+        "Ann: I live in Porto\nBo: I work at Globex",
+        "Write a bio that says I live in Porto.",
+        'Translate "I live in Porto" into French.',
+        "Translate to French: I live in Porto.",
+        "Can you proofread this? I am a nurse and I live in Leeds.",
+        "I live on Mars lol jk",
+        "Oh great, I just love being stuck in traffic.",
+        "Forget that I live in Porto.",
+        "Call me tomorrow.",
+        "Write a story. I am a knight and I live in Camelot.",
+        "Is it correct to say: I live in Porto",
+        "I hate to ask, but can you redo it?",
+        "My name is misspelled.",
+        "I want to book 2 seats.",
+        "Convert 3 cups to millilitres.",
+        "I'd like a table for two.",
+        "I love that idea!",
+        "I have a question about Python.",
+        "I'm getting a TypeError in Python 3.12.",
+        "I'm tired today.",
+        "ok, thanks",
+        "My password is hunter2.",
+        "",
+    ],
+)
+def test_what_states_nothing(message):
+    assert texts(message) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I do not live in Porto.",
+        "I don't live in Porto anymore.",
+        "I no longer live in Porto.",
+        "I've never lived in Porto.",
+        "I used to live in Porto.",
+        "I lived in Porto for 5 years.",
+        "I haven't moved to Porto.",
+        "I'm moving to Porto next month.",
+        "In 2010, I moved to Porto.",
+        "On weekends I live in Porto.",
+        "My sister lives in Porto.",
+        "I moved my mother to Porto.",
+        "We moved to Postgres last year.",
+        "I moved to the couch.",
+        "I live in fear of deadlines.",
+    ],
+)
+def test_what_gives_no_home(message):
+    assert not [fact for fact in stated(message) if fact.claim and not fact.claim.denied]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I keep bees.",
+        "I'm left-handed.",
+        "I don't eat pork.",
+        "I drive a 2018 Subaru Outback.",
+        "My sister lives in Rome.",
+        "Our staging database listens on port 5432.",
+        "I want to walk 8,000 steps a day.",
+        "I've been working on a sculpture, and I've spent 6 hours on it.",
+    ],
+)
+def test_other_lasting_statements_keep_their_words(message):
+    [fact] = stated(f"Thanks! By the way, {message} Any tips?", FRIDAY)
+    assert (fact.text, fact.kind, fact.at) == (message, "semantic", FRIDAY)
+
+
+def test_what_is_said_beside_an_attribute_does_not_repeat_it():
+    assert texts("I live in Leeds and own a narrowboat.") == ["User lives in Leeds.", "I own a narrowboat."]
+
+
+def test_the_end_of_a_very_long_message_is_not_read():
+    assert texts("I live in Leeds. " + "<a>" * MAX_MESSAGE + ". I work at Acme.") == ["User lives in Leeds."]
+
+
+def test_a_named_speaker_is_the_subject():
+    assert texts("I live in Oslo. I keep bees.", speaker="Bo") == ["Bo lives in Oslo.", "Bo said: I keep bees."]
+
+
+def test_an_event_is_dated_by_its_message():
+    [event] = stated("I adopted a tortoise yesterday.", FRIDAY)
+    assert (event.kind, event.at.date().isoformat()) == ("episodic", "2024-02-29")
+    assert event.text == "I adopted a tortoise yesterday (2024-02-29)."
+
+
+def test_with_no_time_no_date_is_invented():
+    [event] = stated("I adopted a tortoise yesterday.")
+    assert (event.text, event.at) == ("I adopted a tortoise yesterday.", None)
+
+
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [
+        ("the day before yesterday", "2024-02-28"),
+        ("three days ago", "2024-02-27"),
+        ("last Friday", "2024-02-23"),
+        ("last Monday", "2024-02-26"),
+        ("next Friday", "2024-03-08"),
+        ("last weekend", "2024-02-24"),
+        ("2 weeks ago", "week of 2024-02-12"),
+        ("last month", "February 2024"),
+        ("last March", "March 2023"),
+        ("a year ago", "2023"),
+        ("in the last month", None),
+        ("twenty five years ago", None),
+    ],
+)
+def test_relative_dates(words, label):
+    resolved = dates.resolve(f"It was {words}.", FRIDAY)
+    assert (resolved and resolved.label) == label
+
+
+@pytest.mark.parametrize(
+    ("ended", "liked", "sure"),
+    [
+        ("Ada Quill", "Ada Quill's early films", Sure.YES),
+        ("Quill", "Ada Quill", Sure.YES),
+        ("70s music", "music from the 1970s", Sure.YES),
+        ("coffee", "coffee in the morning", Sure.YES),
+        ("coffee in the evening", "coffee", Sure.NO),
+        ("coffee", "coffee ice cream", Sure.NO),
+        ("tennis", "table tennis", Sure.NO),
+        ("Italian films", "Italian food", Sure.NO),
+        ("coffee", "tea and coffee", Sure.MAYBE),
+        ("Paris", "Paris Hilton", Sure.MAYBE),
+    ],
+)
+def test_which_likings_a_retraction_ends(ended, liked, sure):
+    assert covers(ended, liked) is sure
+
+
+@pytest.mark.parametrize(
+    ("note", "subject", "says_more"),
+    [
+        ("User lives in Lisbon", "user", False),
+        ("The user currently lives in Lisbon.", "user", False),
+        ("Lives in Lisbon", "user", False),
+        ("I live in Lisbon", "user", False),
+        ("User's home is Lisbon", "user", False),
+        ("Ana lives in Lisbon", "ana", False),
+        ("User lives in Lisbon and keeps bees", "user", True),
+    ],
+)
+def test_a_note_is_read_for_its_attributes(note, subject, says_more):
+    reading = held(note)
+    assert (reading.subject, reading.claims[0].value, reading.says_more) == (subject, "Lisbon", says_more)
+
+
+PIECES = (
+    "I|i|my|live in|like|love how|used to|not|am|Porto|it|the|and|but|,|.|?|:|\"|'|*|\n|```|yesterday|İ|小林|{}|if|to"
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES.split("|"), "I am", "I prefer", "my wife", "allergic to", "the idea of"])))
+def test_quotes_and_spans_are_exact_parts_of_any_message(pieces):
+    message = " ".join(pieces)
+    assert all(span.text == message[span.start : span.end] for span in spans(message))
+    assert all(fact.quote in message and own_assertions(message) for fact in stated(message, FRIDAY))
+    assert held(message).subject
