@@ -271,10 +271,12 @@ def test_each_message_of_a_long_conversation_is_read_a_fixed_number_of_times(age
     read = []
     message = conversations._message
     monkeypatch.setattr(conversations, "_message", lambda row: read.append(row) or message(row))
-    for turn in range(100):
+    totals = []
+    for turn in range(120):
         agent.record("c1", [user(f"I own bike {turn}." if turn % 5 == 0 else f"Tell me about topic {turn}.")])
         agent.flush()
-    assert len(read) <= 300
+        totals.append(len(read))
+    assert 0 < totals[119] - totals[79] <= totals[79] - totals[39]
 
 
 def test_a_long_conversation_gets_one_bounded_summary(make_agent):

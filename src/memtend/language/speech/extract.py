@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from memtend.language.speech import attributes, dates, lasting, reflection
 from memtend.language.speech.plain import Plain, plain, predicates, sets_the_scene, without_lead_in
@@ -139,14 +139,14 @@ def _in_sentence(message: str, sentence: list[Span], before: Span | None, speake
         ):
             start = before.start
         quote = message[start : run[-1].span.end]
-        claim = Claim(GOAL, run[0].plain.text, "", many=True) if sort == "goal" else None
-        yield Stated(own_sentence(quote, speaker), quote, "episodic" if sort == "event" else "semantic", claim)
+        goal = Claim(GOAL, run[0].plain.text, "", many=True) if sort == "goal" else None
+        yield Stated(own_sentence(quote, speaker), quote, "episodic" if sort == "event" else "semantic", goal)
 
 
 def _runs(message: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
     """Neighbouring clauses that are kept together, since one often needs the other to be understood."""
     run: list[_Clause] = []
-    for before, clause in pairwise([None, *clauses]):
+    for before, clause in zip([None, *clauses], clauses, strict=False):
         joined = bool(run) and len(message[run[-1].span.end : clause.span.start]) <= 4
         detail = joined and not clause.claims and lasting.is_detail(clause.plain.text)
         if run and not (joined and (clause.sort or detail)):

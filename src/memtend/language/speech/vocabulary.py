@@ -55,10 +55,10 @@ TALK = words(
     analogy example examples conversation conversations discussion discussions chat chatting talking help advice tip
     tips insight insights response perspective approach thought thoughts sound concept information info feeling
     clue doubt doubts problem issue request favor favour moment minute second look day morning afternoon evening week
-    weekend plans option options understanding apologies bad mistake pleasure guess mind brain head eye
-        attention interest
-    curiosity bit lot couple few thing things something anything everything nothing one ones way fact hunch take
-    opinion view concern query enthusiasm optimism distinction breakdown summary overview comparison goodness god"""
+    weekend plans option options understanding apologies bad mistake pleasure guess mind brain head eye attention
+    interest curiosity bit lot couple few thing things something anything everything nothing one ones way fact hunch
+    take opinion view concern query enthusiasm optimism distinction breakdown summary overview comparison
+    goodness god"""
 )
 POINTERS = words(
     """it that this these those them him her his their its you your yours yourself here there both either how what
