@@ -39,7 +39,7 @@ class StoredPool:
             sources = ToolLog(transaction).sources(trace.ref for trace in traces)
             for trace in (trace for trace in traces if trace.ref in sources):
                 memory_id, conversation_id = sources[trace.ref]
-                conversation = transaction.conversations(memory_id).get(conversation_id)
+                conversation = transaction.conversations(memory_id).get(conversation_id, trace.start)
                 if conversation and (said := masked_request(conversation.messages[:NEARBY], declared)):
                     found.append(Request(trace.request, digest(memory_id), "\n".join(said)))
         return found

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memtend.language.index import wording
-from memtend.language.tracing import NEARBY, gave_up, opening, read_calls
+from memtend.language.tracing import NEARBY, gave_up, opening, read_calls, request_digest
 from memtend.records.conversation import Conversation, Message
-from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY
 from memtend.records.skills import skills_among
 from memtend.records.tool_schemas import declared_names
@@ -15,6 +13,8 @@ from memtend.records.traces import Exposure, Trace, trace_ref
 from memtend.store.store import Transaction
 from memtend.store.tool_log import ToolLog
 from memtend.turns.skill_matching import by_cues
+
+_MAX_CALLS = 1_000  # the latest of one conversation
 
 
 def log_tools(transaction: Transaction, grown: Conversation) -> None:
@@ -43,11 +43,13 @@ def _extended(transaction: Transaction, trace: Trace, grown: Conversation, tools
     names = {call.name for message in messages for call in message.tool_calls}
     calls = read_calls(messages, declared_names(tools) | names, start)
     at = next((message.at for message in reversed(messages) if message.at), trace.at)
-    extended = replace(trace, at=at, calls=(*kept, *calls), gave_up=gave_up(messages), length=grown.length)
+    extended = replace(
+        trace, at=at, calls=(*kept, *calls)[-_MAX_CALLS:], gave_up=gave_up(messages), length=grown.length
+    )
     if trace.calls:
         return extended
     said = opening(messages)
-    request = digest(*map(wording, said))
+    request = request_digest(said)
     return replace(extended, request=request, skills={**_fitting(transaction, extended, said), **trace.skills})
 
 

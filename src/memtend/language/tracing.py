@@ -1,16 +1,18 @@
 """Turns a conversation's messages into masked calls, and its opening into a masked request."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from memtend.language.failures import failure, shorten, structure
+from memtend.language.index import wording
 from memtend.language.masking import Masker
 from memtend.language.personal import leaves, personal_words
 from memtend.records.conversation import Message, ToolCall
+from memtend.records.index import digest
 from memtend.records.tool_schemas import TOOL_NAME
-from memtend.records.traces import FROM_USER, Call
+from memtend.records.traces import FROM_USER, Call, Prompting
 
 NEARBY = 60
 """How many messages before a call are read with it."""
@@ -30,11 +32,13 @@ def read_calls(messages: Sequence[Message], declared: frozenset[str], start: int
     masker = masker_for(messages, declared)
     said = [(message.index, FROM_USER, message.text) for message in messages if message.role == "user"]
     returned = [(result.index, call.name, result.text) for _, call, result in pairs if result]
-    calls = []
+    calls, promptings = [], _promptings(messages)
     for index, call, result in (pair for pair in pairs if pair[0] >= start):
         seen = [(origin, text) for at, origin, text in (*said, *returned) if index - NEARBY <= at < index]
         arguments = structure(call.arguments.strip() or "{}")
-        masked = Call(call.name, index, call.id, shape := masker.shape(arguments))
+        masked = Call(
+            call.name, index, call.id, shape := masker.shape(arguments), prompting=promptings.pop(index, None)
+        )
         calls.append(replace(_answered(masked, arguments, result, masker), origins=_origins(arguments, shape, seen)))
     return calls
 
@@ -64,6 +68,22 @@ def masked_request(messages: Sequence[Message], declared: frozenset[str]) -> lis
 def gave_up(messages: Sequence[Message]) -> bool:
     last = next((message.text for message in reversed(messages) if message.role == "assistant"), "")
     return bool(_GIVING_UP.search(last[:_MAX_SAID]))
+
+
+def request_digest(said: Iterable[str]) -> str:
+    return digest(*map(wording, said))
+
+
+def _promptings(messages: Sequence[Message]) -> dict[int, Prompting]:
+    """By the place of the first message with calls after each of the user's."""
+    found, asked = {}, None
+    for message in messages:
+        if message.role == "user":
+            asked = message
+        elif message.tool_calls and asked:
+            found[message.index] = Prompting(asked.index, request_digest([asked.text[:_MAX_SAID]]), asked.at)
+            asked = None
+    return found
 
 
 def _paired(messages: Sequence[Message]) -> Iterator[tuple[int, ToolCall, Message | None]]:

@@ -19,6 +19,15 @@ def trace_ref(memory_id: str, conversation_id: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class Prompting:
+    """The user's message that a call came after, without its words."""
+
+    message: int
+    request: str
+    at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Call:
     tool: str
     message: int
@@ -30,6 +39,8 @@ class Call:
     error: str = ""
     origins: Mapping[str, str] = field(default_factory=dict)
     """By parameter, where its value had been seen: the name of a tool, or `FROM_USER`."""
+    prompting: Prompting | None = None
+    """Only on the first call after that message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +51,8 @@ class Trace:
     offered: tuple[str, ...] = ()
     request: str = ""
     """A digest that tells one request from another."""
+    start: int = 0
+    """The message at which it begins: not the first, for one of several runs in a conversation."""
     gave_up: bool = False
     length: int = 0
     """How many messages it covers."""

@@ -8,7 +8,7 @@ from memtend.jobs.learning import wording
 from memtend.jobs.learning.advice import DISTIL, clean_sentence, wording_prompt
 from memtend.jobs.learning.catalogue import Catalogue
 from memtend.jobs.learning.causes import recurring_causes
-from memtend.jobs.learning.paths import follows, worked
+from memtend.jobs.learning.paths import follows, runs_in, worked
 from memtend.jobs.learning.workflows import Workflow
 from memtend.language.cues import learn_cues
 from memtend.records.skills import Skill, skill_id
@@ -20,7 +20,12 @@ _MAX_PITFALLS = 5
 def distil(view: View, catalogue: Catalogue, workflow: Workflow, names_taken: Collection[str]) -> Skill:
     tools, good, traces = workflow.tools, workflow.good[-_SAMPLE:], view.pool.traces()
     # A run that took another path and failed may be just what the skill is for.
-    others = [t for t in traces if t.calls and t.success is not False and not follows(worked(t), tools)]
+    others = [
+        t
+        for trace in traces
+        for t in runs_in(trace)
+        if t.calls and t.success is not False and not follows(worked(t), tools)
+    ]
     others = others[:: len(others) // (2 * _SAMPLE) + 1]
     own, contrast = (view.pool.requests(runs, catalogue.declared) for runs in (good, others))
     cues = learn_cues(own, contrast, tools)

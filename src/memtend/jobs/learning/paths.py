@@ -1,6 +1,7 @@
 """The path that a run took through its tools, and the parts of paths."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -30,6 +31,23 @@ def is_handoff(tool: str) -> bool:
     joined = {*found, *(a + b for a, b in pairwise(found))}
     passes = not _PASSING.isdisjoint(found) and not _PEOPLE.isdisjoint(found)
     return passes or not _HANDING_OFF.isdisjoint(joined)
+
+
+def runs_in(trace: Trace) -> Iterator[Trace]:
+    """A conversation with an outcome is one run. In an open-ended one, a run begins where a request starts over."""
+    run, first, used = trace, 0, set[str]()
+    for place, call in enumerate(trace.calls if trace.success is None else ()):
+        if call.prompting and call.tool in used:
+            began = trace.calls[first].prompting
+            yield replace(run, calls=trace.calls[first:place], at=(began and began.at) or trace.at, gave_up=False)
+            run, first, used = (
+                replace(trace, request=call.prompting.request, start=call.prompting.message),
+                place,
+                set(),
+            )
+        if call.outcome == "ok" and not is_scratchpad(call.tool):
+            used.add(call.tool)
+    yield replace(run, calls=trace.calls[first:]) if first else trace
 
 
 def worked(trace: Trace) -> Path:

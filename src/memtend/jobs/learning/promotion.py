@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from memtend.jobs.job import Job, View
 from memtend.jobs.learning.catalogue import SEEN, Catalogue
 from memtend.jobs.learning.distilling import distil, reworded
+from memtend.jobs.learning.paths import runs_in
 from memtend.jobs.learning.standing import activation
 from memtend.jobs.learning.workflows import Workflow, passing_workflows
 from memtend.records.change import Change, add, update
@@ -38,7 +39,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
 def _best(view: View, catalogue: Catalogue, settings: Consolidation, now: datetime) -> list[Workflow]:
     """Neither what a skill already says, nor what a person has turned down, nor a part of either."""
     since = now - timedelta(days=settings.skill_window_days)
-    recent = [trace for trace in view.pool.traces() if trace.at >= since]
+    recent = [run for trace in view.pool.traces() for run in runs_in(trace) if run.at >= since]
     records = view.memory.records("skill")
     known = [tuple(note.data["tools"]) for note in records if note.status == "live" or not note.data["missing"]]
     chosen: list[Workflow] = []

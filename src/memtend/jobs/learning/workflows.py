@@ -102,7 +102,7 @@ def _runs_by_part(traces: Sequence[Trace], settings: SkillTuning) -> tuple[_Runs
 
 
 def _workflow(tools: Path, runs: Iterable[tuple[Trace, bool]], *, detours: bool) -> Workflow:
-    ordered = sorted(runs, key=lambda run: (run[0].at, run[0].ref))
+    ordered = sorted(runs, key=lambda run: (run[0].at, run[0].ref, run[0].start))
     return Workflow(
         tools, tuple(t for t, good in ordered if good), tuple(t for t, good in ordered if not good), detours
     )
