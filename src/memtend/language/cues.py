@@ -23,7 +23,8 @@ _FILLER = GLUE | words(
     """hi hello hey thanks thank please sure yes no not ok okay sorry i me my mine myself need want like help assist
     assistance get got make just also really very now today here all any one two how why let know see look looking
     hoping hope trying try wondering go ahead possible id ids number name up out more much thing something actually
-    reason reasons course right proceed remember way great good quick use using tool tools detail details info information"""
+    reason reasons course right
+    proceed remember way great good quick use using tool tools detail details info information"""
 )
 
 

@@ -12,6 +12,7 @@ from memtend.jobs.learning.paths import follows, runs_in, worked
 from memtend.jobs.learning.workflows import Workflow
 from memtend.language.cues import learn_cues
 from memtend.records.skills import Skill, skill_id
+from memtend.records.traces import Trace
 
 _SAMPLE = 50  # runs whose requests are read, and runs that are cited
 _MAX_PITFALLS = 5
@@ -27,7 +28,8 @@ def distil(view: View, catalogue: Catalogue, workflow: Workflow, names_taken: Co
         if t.calls and t.success is not False and not follows(worked(t), tools)
     ]
     others = others[:: len(others) // (2 * _SAMPLE) + 1]
-    own, contrast = (view.pool.requests(runs, catalogue.declared) for runs in (good, others))
+    asked = [_from_its_request(run, tools[0]) for run in good]
+    own, contrast = (view.pool.requests(runs, catalogue.declared) for runs in (asked, others))
     cues = learn_cues(own, contrast, tools)
     by_tool = recurring_causes(traces, view.settings.memory_consolidation.tool_min_failures)
     causes = sorted((c for tool in dict.fromkeys(tools) for c in by_tool.get(tool, ())), key=lambda c: -c.conversations)
@@ -43,6 +45,14 @@ def distil(view: View, catalogue: Catalogue, workflow: Workflow, names_taken: Co
         successes=len(workflow.good),
         evidence=tuple((t.ref, next(c.message for c in t.calls if c.tool == tools[0])) for t in good),
     )
+
+
+def _from_its_request(run: Trace, first_step: str) -> Trace:
+    """In an open-ended conversation, the calls before a workflow may have served another request."""
+    place, call = next((place, call) for place, call in enumerate(run.calls) if call.tool == first_step)
+    if run.success is None and place and call.prompting:
+        return replace(run, start=call.prompting.message, request=call.prompting.request)
+    return run
 
 
 def reworded(view: View, catalogue: Catalogue, skill: Skill, names_taken: Collection[str]) -> Skill | None:
