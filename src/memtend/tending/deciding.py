@@ -1,0 +1,82 @@
+"""Writes an approval, an undo or a restore back to the sources it concerns."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from memtend.cycle.context import Context
+from memtend.errors import MemtendError
+from memtend.records.progress import no_progress
+from memtend.records.run import Outcome
+from memtend.store.mirrors import Mirror
+from memtend.tending.opening import Options, open_source
+from memtend.tending.session import mirrors_in, open_session
+from memtend.tending.source import Source, SourceError
+from memtend.tending.write_back import Written, write_back
+
+
+def memories_of(context: Context, id: str) -> set[str]:
+    """Those that a run, a plan or a change is about."""
+    with context.store.read() as transaction:
+        journal = transaction.journal
+        changes = journal.find(plan_id=id) or journal.by_ids([id]) or journal.find(run_id=id)
+    return {change.memory_id for change in changes if change.memory_id}
+
+
+def carry_over(context: Context, memory_ids: Iterable[str], outcome: Outcome, live: Mapping[str, Source]) -> Outcome:
+    """A change that did not reach its source moves to `skipped`. `live` are the objects tended in this process."""
+    with context.store.read() as transaction:
+        mirrors = mirrors_in(context, transaction)
+        concerned = {mirror.key: mirror for name in memory_ids if (mirror := mirrors.of_memory(name))}
+        behind = [mirror for mirror in concerned.values() if mirrors.out_of_step(mirror)]
+    for mirror in behind:
+        written = Written()
+        try:
+            with _reopened(mirror, live) as source, open_session(context, source, None, no_progress) as session:
+                write_back(session, written)
+        except MemtendError as error:
+            with context.store.read() as transaction:
+                unwritten = set(mirrors_in(context, transaction).out_of_step(mirror))
+            detail = f"it is recorded, but not yet written to its source: {error}"
+            outcome.skipped += [replace(c, detail=detail) for c in outcome.done if c.memory_id in unwritten]
+            outcome.done = [change for change in outcome.done if change.memory_id not in unwritten]
+            outcome.remarks.append(f"Not written to {mirror.name}: {error}. `tend` with --apply finishes it.")
+        _report(written, mirror, outcome)
+    return outcome
+
+
+def _report(written: Written, mirror: Mirror, outcome: Outcome) -> None:
+    lost = {(note.memory_id, note.id): why for note, why in written.not_restored}
+    left = {change.change_id: change for change in written.skipped}
+    for change in outcome.done:
+        if why := lost.get((change.memory_id or "", next(iter(change.targets), ""))):
+            left[change.change_id] = replace(change, detail=f"its record could not be restored: {why}")
+    outcome.done = [change for change in outcome.done if change.change_id not in left]
+    outcome.skipped += left.values()
+    for verb, number in (("Retired", len(written.retired)), ("Restored", len(written.restored))):
+        if number:
+            outcome.remarks.append(f"{verb} {number:,} in {mirror.name}.")
+    if written.not_restored:
+        outcome.remarks.append(f"Could not restore {len(lost):,} in {mirror.name}: {next(iter(lost.values()))}.")
+
+
+@contextmanager
+def _reopened(mirror: Mirror, live: Mapping[str, Source]) -> Iterator[Source]:
+    if mirror.name in live:
+        yield live[mirror.name]
+        return
+    if mirror.address is None:
+        raise SourceError("it was tended as a Python object, which this process does not have")
+    with ExitStack() as stack:
+        # A configuration or a module may name its store by a relative path.
+        if (folder := Path(mirror.address.get("folder", Path.cwd()))) != Path.cwd():
+            if threading.current_thread() is not threading.main_thread() or not folder.is_dir():
+                raise SourceError(f"it can only be opened from {folder}")
+            stack.enter_context(chdir(folder))
+        options = Options.read(mirror.address["options"])
+        source = stack.enter_context(open_source(mirror.address["source"], options, writable=True))
+        if source.name != mirror.name:
+            raise SourceError(f"{mirror.address['source']} now names another store")
+        yield source

@@ -1,0 +1,92 @@
+"""Reads a report's findings from the journal and the flags."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from memtend.records import operations
+from memtend.records.change import Change
+from memtend.records.note import Note
+from memtend.records.run import PendingEntry, RefineRun, plan_kind, summarize
+from memtend.store.store import Transaction
+from memtend.tending.mirroring import Mirrored
+from memtend.tending.planning import retires
+from memtend.tending.report import Action, Finding, Kind, Quote, Report, tokens_in
+from memtend.tending.source import Notice, Record
+
+
+def fill(
+    report: Report,
+    transaction: Transaction,
+    run: RefineRun,
+    mirrored: Mirrored,
+    settled: Sequence[tuple[Change, Action]] = (),
+) -> None:
+    """`settled` are changes whose fate the journal does not tell."""
+    records = [record for memory in mirrored.values() for record in memory.values()]
+    report.notes, report.memories = len(records), sum(map(bool, mirrored.values()))
+    report.tokens = sum(tokens_in(record.text) for record in records)
+    report.checked = sum(bool(record.conversation_id) for record in records)
+    report.remaining = sum(job.remaining for job in run.jobs)
+    report.errors = [f"{job.name} failed in {e.memory_id}: {e.message}" for job in run.jobs for e in job.errors]
+    if refused := sum(job.counts.get("not_expressible", 0) for job in run.jobs):
+        report.notices.append(Notice("not_expressible", f"this source cannot take {refused:,} of the proposed changes"))
+    previewed = [change for change in transaction.journal.find(run_id=run.run_id) if change.state.startswith("would")]
+    waiting = [change for change in transaction.journal.find(state="waiting") if change.memory_id in mirrored]
+    rated: list[tuple[Change, Action]] = [(c, "review" if c.waits else "certain") for c in (*previewed, *waiting)]
+    for change, action in (*settled, *rated):
+        known = mirrored.get(change.memory_id or "", {})
+        if retires(change) and (change.targets[0] in known or action in ("written", "skipped")):
+            report.findings.append(_finding(change, action, known))
+    flags = [note for change in previewed for note in change.added if note.form == "flag"]
+    flags += [flag for name in mirrored for flag in transaction.notes(name, "live", form="flag")]
+    report.findings += _flagged(flags, mirrored, report.findings)
+    report.pending = list(_plans([change for change in waiting if retires(change)]))
+
+
+def _finding(change: Change, action: Action, records: Mapping[str, Record]) -> Finding:
+    gone, *kept = (
+        _quote(records.get(e.note_id) or Record(e.note_id, e.text, at=e.at)) for e in change.edits if e.version
+    )
+    rest = change.added[0].text if change.added else None
+    kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
+    if change.operation == operations.SUPERSEDE:
+        kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
+    reason = change.detail if action == "skipped" and change.detail else change.reason
+    return Finding(
+        kind,
+        action,
+        change.memory_id or "",
+        gone,
+        reason + (f" ({change.evidence})" if change.evidence and kind != "duplicate" and action != "skipped" else ""),
+        tuple(kept),
+        rest,
+        tokens_in(gone.text) - tokens_in(rest or ""),
+        change.change_id,
+        change.plan_id,
+    )
+
+
+def _flagged(flags: Sequence[Note], mirrored: Mirrored, changes: Sequence[Finding]) -> list[Finding]:
+    """A copy that is certain to go is not listed again."""
+    going = {(f.memory_id, f.note.id) for f in changes if f.action in ("certain", "written")}
+    found: dict[tuple[str, str, Kind], Finding] = {}
+    for flag in flags:
+        record = mirrored[flag.memory_id].get(flag.about or "")
+        if record and (flag.memory_id, record.id) not in going and flag.data.get("reason") != "source_missing":
+            kind: Kind = "unsupported" if flag.data.get("reason") == "unsupported" else "flagged"
+            found[flag.memory_id, record.id, kind] = Finding(
+                kind, "read", flag.memory_id, _quote(record), flag.data.get("detail", flag.text)
+            )
+    return list(found.values())
+
+
+def _quote(record: Record) -> Quote:
+    return Quote(record.id, record.text, record.place or f"id {record.id}", record.at)
+
+
+def _plans(waiting: Sequence[Change]) -> Iterator[PendingEntry]:
+    plans = defaultdict(list)
+    for change in sorted(waiting, key=lambda change: change.waits):  # the others may build on the certain ones
+        plans[change.plan_id].append(change)
+    for plan_id, changes in plans.items():
+        yield PendingEntry(plan_kind(changes[0]), changes[0].job or "", plan_id, summarize(changes))

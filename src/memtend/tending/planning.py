@@ -1,0 +1,155 @@
+"""Runs the ordinary cycle on a mirror, within what its source can express."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from importlib.metadata import version
+
+from memtend.cycle.context import Context
+from memtend.cycle.runner import Cycle
+from memtend.jobs import ORDER
+from memtend.jobs.job import Job, View
+from memtend.records import operations
+from memtend.records.change import Change
+from memtend.records.index import digest
+from memtend.records.plain import new_id
+from memtend.records.progress import Progress
+from memtend.records.run import RefineRun
+from memtend.records.settings import Consolidation
+from memtend.store.mirrors import Mirrors
+from memtend.store.store import Transaction
+from memtend.tending.mirroring import Mirrored
+from memtend.tending.session import Session
+from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
+
+# The others add records, which nobody asked the source to hold, or go by recalls, which only the source sees.
+_USEFUL = ("verify", "merge", "propagation", "compact", "retention")
+_BUILT_IN = {job.name for job in ORDER}
+
+
+def useful(jobs: Sequence[Job]) -> list[Job]:
+    """A user's own jobs run too."""
+    return [job for job in jobs if job.name in _USEFUL or job.name not in _BUILT_IN]
+
+
+def retires(change: Change) -> bool:
+    return bool(change.edits) and change.edits[0].retires and change.edits[0].version > 0
+
+
+def run_cycle(
+    context: Context, jobs: Sequence[Job], memory_ids: list[str], progress: Progress, *, dry_run: bool
+) -> RefineRun:
+    cycle = Cycle(context, jobs, dry_run=dry_run, trigger="manual", progress=progress, flush=lambda: None)
+    run = cycle.run(memory_ids)
+    if run.status == "skipped" and run.detail:
+        raise SourceError(f"nothing was planned: {run.detail}")
+    return run
+
+
+def carry_out(session: Session, jobs: Sequence[Job], mirrored: Mirrored) -> RefineRun:
+    """A real cycle. What it retires becomes due in the source."""
+    run = _cycle(session, jobs, mirrored, dry_run=False)
+    with session.write() as (transaction, mirrors):
+        by_memory = defaultdict(list)
+        for change in filter(retires, transaction.journal.find(run_id=run.run_id, state="applied")):
+            by_memory[change.memory_id or ""].append(change.targets[0])
+        for memory_id, ids in by_memory.items():
+            links = mirrors.links(memory_id)
+            mirrors.save(memory_id, [replace(links[id], state="due") for id in ids if id in links])
+    return run
+
+
+def offer(session: Session, jobs: Sequence[Job], mirrored: Mirrored) -> RefineRun:
+    """A dry run whose changes wait as plans, the certain ones apart. If nothing has moved, the last one stands."""
+    with session.read() as (transaction, mirrors):
+        basis = _basis(session, transaction, mirrors, jobs, mirrored)
+        if basis == session.mirror.planned_on and (last := transaction.runs.find(run_id=session.mirror.planned_by)):
+            return last[0]
+    run = _cycle(session, jobs, mirrored, dry_run=True)
+    plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
+    with session.write() as (transaction, mirrors):
+        changes = [
+            change
+            for change in filter(retires, transaction.journal.find(run_id=run.run_id))
+            if change.targets[0] in mirrored[change.memory_id or ""]
+        ]
+        plans = {change.change_id: plan_ids[change.memory_id, change.job, change.waits] for change in changes}
+        mirrors.offer(session.mirror, plans, run.run_id, basis if run.status == "done" else None)
+    return run
+
+
+def _basis(
+    session: Session, transaction: Transaction, mirrors: Mirrors, jobs: Sequence[Job], mirrored: Mirrored
+) -> str:
+    models = session.context.models
+    return digest(
+        version("memtend"),
+        session.context.now().date(),
+        transaction.settings().model_dump_json(),
+        transaction.standing_approvals(),
+        [model and model.name for model in (models.embedder, models.judge, models.background)],
+        [job.name for job in jobs],
+        mirrors.writes(session.mirror),
+        [(name, r.fingerprint, r.context, r.hold) for name, records in mirrored.items() for r in records.values()],
+    )
+
+
+def _cycle(session: Session, jobs: Sequence[Job], mirrored: Mirrored, *, dry_run: bool) -> RefineRun:
+    with session.write() as (_, mirrors):
+        mirrors.withdraw(session.mirror, mirrored)
+    limited = [replace(job, plan=_within_bounds(job, session.source, mirrored)) for job in useful(jobs)]
+    return run_cycle(session.context, limited, list(mirrored), session.progress, dry_run=dry_run)
+
+
+def _within_bounds(
+    job: Job, source: Source, mirrored: Mirrored
+) -> Callable[[View, Consolidation, datetime], Iterator[Change]]:
+    def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
+        records = mirrored[view.memory_id]
+        for change in job.plan(view, settings, now):
+            if not any(edit.note_id in records and edit.makes_version for edit in change.edits):
+                if not any(edit.after.get("replaced_by") in records for edit in change.edits):
+                    yield change
+            elif not _expressible(change, source, records):
+                view.count("not_expressible", 1)
+            elif doubt := _doubt(change, records):
+                yield replace(change, waits=True, reason=f"{change.reason}; {doubt}")
+            else:
+                yield change
+
+    return plan
+
+
+def _expressible(change: Change, source: Source, records: Mapping[str, Record]) -> bool:
+    """It retires one record in favour of others that are there, or of what is left of itself."""
+    first, *others = change.edits
+    if not retires(change) or first.note_id not in records or any("text" in e.after for e in change.edits if e.version):
+        return False
+    if any(edit.version and (edit.note_id not in records or edit.retires) for edit in others):
+        return False
+    if not (added := change.added):
+        return True
+    if len(added) > 1 or added[0].derived_from != (first.note_id,) or not isinstance(source, Rewritable):
+        return False
+    try:
+        return bool(source.rewritten(records[first.note_id], added[0].text))
+    except RecordConflict:
+        return False
+
+
+def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
+    gone, *kept = (records[edit.note_id] for edit in change.edits if edit.version)
+    if change.waits and not change.rule:
+        return None
+    if change.added:
+        return "a part of the note is kept"
+    if change.operation == operations.MERGE and gone.prominent and not any(other.prominent for other in kept):
+        return "the agent always loads this note, and not the other"
+    if gone.hold:
+        return gone.hold
+    if any(gone.context and other.context and gone.context != other.context for other in kept):
+        return "the two stand in different places, and may be about different things"
+    if change.operation == operations.SUPERSEDE and any(record.time_unsure for record in (gone, *kept)):
+        return "one of the two was edited after the time it carries"
+    return None if kept or change.waits else "no other note stands in for it"

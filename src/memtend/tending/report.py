@@ -1,0 +1,156 @@
+"""What an audit or a tend found, and what was done about it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from memtend.records.plain import to_plain
+from memtend.records.run import PendingEntry
+from memtend.tending.source import Notice
+
+Kind = Literal["duplicate", "outdated", "conflict", "junk", "unsupported", "flagged"]
+Action = Literal["certain", "review", "read", "written", "skipped"]
+"""`--apply` does it; it waits for an approval; it is only for reading; it was written back; it was left."""
+
+TITLES: dict[Kind, tuple[str, str]] = {
+    "duplicate": ("Duplicates", "another note says all of it"),
+    "outdated": ("Outdated", "a later note replaces it"),
+    "conflict": ("Conflicts", "two notes seem to disagree"),
+    "junk": ("Junk", "a fragment, or a state that has passed"),
+    "unsupported": ("Unsupported", "its transcript does not say it"),
+    "flagged": ("Worth a look", "it may repeat an old value"),
+}
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: four bytes to a token."""
+    return -(-len(text.encode()) // 4)
+
+
+@dataclass(frozen=True)
+class Quote:
+    id: str
+    """The record's, in its source."""
+    text: str
+    place: str
+    at: datetime | None
+
+    @property
+    def label(self) -> str:
+        return "  ".join(filter(None, (f"{self.at:%Y-%m-%d}" if self.at else "", self.place)))
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    action: Action
+    memory_id: str
+    note: Quote
+    reason: str
+    kept: tuple[Quote, ...] = ()
+    """The notes that stand in for it."""
+    rewritten: str | None = None
+    """What is left of it, if only a part goes."""
+    tokens: int = 0
+    change_id: str | None = None
+    plan_id: str | None = None
+
+
+@dataclass
+class Report:
+    source: str
+    notes: int = 0
+    memories: int = 0
+    tokens: int = 0
+    """In all the notes; an estimate, like those of the findings."""
+    checked: int = 0
+    """The notes that have a transcript to be checked against."""
+    findings: list[Finding] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    diff: str = ""
+    """For files: the certain changes, as a unified diff."""
+    review_diff: str = ""
+    remaining: int = 0
+    """Work past the cycle's limits. If there is any, the findings are incomplete."""
+    errors: list[str] = field(default_factory=list)
+    import_only: bool = False
+    command: str | None = None
+    """What would fix the findings."""
+    applied: bool = False
+    run_id: str | None = None
+    restored: int = 0
+    """Records brought back for an earlier undo."""
+    pending: list[PendingEntry] = field(default_factory=list)
+    undo: list[str] = field(default_factory=list)
+    """The runs and plans that were written back, for `undo`."""
+
+    @property
+    def counts(self) -> dict[Kind, int]:
+        found = Counter(finding.kind for finding in self.findings)
+        return {kind: found[kind] for kind in TITLES}
+
+    @property
+    def tokens_saved(self) -> int:
+        """By all the changes, those that need an approval included."""
+        return sum(finding.tokens for finding in self.findings if finding.action != "skipped")
+
+    @property
+    def share_saved(self) -> float:
+        return self.tokens_saved / self.tokens if self.tokens else 0.0
+
+    @property
+    def changes(self) -> list[Finding]:
+        """The findings that can still be fixed."""
+        return self.of(None, "certain", "review")
+
+    @property
+    def size(self) -> str:
+        memories = f" in {self.memories:,} memories" if self.memories > 1 else ""
+        return f"{self.notes:,} {'note' if self.notes == 1 else 'notes'}{memories}, about {self.tokens:,} tokens"
+
+    @property
+    def saving(self) -> str:
+        if not self.changes:
+            return "Found nothing to remove."
+        share = f"{self.share_saved:.0%}" if self.share_saved >= 0.01 else "under 1%"
+        return f"Cleaning would save about {self.tokens_saved:,} of {self.tokens:,} tokens ({share})."
+
+    @property
+    def split(self) -> str:
+        actions: dict[Action, tuple[str, str]] = {
+            "certain": ("change is certain", "changes are certain"),
+            "review": ("needs your approval", "need your approval"),
+            "read": ("note is for you to check", "notes are for you to check"),
+        }
+        parts = [f"{n:,} {words[n > 1]}" for action, words in actions.items() if (n := len(self.of(None, action)))]
+        return "; ".join(parts) + "." * bool(parts)
+
+    @property
+    def warnings(self) -> list[str]:
+        left = (
+            f"This is incomplete: {self.remaining:,} pieces of work are past one cycle's limits. Each --apply goes on."
+        )
+        return [*self.errors, *[left] * bool(self.remaining and not self.errors)]
+
+    def rows(self) -> Iterator[tuple[Kind, int | None, str, str]]:
+        """Each kind with its count, title and meaning. What could not be checked has no count, which is not 0."""
+        for kind, (title, meaning) in TITLES.items():
+            if kind == "unsupported" and not self.checked:
+                yield kind, None, title, "not checked: no transcripts"
+            elif kind != "flagged" or self.counts[kind]:
+                yield kind, self.counts[kind], title, meaning
+
+    def of(self, kind: Kind | None = None, *actions: Action) -> list[Finding]:
+        return [f for f in self.findings if kind in (None, f.kind) and (not actions or f.action in actions)]
+
+    def examples(self, kind: Kind, limit: int) -> list[tuple[Finding, int]]:
+        """Each with how many say the same, the most repeated first."""
+        same = defaultdict(list)
+        for finding in self.of(kind):
+            same[finding.memory_id, finding.note.text, finding.action].append(finding)
+        return [(group[0], len(group)) for group in sorted(same.values(), key=len, reverse=True)[:limit]]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"counts": self.counts, "tokens_saved": self.tokens_saved, **to_plain(self)}

@@ -1,0 +1,235 @@
+"""What the sources that are files share: exact reading, atomic writing, and edits made in batches."""
+
+import difflib
+import os
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from memtend.errors import InputError
+from memtend.records.index import digest
+from memtend.tending.source import Record, RecordConflict, SourceError
+from memtend.tending.stores.layout import Layout, Saved
+
+MAX_FILE = 50_000_000
+BOM = "\ufeff"
+_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n)|([^\r\n]+)")
+
+
+class Gaps(Protocol):
+    """Keeps each file's layouts between runs."""
+
+    def get(self, key: str, /) -> Mapping[str, Any] | None: ...
+
+    def __setitem__(self, key: str, value: Mapping[str, Any], /) -> None: ...
+
+
+class Document(ABC):
+    """One file, parsed."""
+
+    records: dict[str, Record]
+    layouts: dict[str, Layout]
+
+    @abstractmethod
+    def render(self) -> str: ...
+
+    def retire(self, record: Record) -> None:
+        self.layouts[record.original["layout"]].remove(record.id)
+        del self.records[record.id]
+
+    def prepare_for(self, new: Record, old: Record) -> None:
+        if new.id not in (layout := self.layouts[old.original["layout"]]):
+            layout.make_gap(new.id, new.original["texts"], old.id)
+
+    def restore(self, record: Record) -> None:
+        if record.id in self.records:
+            raise RecordConflict("it is there again")
+        if record.original["layout"] not in self.layouts:
+            raise RecordConflict("the entity that it belonged to was deleted")
+        self.layouts[record.original["layout"]].put_back(record.id, record.original["texts"])
+        self.records[record.id] = record
+
+
+D = TypeVar("D", bound=Document)
+
+
+class FileSource(ABC, Generic[D]):
+    name: str
+
+    def __init__(self, folder: Path, encoding: str) -> None:
+        self.folder, self.encoding = folder, encoding.lower().removesuffix("-sig")
+        self.gaps: Gaps = {}
+        self.documents: dict[str, D] = {}
+        self._read: dict[str, tuple[bytes, str]] = {}
+        self._homes: dict[str, str] = {}
+        self._consulted: set[str] = set()
+        self._edited: set[str] | None = None
+
+    @abstractmethod
+    def files(self) -> Iterable[str]:
+        """Paths inside `folder`."""
+
+    @abstractmethod
+    def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> D: ...
+
+    def records(self) -> list[Record]:
+        if self._edited is None:
+            self._load()
+        return [record for document in self.documents.values() for record in document.records.values()]
+
+    def get(self, id: str) -> Record | None:
+        with self.editing():
+            if id not in self._homes:
+                return None
+            self._consulted.add(self._homes[id])
+            return self.documents[self._homes[id]].records.get(id)
+
+    def retire(self, record: Record) -> None:
+        with self.editing() as edited:
+            if self.get(record.id) is None:
+                raise RecordConflict("it was edited or removed")
+            self._writable(record).retire(record)
+            edited.add(record.original["file"])
+
+    def restore(self, record: Record) -> None:
+        with self.editing() as edited:
+            self._writable(record).restore(record)
+            self._homes[record.id] = record.original["file"]
+            edited.add(record.original["file"])
+
+    def replace(self, old: Record, new: Record) -> None:
+        with self.editing():
+            self.retire(old)
+            self.documents[old.original["file"]].prepare_for(new, old)
+            self.restore(new)
+
+    @abstractmethod
+    def rewritten(self, record: Record, text: str) -> Record: ...
+
+    def diff(self, texts: Mapping[str, str | None]) -> str:
+        """What giving these records these texts would do, as a unified diff. None retires one."""
+        self._load()
+        before = {file: text for file, (_, text) in self._read.items()}
+        files = set()
+        for record_id in self._homes.keys() & texts.keys():
+            document = self.documents[self._homes[record_id]]
+            old, text = document.records[record_id], texts[record_id]
+            document.retire(old)
+            if text is not None:
+                document.prepare_for(new := self.rewritten(old, text), old)
+                document.restore(new)
+            files.add(self._homes[record_id])
+        return "".join(unified_diff(file, before[file], self.documents[file].render()) for file in sorted(files))
+
+    @contextmanager
+    def editing(self) -> Iterator[set[str]]:
+        """Read the files once, and at the end write those that were edited, unless one moved meanwhile."""
+        if self._edited is not None:
+            yield self._edited
+            return
+        self._load()
+        self._edited, self._consulted = set(), set()
+        try:
+            yield self._edited
+            for file in self._consulted - self._edited if self._edited else ():
+                self._require_unmoved(file)
+            for file in sorted(self._edited):
+                self._write(file)
+        finally:
+            self._edited = None
+
+    def _writable(self, record: Record) -> D:
+        file = record.original["file"]
+        if file not in self.documents:
+            raise RecordConflict(f"{file} was deleted or renamed")
+        if not os.access(self.folder / file, os.W_OK):
+            raise SourceError(f"{self.folder / file} is read-only")
+        return self.documents[file]
+
+    def _load(self) -> None:
+        self._read = {file: read_exactly(self.folder / file, self.encoding) for file in self.files()}
+        self.documents = {file: self.parse(file, text, self._saved(file)) for file, (_, text) in self._read.items()}
+        self._homes = {id: file for file, document in self.documents.items() for id in document.records}
+
+    def _saved(self, file: str) -> Mapping[str, Saved]:
+        state = self.gaps.get(digest(file)) or {}
+        never_written = state.get("unless") == digest(self._read[file][1])
+        return dict(state.get("earlier" if never_written else "layouts", {}))
+
+    def _write(self, file: str) -> None:
+        document, (_, text) = self.documents[file], self._read[file]
+        layouts = {key: saved for key, layout in document.layouts.items() if (saved := layout.saved())}
+        earlier = self._saved(file)
+        # Both are kept across the write, so that after a kill the file itself says which one holds.
+        self.gaps[digest(file)] = {"layouts": layouts, "unless": digest(text), "earlier": earlier}
+        try:
+            with _replacement(self.folder / file, document.render().encode(self.encoding)):
+                self._require_unmoved(file)
+        except SourceError:
+            self.gaps[digest(file)] = {"layouts": earlier}
+            raise
+        self.gaps[digest(file)] = {"layouts": layouts}
+
+    def _require_unmoved(self, file: str) -> None:
+        path = self.folder / file
+        if path.is_symlink() or not path.is_file() or path.read_bytes() != self._read[file][0]:
+            raise SourceError(f"{path} changed while memtend was writing, and was left as it is")
+
+
+@contextmanager
+def _replacement(path: Path, content: bytes) -> Iterator[None]:
+    """Put `content` beside `path`, and in its place if the block ends normally."""
+    draft = path.with_name(f".memtend-{digest(path.name)}")  # always the same, so that a kill leaves no pile
+    try:
+        draft.unlink(missing_ok=True)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(path, draft)
+        with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
+            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+        yield
+        draft.replace(path)
+    except OSError as error:
+        raise SourceError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def read_exactly(path: Path, encoding: str) -> tuple[bytes, str]:
+    """The bytes, and the text that gives them back: line endings and a byte-order mark stay."""
+    try:
+        if path.stat().st_size > MAX_FILE:
+            raise InputError(f"{path} is larger than the limit of {MAX_FILE:,} bytes")
+        content = path.read_bytes()
+        text = content.decode(encoding)
+        if "\0" in text or (text and text.encode(encoding) != content):
+            raise UnicodeError
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding} text; pass its encoding, as in --encoding utf-16, utf-16-be or cp1252"
+        ) from None
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}") from None
+    return content, text
+
+
+def split_lines(text: str) -> list[tuple[str, str | None]]:
+    """Each line and its ending. Unlike `str.splitlines`, only CR and LF end one."""
+    return [(found[1], found[2]) if found[2] else (found[3], None) for found in _LINE.finditer(text)]
+
+
+def unified_diff(file: str, before: str | None, after: str) -> str:
+    """`before` is None for a new file."""
+    old, new = ([line + (end or "") for line, end in split_lines(text)] for text in (before or "", after))
+    lines = difflib.unified_diff(old, new, "/dev/null" if before is None else f"a/{file}", f"b/{file}", n=2)
+    return "".join(line if line[-1] in "\r\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)

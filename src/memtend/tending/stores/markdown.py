@@ -1,0 +1,154 @@
+"""A folder of Markdown files, as Claude Code, OpenClaw and people keep them. A note is a bullet or a paragraph."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from memtend.errors import InputError, NotFoundError
+from memtend.records.conversation import Message
+from memtend.records.index import digest
+from memtend.records.times import system_clock
+from memtend.sources.gathering import read_files
+from memtend.tending.source import Notice, Record, RecordConflict
+from memtend.tending.stores.files import BOM, Document, FileSource, split_lines
+from memtend.tending.stores.layout import Layout, Saved, Slot, mark
+from memtend.tending.stores.markdown_blocks import blocks, frontmatter
+from memtend.tending.stores.markdown_index import index_notices
+from memtend.tending.stores.markdown_meaning import meaning
+
+SUFFIXES = (".md", ".markdown")
+MAX_FILES = 20_000
+_NOT_MEMORY = ("node_modules", "__MACOSX")
+_SESSION = re.compile(r"[\w-]{1,100}")
+
+
+def _stem(file: str, lines: Sequence[str]) -> str:
+    return f"md-{digest(file, *' '.join(lines).split())[:12]}"
+
+
+class Page(Document):
+    def __init__(self, file: str, text: str, saved: Saved, transcripts: Mapping[str, Path]) -> None:
+        self.text, self._start = text, BOM if text.startswith(BOM) else ""
+        ended = split_lines(text.removeprefix(BOM))
+        lines = [line for line, _ in ended]
+        slots = [Slot(mark(line), line, end) for line, end in ended]
+        layout = Layout(slots, saved, (ended[0][1] if ended else None) or "\n")
+        self.layouts = {"": layout}
+        self.front, skip = frontmatter(lines)
+        self.session = self.front.get("originSessionId")
+        found = list(blocks(lines, skip))
+        ids = layout.name([(_stem(file, lines[b.start : b.end]), slots[b.start : b.end]) for b in found])
+        self.records = {
+            record_id: Record(
+                record_id,
+                version=digest(*block.headings, block.lead_in, block.fixed),
+                original={"file": file, "layout": "", "texts": lines[block.start : block.end]},
+                conversation_id=self.session if self.session in transcripts else None,
+                place=f"{file}:{block.start + 1}",
+                **meaning(block, record_id, file, self.front),
+            )
+            for record_id, block in zip(ids, found, strict=True)
+        }
+        if "description" in self.front and len(ids) == 1:
+            self.records[ids[0]] = replace(self.records[ids[0]], hold="it is the only note in its file")
+
+    def render(self) -> str:
+        return self._start + self.layouts[""].render()
+
+
+class MarkdownFolder(FileSource[Page]):
+    """`path` is a folder or one file. Transcripts are looked for in it, beside it and in `transcripts`."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        transcripts: str | os.PathLike[str] | None = None,
+        encoding: str = "utf-8",
+    ) -> None:
+        self._path = Path(path).resolve()
+        if not self._path.exists():
+            raise NotFoundError(f"there is no file or folder {path}")
+        if transcripts is not None and not Path(transcripts).is_dir():
+            raise NotFoundError(f"there is no folder of transcripts at {transcripts}")
+        super().__init__(self._path if self._path.is_dir() else self._path.parent, encoding)
+        self.name = f"Markdown {'folder' if self._path.is_dir() else 'file'} {self._path}"
+        self._beside = [self.folder.parent, self.folder, *([Path(transcripts)] if transcripts else [])]
+        self._transcripts: dict[str, Path] = {}
+        self._links: list[str] = []
+
+    def files(self) -> list[str]:
+        self._links = []
+        found: dict[tuple[int, int], Path] = {}
+        inside = list(self._walk(self.folder)) if self._path.is_dir() else [self._path]
+        for path in inside:
+            if path.suffix.lower() in SUFFIXES:  # a second name for a file would make each note its own duplicate
+                found.setdefault((path.stat().st_dev, path.stat().st_ino), path)
+        if len(found) > MAX_FILES:
+            raise InputError(f"{self.folder} has {len(found):,} Markdown files; the limit is {MAX_FILES:,}")
+        nearby = [*inside, *(path for folder in self._beside for path in folder.glob("*.jsonl"))]
+        self._transcripts = {
+            path.stem: path
+            for path in nearby
+            if path.suffix == ".jsonl" and _SESSION.fullmatch(path.stem) and not path.is_symlink()
+        }
+        return [path.relative_to(self.folder).as_posix() for path in found.values()]
+
+    def _walk(self, folder: Path) -> Iterator[Path]:
+        try:
+            paths = sorted(folder.iterdir())
+        except OSError as error:
+            raise InputError(f"cannot read {folder}: {error.strerror}") from None
+        for path in (path for path in paths if not path.name.startswith(".") and path.name not in _NOT_MEMORY):
+            if path.is_symlink():
+                self._links.append(path.relative_to(self.folder).as_posix())
+            elif path.is_dir():
+                yield from self._walk(path)
+            elif path.is_file():
+                yield path
+
+    def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> Page:
+        return Page(file, text, saved.get("", []), self._transcripts)
+
+    def rewritten(self, record: Record, text: str) -> Record:
+        """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""
+        raw, old, new = "\n".join(record.original["texts"]), record.text.split(), text.split()
+        start = Prefix.similarity(old, new)
+        tail = Postfix.similarity(old[start:], new[start:])
+        end, words = len(old) - tail, " ".join(new[start : len(new) - tail])
+        found = re.search(r"\s+".join(f"({re.escape(word)})" for word in old), raw)
+        if not found or not new or end <= start or "```" in raw:
+            raise RecordConflict("it cannot be rewritten without harm to its layout")
+        left, right = (
+            (found.end(start), found.end(end))
+            if start
+            else (found.start(), found.start(end + 1) if tail else found.end())
+        )
+        middle = words and (f" {words}" if start else words + " " * bool(tail))
+        lines = (raw[:left] + middle + raw[right:]).split("\n")
+        id = f"{_stem(record.original['file'], lines)}-{mark(record.id)}"
+        return replace(record, id=id, text=text, original={**record.original, "texts": lines})
+
+    def transcript(self, conversation_id: str) -> list[Message]:
+        bundle = read_files([self._transcripts[conversation_id]], None, "jsonl", "utf-8-sig", None, system_clock())
+        talks = [talk for talk in bundle.conversations if talk.id == conversation_id] or bundle.conversations
+        return [message for talk in talks for message in talk.messages]
+
+    def notices(self) -> Iterator[Notice]:
+        pages = self.documents
+        if self._path.is_dir():
+            yield from index_notices({file: page.text for file, page in pages.items()}, {*pages, *self._links})
+        else:
+            alone = index_notices({file: page.text for file, page in pages.items()}, ())
+            yield from (replace(notice, diff="") for notice in alone if notice.kind == "index_overflow")
+        if self._links:
+            yield Notice("link_not_followed", "symbolic links are not followed", tuple(self._links))
+        if empty := [file for file, page in pages.items() if "description" in page.front and not page.records]:
+            yield Notice("empty_file", "no bullet or paragraph is left in these topic files", tuple(empty))
+        if lost := [file for file, page in pages.items() if page.session and page.session not in self._transcripts]:
+            message = "the transcripts of these files were not found, so they are unchecked; see --transcripts"
+            yield Notice("transcript_missing", message, tuple(lost))

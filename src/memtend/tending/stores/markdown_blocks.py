@@ -1,0 +1,109 @@
+"""Finds the bullets and paragraphs of a Markdown file, and what each stands under."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_LISTS = ("bullet_list", "ordered_list")
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
+_TYPED_BULLET = re.compile(r"^(\s*)[•◦▪‣–]\s")
+_LEADS_IN = re.compile(r":[*_]*\s*$")
+_EXPLAINS = re.compile(r"[*_]*(?:why|how to apply|reason|because|example)[*_]*:", re.I)
+_FRONT_FIELD = re.compile(r"\s*(\w+):\s*[\"']?(.*?)[\"']?\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    text: str
+    start: int
+    end: int
+    """The lines that go with it, counted from 0."""
+    headings: tuple[str, ...]
+    lead_in: str = ""
+    """The sentence or bullet that its list hangs from."""
+    numbered: bool = False
+    fixed: bool = False
+    """It makes no sense without its neighbours, or they without it."""
+    explained: bool = False
+
+
+def frontmatter(lines: Sequence[str]) -> tuple[dict[str, str], int]:
+    """Its fields, those under `metadata` included, and how many lines it takes."""
+    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    ends = (n for n in range(start + 1, len(lines)) if lines[n].strip() in ("---", "..."))
+    if not lines or lines[start].strip() != "---" or (end := next(ends, None)) is None:
+        return {}, 0
+    inside = lines[start + 1 : end]
+    values: Any
+    try:
+        values = yaml.load("\n".join(inside), yaml.BaseLoader)  # every value stays text
+    except (yaml.YAMLError, RecursionError):  # agents write descriptions with unquoted colons
+        values = {found[1]: found[2] for line in inside if (found := _FRONT_FIELD.fullmatch(line))}
+    if not isinstance(values, Mapping):  # two rules with text between them
+        return {}, 0
+    nested = values.get("metadata")
+    merged = {**(nested if isinstance(nested, Mapping) else {}), **values}
+    return {key: value for key, value in merged.items() if isinstance(value, str)}, end + 1
+
+
+def blocks(lines: Sequence[str], skip: int) -> Iterator[Block]:
+    """Code, tables, quotations and comments hold no notes, unless they are inside a bullet."""
+    lines = [""] * skip + [_TYPED_BULLET.sub(r"\1- ", line) for line in lines[skip:]]
+    nodes = SyntaxTreeNode(_PARSER.parse("\n".join(lines))).children
+    headings: dict[int, str] = {}
+    for place, node in enumerate(nodes):
+        under = tuple(headings.values())
+        before, after = nodes[place - 1] if place else None, nodes[place + 1] if place + 1 < len(nodes) else None
+        if node.type == "heading":
+            level = int(node.tag[1])
+            headings = {n: title for n, title in headings.items() if n < level} | {level: _words(node)}
+        elif node.type in _LISTS:
+            yield from _items(node, lines, under, _words(before) if before and _introduces(before, node) else "")
+        elif node.type == "paragraph":
+            text = _words(node)
+            fixed = bool(_EXPLAINS.match(text) or (after and _introduces(node, after)))
+            fixed |= bool(before and _introduces(before, node))
+            explained = bool(after and after.type == "paragraph" and _EXPLAINS.match(_words(after)))
+            yield Block(text, *_span(node, lines), under, fixed=fixed, explained=explained)
+
+
+def _introduces(node: SyntaxTreeNode, following: SyntaxTreeNode) -> bool:
+    if node.type != "paragraph" or following.type in ("heading", "hr"):
+        return False
+    text = _words(node)
+    title = following.type in _LISTS and (len(text.split()) <= 4 and not text.endswith("."))
+    return bool(_LEADS_IN.search(text)) or title or following.type in ("fence", "code_block", "table")
+
+
+def _items(node: SyntaxTreeNode, lines: Sequence[str], headings: tuple[str, ...], lead_in: str) -> Iterator[Block]:
+    for item in node.children:
+        start, end = _span(item, lines)
+        sublists = [child for child in item.children if child.type in _LISTS]
+        own = lines[start : sublists[0].map[0] if sublists and sublists[0].map else end]
+        text = _MARKER.sub("", " ".join(" ".join(own).split()), count=1)
+        block = Block(text, start, end, headings, lead_in, numbered=node.type == "ordered_list")
+        if text:
+            yield replace(block, end=start + len(own), fixed=True) if sublists else block
+        for sublist in sublists if own else ():
+            yield from _items(sublist, lines, headings, f"{lead_in} {text}".strip())
+
+
+def _words(node: SyntaxTreeNode) -> str:
+    return " ".join(node.children[0].content.split())
+
+
+def _span(node: SyntaxTreeNode, lines: Sequence[str]) -> tuple[int, int]:
+    """Blank lines after it go with it only if one stands before it, so that its neighbours never run together."""
+    start, end = node.map or (0, 0)
+    while end > start + 1 and not lines[end - 1].strip():
+        end -= 1
+    if start == 0 or not lines[start - 1].strip():
+        while end < len(lines) and not lines[end].strip():
+            end += 1
+    return start, end

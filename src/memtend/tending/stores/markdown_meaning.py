@@ -1,0 +1,110 @@
+"""Reads from a Markdown note's surroundings when it was true, and which other notes it may be compared with."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from memtend.errors import InputError
+from memtend.language.junk import fragment
+from memtend.language.lexicon.grammar import AUXILIARIES, PRONOUNS, words
+from memtend.language.lexicon.verbs import PAST_FORMS, VERBS
+from memtend.records.index import digest
+from memtend.records.times import to_utc
+from memtend.tending.stores.markdown_blocks import Block
+from memtend.tending.stores.markdown_index import link_target
+
+_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?"
+_STAMPED = re.compile(rf"[*_]*[\[(]?({_DATE})(?:[\])]:?[*_]*|[*_]*\s*[:—–-][*_]*)\s+(?P<rest>\S.*)")
+_SIGNED = re.compile(rf"(?P<rest>.*\S)\s+[\[(](?:added|as of|noted|updated|saved):? ({_DATE})[\])]\.?", re.I)
+_ALWAYS_LOADED = ("MEMORY.MD", "CLAUDE.MD", "AGENTS.MD", "USER.MD")
+_TASK = re.compile(r"\[[ xX]\] ")
+# Titles that file a note without saying what it is about.
+_GENERAL = words(
+    """memory memories note notes fact facts preference preferences prefs user profile about me general misc
+    miscellaneous other more index project feedback reference references context info information important
+    personal long term log logs daily journal session sessions learned learnings things to remember key my the and
+    of claude agents md later new recent update updates"""
+)
+# Under one of these a sentence is not simply asserted.
+_TURNS_AROUND = re.compile(
+    r"\b(?:old|former|previous|past|deprecated|obsolete|outdated|archived?|history|rejected|wrong|myths?|don'?t|"
+    r"not|never|avoid|examples?|if|when|ideas?|maybe|questions?|todos?|before)\b",
+    re.I,
+)
+_ORDERS = words("always never do don't please use prefer avoid keep")
+_ABOUT_THE_USER = re.compile(r"(?:the )?user\b|(?:i|my)\b", re.I)
+_WITH_A_NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]* ){1,3}(?P<next>[a-z]\w+)")
+
+
+def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of its record that follow from where it stands."""
+    stamp = _STAMPED.fullmatch(block.text) or _SIGNED.fullmatch(block.text)
+    own = _date([block.text.replace(stamp["rest"], "")]) if stamp else None
+    text = stamp["rest"] if stamp and own else block.text
+    at = own or _date([*reversed(block.headings), PurePosixPath(file).name, front.get("date", "")])
+    fields: dict[str, Any] = {"text": text, "at": at, "prominent": file.upper() in _ALWAYS_LOADED}
+    if block.fixed:
+        return fields | {"category": id, "pinned": True}
+    if target := link_target(text):
+        return fields | {"category": digest(file, target), "pinned": True}
+    topic = [part for part in PurePosixPath(file).with_suffix("").parts if _specific(part)]
+    headings = [heading for heading in block.headings if _specific(heading)]
+    lead_in = block.lead_in if _specific(block.lead_in) else ""
+    setting = " > ".join([*topic, *headings, lead_in]).casefold()
+    first = re.findall(r"[\w']+", text.casefold())[:3]
+    if lead_in or _TASK.match(text) or _TURNS_AROUND.search(" ".join(headings)) or not _is_sentence(text, first):
+        fields["category"] = digest(setting) if setting else None
+    elif _names_its_subject(text):
+        fields["context"] = digest(headings[-1].casefold()) if headings else ""
+    else:
+        fields["context"] = digest(setting)
+    if at and first and _is_past(first[0]):
+        fields["kind"] = "episodic"
+    elif at and any(map(_is_past, first)):
+        fields["context"] = f"{at:%Y-%m-%d}"  # the same thing may have happened again
+    # "None" under "Allergies" is an answer, and a command in backticks was put there on purpose.
+    answers = bool(lead_in or headings) and text.casefold().rstrip(".") in ("none", "yes", "no", "n/a")
+    fields["pinned"] = bool(fragment(text)) and (answers or bool(lead_in) or text.startswith("`"))
+    if block.numbered:
+        fields["hold"] = "it is a step of a numbered list"
+    elif block.explained:
+        fields["hold"] = "the next paragraph explains it"
+    return fields
+
+
+def _date(places: Iterable[str]) -> datetime | None:
+    """A heading such as "Launch on 2026-05-01" names a date, but not that of what stands under it."""
+    for place in places:
+        if (found := re.search(_DATE, place)) and not _specific(place[: found.start()], "added as noted updated saved"):
+            with suppress(InputError):
+                return to_utc(found[0])
+    return None
+
+
+def _specific(title: str, also_general: str = "") -> bool:
+    rest = re.findall(r"[^\W_]+", re.sub(_DATE, "", title).casefold())
+    return any(word not in _GENERAL and word not in also_general.split() for word in rest)
+
+
+def _is_sentence(text: str, first: list[str]) -> bool:
+    """It has a subject of its own or gives an order, unlike "Port: 5432", "Likes tea" and "It is slow"."""
+    if len(first) < 3 or first[0] in PRONOUNS | AUXILIARIES - _ORDERS or re.match(r"[^.:]{1,40}:[*_]*\s", text):
+        return False
+    return not (first[0].endswith("s") and first[0][:-1] in VERBS) and not _is_past(first[0])
+
+
+def _names_its_subject(text: str) -> bool:
+    named = _WITH_A_NAME.match(text)
+    verb = named and named["next"] not in AUXILIARIES and text.split()[0].casefold() not in VERBS | _ORDERS | {"the"}
+    return bool(_ABOUT_THE_USER.match(text) or (named and verb and _is_verb(named["next"])))
+
+
+def _is_verb(word: str) -> bool:
+    return word == "now" or word.removesuffix("s") in VERBS or _is_past(word)
+
+
+def _is_past(word: str) -> bool:
+    return word in PAST_FORMS or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))

@@ -1,0 +1,162 @@
+"""The file of the MCP reference memory server. A note is an observation or a relation."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memtend.errors import InputError, NotFoundError
+from memtend.records.index import digest
+from memtend.tending.source import Notice, Record, RecordConflict
+from memtend.tending.stores.files import BOM, Document, FileSource
+from memtend.tending.stores.layout import Layout, Saved, Slot, mark
+
+_SPACE = re.compile(rf"[\s{BOM}]*")
+_PUNCTUATION = re.compile(r"\s*[,:]?\s*")
+_DECODER = json.JSONDecoder()
+_RELATION = ("from", "relationType", "to")
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    value: Any
+    start: int
+    end: int
+    next: int
+
+
+def _spans(text: str, start: int, between: re.Pattern[str]) -> Iterator[_Span]:
+    """The JSON values from `start` up to a closing bracket or the end. An object's keys count as values."""
+    position = _past(_SPACE, text, start)
+    while position < len(text) and not (start and text[position] in "]}"):
+        value, end = _DECODER.raw_decode(text, position)
+        yield _Span(value, position, end, following := _past(between, text, end))
+        position = following
+
+
+def _past(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
+def _stem(entity: str, observation: str) -> str:
+    return f"mcp-{digest(entity, repr(observation))[:12]}"
+
+
+class Graph(Document):
+    def __init__(self, file: str, text: str, saved: Mapping[str, Saved]) -> None:
+        self._file, self._text, self._saved = file, text, saved
+        self._start = text[: _past(_SPACE, text, 0)]
+        self._entities: list[tuple[Slot, str, Layout, str]] = []
+        self._names: Counter[str] = Counter()
+        self.records, self.layouts = {}, {}
+        self.run_together: list[str] = []
+        slots, relations = [], []
+        line, counted = 1, 0
+        for span in _spans(text, 0, _SPACE):
+            line, counted = line + text.count("\n", counted, span.start), span.start
+            value, glue = span.value if isinstance(span.value, dict) else {}, text[span.end : span.next]
+            is_last = span.next == len(text)
+            identity = [value.get(key) for key in ("type", "name", *_RELATION)]
+            slot = Slot(mark(*identity), text[span.start : span.end], glue or (None if is_last else ""))
+            slots.append(slot)
+            if not is_last and "\n" not in glue and "\r" not in glue:
+                self.run_together.append(f"{file}:{line}")
+            if value.get("type") == "entity":
+                self._add_entity(span, slot, line)
+            elif value.get("type") == "relation":
+                if not all(isinstance(value.get(key), str) for key in _RELATION):
+                    raise InputError(f"line {line}: a relation needs from, to and relationType")
+                relations.append((value, slot, line))
+        self.layouts[""] = Layout(slots, saved.get("", []), "\r\n" if "\r\n" in text else "\n")
+        self._add_relations(relations)
+
+    def _add_entity(self, span: _Span, slot: Slot, line: int) -> None:
+        name, observations = span.value.get("name"), span.value.get("observations", [])
+        if not isinstance(name, str) or not isinstance(observations, list):
+            raise InputError(f"line {line}: an entity needs a name and a list of observations")
+        if "observations" not in span.value:
+            return
+        self._names[name] += 1
+        key, text = digest(name, self._names[name]), self._text
+        members = list(_spans(text, span.start + 1, _PUNCTUATION))
+        array = [v for k, v in zip(members[::2], members[1::2], strict=True) if k.value == "observations"][-1]
+        items = list(_spans(text, array.start + 1, _PUNCTUATION))
+        slots = [Slot(mark(text[i.start : i.end]), text[i.start : i.end], text[i.end : i.next]) for i in items]
+        first = array.start + 1
+        last = items[-1].end if items else first
+        spaced = [Slot("", "", text[first : items[0].start] if items else ""), *slots]  # the space before the first
+        if items or self._saved.get(key):
+            spaced[-1].glue = None
+        layout = self.layouts[key] = Layout(spaced, self._saved.get(key, []), ",", closed=True)
+        self._entities.append((slot, text[span.start : first], layout, text[last : span.end]))
+        notes = [(item.value, own) for item, own in zip(items, slots, strict=True) if isinstance(item.value, str)]
+        ids = layout.name([(_stem(key, words), [own]) for words, own in notes])
+        for record_id, (words, own) in zip(ids, notes, strict=True):
+            # An observation seldom names its entity, so it is compared with that entity's only.
+            self._add(record_id, words, key, own, category=digest(name), place=f"{self._file}:{line} {name}")
+
+    def _add_relations(self, relations: list[tuple[dict[str, Any], Slot, int]]) -> None:
+        ids = self.layouts[""].name([(f"mcp-{slot.mark}", [slot]) for _, slot, _ in relations])
+        for record_id, (value, slot, line) in zip(ids, relations, strict=True):
+            verb = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", value["relationType"]).lower()
+            extra = value.keys() - {"type", *_RELATION}
+            self._add(
+                record_id,
+                f"{value['from']} {verb} {value['to']}",
+                "",
+                slot,
+                category=digest("relation", value["from"]),
+                context=digest(value["to"]),  # two ends that read alike are still two entities
+                hold="it has fields of its own" if extra else "",
+                place=f"{self._file}:{line}",
+            )
+
+    def _add(self, record_id: str, text: str, layout: str, slot: Slot, **fields: Any) -> None:
+        original = {"file": self._file, "layout": layout, "texts": [slot.text]}
+        self.records[record_id] = Record(record_id, text, original=original, **fields)
+
+    def render(self) -> str:
+        for slot, head, observations, tail in self._entities:
+            slot.text = head + observations.render() + tail
+        return self._start + self.layouts[""].render()
+
+
+class McpMemoryFile(FileSource[Graph]):
+    def __init__(self, path: str | os.PathLike[str], *, encoding: str = "utf-8") -> None:
+        self._path = Path(path).resolve()
+        if not self._path.is_file():
+            raise NotFoundError(f"there is no file {path}")
+        super().__init__(self._path.parent, encoding)
+        self.name = f"MCP memory file {self._path}"
+
+    def files(self) -> list[str]:
+        return [self._path.name]
+
+    def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> Graph:
+        try:
+            return Graph(file, text, saved)
+        except json.JSONDecodeError as error:
+            problem = f"line {error.lineno}: is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        except RecursionError:
+            problem = "is nested too deeply"
+        except UnicodeError:
+            problem = "a name holds half of a surrogate pair, which is not text"
+        except ValueError as error:
+            problem = str(error)
+        raise InputError(f"{self._path}: {problem}")
+
+    def rewritten(self, record: Record, text: str) -> Record:
+        if not (entity := record.original["layout"]):
+            raise RecordConflict("a relation has no text to rewrite")
+        original = {**record.original, "texts": [json.dumps(text, ensure_ascii=record.original["texts"][0].isascii())]}
+        return replace(record, id=f"{_stem(entity, text)}-{mark(record.id)}", text=text, original=original)
+
+    def notices(self) -> Iterator[Notice]:
+        if lines := tuple(dict.fromkeys(line for graph in self.documents.values() for line in graph.run_together)):
+            message = "several objects share a line; all were read, but the server needs a line break between them"
+            yield Notice("corrupt_line", message, lines)

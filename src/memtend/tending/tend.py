@@ -1,0 +1,76 @@
+"""One `tend`: mirror what changed, run the cycle, and write back if asked to."""
+
+from collections.abc import Sequence
+
+from memtend.jobs.job import Job
+from memtend.records.change import Change
+from memtend.tending import planning
+from memtend.tending.findings import fill
+from memtend.tending.listing import read_listing
+from memtend.tending.mirroring import mirror
+from memtend.tending.opening import clear_errors
+from memtend.tending.report import Action, Report
+from memtend.tending.session import Session
+from memtend.tending.source import Notice, Source, SourceError
+from memtend.tending.stores.files import FileSource
+from memtend.tending.write_back import Written, backlogs, write_back
+
+
+def tend(session: Session, jobs: Sequence[Job], memory_id: str | None, *, apply: bool) -> Report:
+    written, report = Written(), Report(session.source.name, applied=apply)
+    if apply:  # first what an earlier run left
+        _write(session, written)
+    unwritten = _tidy_backlog(session, report)
+    session.progress("Reading", 0, 0)
+    listing = read_listing(session.source, memory_id)
+    mirrored = mirror(session, listing, memory_id)
+    run = (planning.carry_out if apply else planning.offer)(session, jobs, mirrored)
+    report.run_id = run.run_id
+    report.notices += listing.notices
+    if apply:
+        due = [change for backlog in backlogs(session) for change in backlog.to_retire()]
+        ids = {
+            mirrored[c.memory_id or ""][c.targets[0]].id: None for c in due if c.memory_id in mirrored and not c.added
+        }
+        report.diff = session.source.diff(ids) if isinstance(session.source, FileSource) else ""
+        _write(session, written)
+    fates: list[tuple[list[Change], Action]] = [
+        (written.retired, "written"),
+        (written.skipped, "skipped"),
+        (unwritten, "certain"),
+    ]
+    with session.read() as (transaction, _):
+        fill(report, transaction, run, mirrored, [(change, fate) for changes, fate in fates for change in changes])
+    report.diff = report.diff or _diff(session.source, report, "certain")
+    report.review_diff = _diff(session.source, report, "review")
+    report.restored = len(written.restored)
+    report.undo = list(dict.fromkeys(change.plan_id or change.run_id or "" for change in written.retired))
+    if lost := tuple(f"{note.id}: {why}" for note, why in written.not_restored):
+        report.notices.append(Notice("not_restored", "an earlier undo could not bring these back", lost))
+    return report
+
+
+def _write(session: Session, written: Written) -> None:
+    try:
+        write_back(session, written)
+    except SourceError as error:
+        raise SourceError(f"{error}. The write-back stopped there; the same command carries on") from error
+
+
+def _tidy_backlog(session: Session, report: Report) -> list[Change]:
+    """Returns the changes that are agreed to and still unwritten."""
+    unwritten, unrestored = [], 0
+    for backlog in backlogs(session):
+        with clear_errors(session.source):
+            backlog.settle()
+        backlog.take_back_unasked()
+        unwritten += backlog.to_retire()
+        unrestored += len(backlog.to_restore())
+    if unrestored:
+        report.notices.append(Notice("unrestored", f"an undo has yet to restore {unrestored:,}; --apply finishes it"))
+    return unwritten
+
+
+def _diff(source: Source, report: Report, action: Action) -> str:
+    texts = {finding.note.id: finding.rewritten for finding in report.of(None, action)}
+    return source.diff(texts) if texts and isinstance(source, FileSource) else ""

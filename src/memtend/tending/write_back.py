@@ -1,0 +1,210 @@
+"""Makes a source's records stand as their notes do. It can be stopped at any point, and started again.
+
+A record is saved in the database before it is touched, and marked as done only afterwards. What lies between is
+settled by looking at the source.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from pydantic import TypeAdapter
+
+from memtend.cycle.apply import Applier
+from memtend.records.change import LIVE, Change, Conflict, update
+from memtend.records.note import Note
+from memtend.store.mirrors import Link
+from memtend.tending.opening import clear_errors
+from memtend.tending.session import Session
+from memtend.tending.source import Record, RecordConflict, Rewritable
+
+
+@dataclass(frozen=True)
+class _Saved:
+    old: Record
+    new: Record | None = None
+    """What took its place, if it was rewritten."""
+    new_note: str | None = None
+
+
+_SAVED = TypeAdapter(_Saved)
+
+
+@dataclass
+class Written:
+    retired: list[Change] = field(default_factory=list)
+    restored: list[Note] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+    not_restored: list[tuple[Note, str]] = field(default_factory=list)
+
+
+def backlogs(session: Session) -> Iterator["Backlog"]:
+    with session.read() as (_, mirrors):
+        memory_ids = mirrors.out_of_step(session.mirror)
+    return (Backlog(session, memory_id) for memory_id in memory_ids)
+
+
+def write_back(session: Session, written: Written) -> None:
+    """`written` is filled as the work goes, so that it is right after a failure too."""
+    for backlog in backlogs(session):
+        with clear_errors(session.source):
+            backlog.settle()
+            backlog.restore(written)
+            backlog.retire(written)
+
+
+class Backlog:
+    """What one memory still has to write."""
+
+    def __init__(self, session: Session, memory_id: str) -> None:
+        self._session, self._source, self._memory_id = session, session.source, memory_id
+        with session.read() as (transaction, mirrors):
+            self._links = mirrors.links(memory_id)
+            self._notes = {note.id: note for note in transaction.notes(memory_id) if note.id in self._links}
+            behind = {note.retired_by or "": note.id for note in self._with("present", "due") if note.status != "live"}
+            self._changes = [c for c in transaction.journal.by_ids(behind) if c.state == "applied" and c.edits]
+
+    def to_retire(self) -> list[Change]:
+        """What `--apply` or a person has agreed to. A rewrite comes last, since it may need the source's embedder."""
+        standing = [c for c in self._changes if self._is(c.targets[0], "present", "due")]
+        return sorted((c for c in standing if c.plan_id or self._is(c.targets[0], "due")), key=lambda c: bool(c.added))
+
+    def to_restore(self) -> list[Note]:
+        return [note for note in self._with("retired") if note.status == "live"]
+
+    def settle(self) -> None:
+        """Find out what became of the writes that were under way. This only reads the source."""
+        done = []
+        with self._session.batch():
+            for note in self._with("due"):
+                link = self._links[note.id]
+                if link.saved and not self._is_there(link.record_id, note.text):
+                    done += self._as_retired(link)
+                elif note.status == "live":
+                    done.append(replace(link, state="present", saved=None))
+            for note in self.to_restore():
+                if self._is_there(self._links[note.id].record_id, note.text):
+                    done += self._as_restored(self._links[note.id])
+        self._save(done)
+
+    def take_back_unasked(self) -> None:
+        """A plain `refine` knows nothing of the source's layout, so its changes to a mirror are planned again."""
+        unasked = [c for c in self._changes if c.run_id and not c.plan_id and self._is(c.targets[0], "present")]
+        self._take_back([replace(change, detail="only tend changes a mirror") for change in unasked])
+
+    def restore(self, written: Written) -> None:
+        done, lost = [], []
+        with self._session.batch():
+            for number, note in enumerate(notes := self.to_restore()):
+                self._session.progress("Restoring", number, len(notes))
+                try:
+                    self._restore(_SAVED.validate_json(self._links[note.id].saved or ""))
+                    done.append(note)
+                except RecordConflict as conflict:
+                    lost.append(replace(self._links[note.id], state="gone", saved=None))
+                    written.not_restored.append((note, str(conflict)))
+        with self._session.batch():
+            self._save(lost + [link for note in done for link in self._as_restored(self._links[note.id])])
+        written.restored += done
+
+    def retire(self, written: Written) -> None:
+        done, skipped = [], []
+        with self._session.batch():
+            for number, change in enumerate(changes := self.to_retire()):
+                self._session.progress("Writing back", number, len(changes))
+                try:
+                    self._retire(change)
+                    done.append(change)
+                except RecordConflict as conflict:
+                    skipped.append(replace(change, detail=str(conflict)))
+        with self._session.batch():
+            self._save([link for change in done for link in self._as_retired(self._links[change.targets[0]])])
+        written.retired += done
+        written.skipped += self._take_back(skipped)
+
+    def _retire(self, change: Change) -> None:
+        link, added = self._links[change.targets[0]], change.added
+        for edit in (edit for edit in change.edits[1:] if edit.version):
+            self._require_standing(edit.note_id)
+        record = self._source.get(link.record_id)
+        if record is None or record.fingerprint != link.fingerprint:
+            raise RecordConflict("it was edited or removed in the source since planning")
+        if not added:
+            self._save([replace(link, state="due", saved=_SAVED.dump_json(_Saved(record)).decode())])
+            self._source.retire(record)
+            self._links[link.note_id] = replace(self._links[link.note_id], state="retired")
+        elif isinstance(self._source, Rewritable):
+            saved = _Saved(record, new := self._source.rewritten(record, added[0].text), added[0].id)
+            self._save([replace(link, state="due", saved=_SAVED.dump_json(saved).decode())])
+            self._source.replace(record, new)
+            self._links[link.note_id] = replace(self._links[link.note_id], state="retired")
+        else:
+            raise RecordConflict("part of it still holds, and this source cannot rewrite a record")
+
+    def _require_standing(self, note_id: str) -> None:
+        """The survivor, or whatever has replaced that in turn, must be in the source as it was."""
+        while self._is(note_id, "retired") and self._notes[note_id].status != "live":
+            if not (successor := self._notes[note_id].replaced_by):
+                return  # a person has thrown out what both said
+            note_id = successor
+        record = self._source.get(self._links[note_id].record_id) if self._is(note_id, "present", "due") else None
+        if record is None or record.fingerprint != self._links[note_id].fingerprint:
+            raise RecordConflict("the note that stands in for it was edited or removed in the source since planning")
+
+    def _restore(self, saved: _Saved) -> None:
+        if saved.new is None:
+            return self._source.restore(saved.old)
+        current = self._source.get(saved.new.id)
+        if current is None or current.text != saved.new.text or not isinstance(self._source, Rewritable):
+            raise RecordConflict("it was edited again after memtend rewrote it")
+        return self._source.replace(current, saved.old)
+
+    def _as_retired(self, link: Link) -> list[Link]:
+        saved, links = _SAVED.validate_json(link.saved or ""), [replace(link, state="retired")]
+        if saved.new and saved.new_note:
+            links.append(Link(saved.new_note, saved.new.id, (self._source.get(saved.new.id) or saved.new).fingerprint))
+        return links
+
+    def _as_restored(self, link: Link) -> list[Link]:
+        saved = _SAVED.validate_json(link.saved or "")
+        links = [Link(link.note_id, link.record_id, (self._source.get(link.record_id) or saved.old).fingerprint)]
+        if saved.new_note in self._links:
+            links.append(replace(self._links[saved.new_note or ""], state="gone"))
+        return links
+
+    def _take_back(self, changes: list[Change]) -> list[Change]:
+        """Unlike an undo this is no refusal: the next cycle looks at the notes again."""
+        if not changes:
+            return []
+        now = self._session.context.now()
+        skipped = [replace(change, state="skipped", at=now) for change in changes]
+        with self._session.write(self._memory_id) as (transaction, mirrors):
+            applier = Applier(self._session.context, transaction, self._memory_id, changes, now)
+            for change in (c for c in reversed(changes) if applier.notes.keys() >= set(c.targets)):
+                try:
+                    applier.edit(
+                        [e.inverse(applier.notes[e.note_id], now, change.change_id, now) for e in change.edits]
+                    )
+                except Conflict:
+                    applier.edit([update(applier.notes[change.targets[0]], **LIVE)])
+            applier.finish()
+            applier.memory.touch(note_id for change in changes for note_id in change.targets)
+            transaction.journal.settle(skipped)
+            links = [replace(self._links[change.targets[0]], state="present", saved=None) for change in changes]
+            mirrors.save(self._memory_id, links)
+        return skipped
+
+    def _is_there(self, record_id: str, text: str) -> bool:
+        record = self._source.get(record_id)
+        return record is not None and record.text == text
+
+    def _is(self, note_id: str, *states: str) -> bool:
+        return note_id in self._links and self._links[note_id].state in states
+
+    def _with(self, *states: str) -> list[Note]:
+        return [note for note in self._notes.values() if self._is(note.id, *states)]
+
+    def _save(self, links: list[Link]) -> None:
+        if links:
+            with self._session.write(self._memory_id) as (_, mirrors):
+                mirrors.save(self._memory_id, links)
+            self._links |= {link.note_id: link for link in links if link.note_id in self._notes}
