@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from memtend.records.schedule import Schedule
     from memtend.records.skills import Skill
     from memtend.records.tools import Tool, ToolRevision
+    from memtend.tending.auditing import audit
 
 __all__ = [
     "Change",
@@ -47,6 +48,7 @@ __all__ = [
     "ToolRevision",
     "View",
     "add",
+    "audit",
     "keep",
     "retire",
     "update",
@@ -66,6 +68,7 @@ _HOMES = (
     "records.tools",
     "jobs.job",
     "agent",
+    "tending.auditing",
 )
 
 

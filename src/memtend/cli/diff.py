@@ -66,3 +66,5 @@ def show_outcome(outcome: "Outcome", verb: str) -> None:
     show_changes(outcome.skipped)
     left = f"; {count(len(outcome.skipped), 'change')} left as shown above" if outcome.skipped else ""
     say(f"{verb} {count(len(outcome.done), 'change')}{left}." if outcome.done or left else "Nothing left to do.")
+    for remark in outcome.remarks:
+        say(remark)
