@@ -1,7 +1,7 @@
 """A note as something to be proved: whom it is about, and how much each of its words says."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -33,10 +33,16 @@ class Claim:
     """The words that name the other speakers."""
     names: frozenset[str] = frozenset()
     """The words that name the subject."""
+    attribute: str = ""
+    """For an entity's value, the attribute's name, which is the host's word and need not have been said."""
 
     @classmethod
-    def of(cls, text: str, speakers: Collection[str] = (), spoken: Collection[str] = ()) -> "Claim":
+    def of(cls, text: str, speakers: Collection[str] = (), spoken: Collection[str] = (), attribute: str = "") -> "Claim":
         """`speakers` are the names on the conversation's messages, and `spoken` the keys of what its users said."""
+        return replace(cls._about_whom(text, speakers, spoken), attribute=attribute)
+
+    @classmethod
+    def _about_whom(cls, text: str, speakers: Collection[str], spoken: Collection[str]) -> "Claim":
         reading = Reading(text)
         named = {part: speaker for speaker in speakers for part in wording.name_keys(speaker)}
         opening = _opening_name(reading)
@@ -60,7 +66,8 @@ class Claim:
     def said(self) -> list[tuple[Word, bool]]:
         """Its content words, each with whether it concerns the listener, as "studio" in "likes Jon's studio"."""
         found, of_listener = [], False
-        for word in self.reading.content:
+        unsaid = {word.stem for word in wording.read(f"{self.attribute.replace('_', ' ')} include")} if self.attribute else ()
+        for word in (word for word in self.reading.content if word.stem not in unsaid):
             if word.text in self.listeners or word.text in self.names or word is USER:
                 of_listener = word.text in self.listeners or (word is USER and self.subject != "user")
             else:

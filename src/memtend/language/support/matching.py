@@ -100,7 +100,7 @@ class Match:
     @cached_property
     def gist(self) -> str:
         """The same, whoever said them."""
-        return " ".join(self._best_sentences([*self.own, *self._others]))
+        return " ".join(self._best_sentences([*self.own, *self._others]) or self.sentences)
 
     @cached_property
     def topic(self) -> float:
@@ -143,7 +143,7 @@ class Match:
         if not required <= clause.keys or self.differs(clause) or self.reorders(clause):
             return False
         credits = (self._credit(clause, key, about) for key, about in clause.voices if key in required)
-        return not self.adds_a_verb(clause) and all(credit == 1 for credit in credits)
+        return (bool(self.claim.attribute) or not self.adds_a_verb(clause)) and all(credit == 1 for credit in credits)
 
     def adds_a_verb(self, clause: Clause) -> bool:
         """ "I need to see a doctor" has all the words of "is a doctor"."""

@@ -1,7 +1,6 @@
 """A conversation as evidence: who said which words, about whom, and how they were meant."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -107,11 +106,28 @@ class Transcript:
     def __init__(self, messages: Sequence[Message], unmeant: Collection[Mood] = ("pasted", "joked", "reported")) -> None:
         self.messages = _with_labels_as_names([message for message in messages if message.role != "system"])
         self.speakers = list(dict.fromkeys(m.name for m in self.messages if m.name and m.role != "tool"))
-        self.passages = list(_passages(self.messages, unmeant))
-        self.places: dict[str, list[int]] = defaultdict(list)
+        self._unmeant = unmeant
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return list(_passages(self.messages, self._unmeant))
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """The passages that hold each key."""
+        found: dict[str, list[int]] = {}
         for place, passage in enumerate(self.passages):
             for key in passage.keys:
-                self.places[key].append(place)
+                found.setdefault(key, []).append(place)
+        return found
+
+    def holds(self, quote: str, *, any_speaker: bool = False) -> bool:
+        """Whether a user has said these `plain` words, and not only pasted them."""
+        holders = [message for message in self.messages if quote in wording.plain(message.text)]
+        if any_speaker:
+            return bool(holders)
+        own = (clause for m in holders if m.role == "user" for clause in _clauses(m, unmeant=("pasted",)))
+        return any(quote in wording.plain(clause.sentence) or wording.plain(clause.text) in quote for clause in own)
 
     @cached_property
     def with_quotations(self) -> "Transcript":

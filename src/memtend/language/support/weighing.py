@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from memtend.language.embedder import Embedder, embed
 from memtend.language.judge import Verdict
-from memtend.language.reading import Reading
+from memtend.language.support import wording
 from memtend.language.support.matching import Match
+from memtend.language.words import Kind
 
 AskJudge = Callable[[Sequence[tuple[str, str]]], Sequence[Verdict | None]]
 
@@ -15,6 +16,7 @@ _FOLLOWS, _LIKELY, _CONTRADICTS = 0.8, 0.5, 0.9
 _ON_TOPIC = 1.0
 _RIGHT_SPEAKER, _WRONG_SPEAKER = -0.4, -0.6
 _NEAR_COPY = 0.8
+_RELATED, _POSSIBLE = 0.3, 0.05
 _OWN_SHARE = 0.15
 _MAX_PREMISE = 1200  # characters
 
@@ -52,14 +54,31 @@ def weigh(matches: Sequence[Match], embedder: Embedder | None, judge: AskJudge |
 def by_words(match: Match) -> Finding | None:
     claim = match.claim
     if not match.witnessed:
-        return Finding(Outcome.UNSUPPORTED, f"it has no words of {match.witness}")
+        return Finding(Outcome.UNSUPPORTED, f"{match.witness} says nothing")
     if match.verbatim or (claim.required and any(map(match.says_it, match.clauses))):
         return SUPPORTED
     if not match.readable:
         return SUPPORTED if match.own_share >= 0.6 else Finding(Outcome.UNREADABLE, "it is not in English")
     if missing := match.lacks() or match.misdates():
-        return Finding(Outcome.DOUBTFUL, f"nobody there says {missing.text!r}")
+        # A name may be implied, as Portugal is by Porto. A number or an identifier cannot.
+        implied = missing.kind is Kind.NAME and match.topic >= _OWN_SHARE and not objection(match)
+        return Finding(Outcome.DOUBTFUL if implied else Outcome.UNSUPPORTED, f"nobody says {missing.text!r}")
     return None
+
+
+def backs(match: Match, sentence: str, embedder: Embedder | None, judge: AskJudge | None) -> bool | None:
+    """Whether a sentence that a model has pointed to bears on the claim and does not contradict it."""
+    if not match.readable:
+        return True
+    verdict = judge([_question(match, sentence)])[0] if judge else Verdict(0.0, 0.0)
+    if verdict is None:
+        return None
+    if verdict.contradicts >= _LIKELY:
+        return False
+    if verdict.entails >= _LIKELY or embedder is None:
+        return verdict.entails >= _LIKELY or not match.claim.telling.isdisjoint(wording.keys(wording.read(sentence)))
+    claim, said = embed(embedder, [match.claim.as_spoken, sentence])
+    return bool(claim @ said >= _RELATED)
 
 
 def objection(match: Match) -> bool:
@@ -114,8 +133,8 @@ def _needs_judge(match: Match, meaning: float) -> bool:
     return match.claim.is_short or near_copy or not _retold(match, meaning)
 
 
-def _question(match: Match) -> tuple[str, str]:
-    claim, said = match.claim, " ".join(match.sentences)[:_MAX_PREMISE]
+def _question(match: Match, sentence: str = "") -> tuple[str, str]:
+    claim, said = match.claim, (sentence or " ".join(match.sentences))[:_MAX_PREMISE]
     if claim.subject == "other":
         return said, claim.reading.for_judge
     who = claim.name or f"The {claim.subject}"
@@ -127,13 +146,14 @@ def _decide(match: Match, meaning: float, verdict: Verdict | None) -> Finding:
     if match.speaker < _WRONG_SPEAKER:
         return Finding(Outcome.UNSUPPORTED, f"someone other than {match.witness} says it")
     if contradicts >= _CONTRADICTS:
-        return Finding(Outcome.DOUBTFUL, f"the judge finds that {match.witness} says otherwise")
+        return Finding(Outcome.UNSUPPORTED, f"the judge finds that {match.witness} says otherwise")
     if objection(match) and (match.claim.is_short or entails < _FOLLOWS):
-        return Finding(Outcome.DOUBTFUL, "there it is denied, only asked or supposed, or said of someone else")
+        return Finding(Outcome.UNSUPPORTED, "it is denied, only asked or supposed, or said of someone else")
     if entails >= (_LIKELY if match.claim.is_short else _FOLLOWS):
         return SUPPORTED
     if _retold(match, meaning) and _leaves_no_gap(match, verdict):
         return SUPPORTED
     if not _by_the_right_speaker(match) and match.topic >= _LIKELY:
         return Finding(Outcome.DOUBTFUL, f"someone other than {match.witness} seems to say it")
-    return Finding(Outcome.DOUBTFUL, f"{match.witness} does not say it")
+    near = meaning >= _RELATED or match.own_share >= _RELATED or entails >= _POSSIBLE
+    return Finding(Outcome.DOUBTFUL if near else Outcome.UNSUPPORTED, f"{match.witness} does not say it")

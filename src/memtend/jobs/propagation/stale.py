@@ -1,0 +1,88 @@
+"""The values that have been replaced, and the notes and skills that still rely on them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import accumulate
+from typing import Self
+
+from memtend.jobs.flagging import FLAG_NOTE, raising
+from memtend.jobs.job import View
+from memtend.language import leftovers
+from memtend.language.leftovers import OldValue
+from memtend.records.change import Change
+from memtend.records.entity import Claim, family
+from memtend.records.flag import STALE
+from memtend.records.note import CONVERSATION_SUMMARY, TOOL_OUTPUT, Note
+from memtend.records.settings import Consolidation
+from memtend.records.skills import FLAG_SKILL
+from memtend.records.snapshot import Ends
+
+
+@dataclass(frozen=True)
+class Replacement:
+    old: Note
+    new: Note
+    """What stands for it today."""
+    value: OldValue
+
+    @classmethod
+    def all_of(cls, view: View, superseded: Iterable[Note]) -> list[Self]:
+        ends: Ends = {}
+        pairs = ((old, view.memory.successor(old, ends)) for old in superseded if old.status == "superseded")
+        return [cls(old, new, value) for old, new in pairs if new for value in _old_values(view, old, new)]
+
+    @property
+    def detail(self) -> str:
+        return f"it still says {self.value.written_in(self.old.text)!r}; now: {self.new.text[:200]}"
+
+    def concerns(self, note: Note) -> bool:
+        """An episode or a tool's output records its own time, and so does a note dated after the change."""
+        of_its_time = note.kind == "episodic" or note.category in (TOOL_OUTPUT, CONVERSATION_SUMMARY)
+        later = note.form == "note" and note.at and self.old.valid_until and note.at > self.old.valid_until
+        return not (of_its_time or later or note.id == self.new.id or self.old.id in note.derived_from)
+
+
+def flag_leftovers(
+    view: View, replacements: Sequence[Replacement], notes: Sequence[Note], settings: Consolidation, now: datetime
+) -> Iterator[Change]:
+    texts = _Texts(notes if replacements else ())
+    for replacement in replacements:
+        found = [note for note in texts.holding(replacement.value.probe) if replacement.concerns(note)]
+        widespread = len(found) > settings.common_value_notes
+        # Reading a note takes far longer than looking for a word in it.
+        needed = replacement.value.owner if widespread else ()
+        for note in (note for note in found if not needed or any(stem[:4] in note.text.lower() for stem in needed)):
+            if leftovers.mentions(note.text, replacement.value, widespread=widespread):
+                operation = FLAG_SKILL if note.form == "skill" else FLAG_NOTE
+                causes = (replacement.old.id, replacement.new.id)
+                yield from raising(view, note, STALE, replacement.detail, now, operation=operation, causes=causes)
+
+
+def _old_values(view: View, old: Note, new: Note) -> list[OldValue]:
+    before, after = Claim.of(old), Claim.of(new)
+    if not (before and after and old.about):
+        return leftovers.of_texts(old.text, new.text)
+    if before.denied or not isinstance(before.value, str | int | float) or isinstance(before.value, bool):
+        return []
+    entity = view.memory.get(old.about)
+    members = [entity, *family(entity.id, view.memory.about)[0]] if entity else []
+    names = [name for member in members for name in (member.data["name"], *member.data.get("aliases", ()))]
+    return leftovers.of_attribute(str(before.value), "" if after.denied else str(after.value), names, before.attribute)
+
+
+class _Texts:
+    """All the texts as one string, which is searched far faster than each of them."""
+
+    def __init__(self, notes: Sequence[Note]) -> None:
+        lowered = [note.text.lower() for note in notes]
+        self._notes, self._all = notes, "\n".join(lowered)
+        self._ends = list(accumulate(len(text) + 1 for text in lowered))
+
+    def holding(self, words: str) -> Iterator[Note]:
+        at = self._all.find(words)
+        while at >= 0:
+            place = bisect_right(self._ends, at)
+            yield self._notes[place]
+            at = self._all.find(words, self._ends[place])
