@@ -78,10 +78,10 @@ def of_texts(old: str, new: str) -> list[OldValue]:
 
 def mentions(text: str, value: OldValue, *, widespread: bool = False) -> bool:
     """Whether the text still relies on the value. A `widespread` one is in so many notes that its owner must be too."""
-    for sentence in sentences(text):
-        if value.probe not in sentence.text.lower():
+    for sentence in (text[place.start : place.end] for place in sentences(text)):
+        if value.probe not in sentence.lower():
             continue
-        reading = Reading(sentence.text)
+        reading = Reading(sentence)
         for start in _places(reading, value.words):
             if _is_whole(reading, start, value) and _concerns(reading, start, value, text, widespread):
                 return not _speaks_of_the_past(reading) and not _has_moved_on(text, value)
