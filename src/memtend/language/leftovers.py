@@ -17,7 +17,7 @@ _COMMON = stems(properties.COMMON_WORDS | properties.COLOURS | VERBS) | stems(
 _VAGUE = stems("user now new use get go make take set keep currently also actually")
 _PAST = stems("formerly former previously previous earlier originally ago ex old until left anymore instead replace")
 _PAST_VERBS = grammar.words("was were had did")
-_BEFORE_ADJECTIVE = grammar.ARTICLES | grammar.POSSESSIVES | grammar.BE | {"'s", "get", "gets"}
+_BEFORE_ADJECTIVE = grammar.ARTICLES | grammar.POSSESSIVES | {"'s", "get", "gets"}
 _MAX_WORDS = 8
 _VERBS_OF: dict[str, set[str]] = {}
 for _phrase, _noun in properties.PROPERTY_OF.items():
@@ -181,7 +181,8 @@ def _is_verb(word: Word) -> bool:
 def _speaks_of_the_past(reading: Reading) -> bool:
     words = reading.words
     for i, word in enumerate(words):
-        adjective = i > 0 and any(earlier.text in _BEFORE_ADJECTIVE for earlier in words[max(0, i - 2) : i])
+        before = [earlier.text for earlier in words[max(0, i - 2) : i]]
+        adjective = not (_BEFORE_ADJECTIVE.isdisjoint(before[-1:]) and grammar.BE.isdisjoint(before))
         tells = word.kind is Kind.WORD and is_past(word) and not adjective
         if tells or word.text in _PAST_VERBS or word.stem in _PAST or word.text in ("longer", "used"):
             return not (word.text == "used" and adjective)

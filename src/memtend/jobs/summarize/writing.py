@@ -78,7 +78,7 @@ class Writer:
         lead = pattern.lead if pattern.lead in cited else cited[-1]
         until = f" by {cited[-1].when:%Y-%m-%d}" if all(note.dated for note in cited) else ""
         how_to = 2 * sum(tells_how(note.text) for note in cited) > len(cited)
-        text = f"{self._episodes.read(lead).text} (A recurring pattern: {len(cited)} episodes{until}.)"
+        text = f"{self._episodes.read(lead).text} (Typical of a recurring pattern: {len(cited)} episodes{until}.)"
         return Draft(text, "procedural" if how_to else "semantic", cited)
 
     def _no_pattern(self) -> Draft | None:
