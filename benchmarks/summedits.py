@@ -17,7 +17,9 @@ def main() -> None:
     pairs = list(dict.fromkeys(pair for group in claims for pair in group))
     verdicts = dict(zip(pairs, grounded(pairs, OnnxJudge(Settings().judge or "").compare), strict=True))
     passed = [all(map(verdicts.get, group)) for group in claims]
-    true, false = ([ok == bool(label) for row, ok in zip(rows, passed, strict=True) if row["label"] == label] for label in (1, 0))
+    true, false = (
+        [ok == bool(label) for row, ok in zip(rows, passed, strict=True) if row["label"] == label] for label in (1, 0)
+    )
     print("| SummEdits | memtend |\n|---|---|")
     print(f"| Supported summaries that pass | {share(true)} |\n| Unsupported ones that fail | {share(false)} |")
     print(f"| Balanced accuracy | {mean([mean(true), mean(false)]):.1%} |")

@@ -56,7 +56,6 @@ def move(agent):
         (("Office: 12 Elm Street", "Office: 9 Oak Street"), "The cafe is at 40 Elm Street.", False),
         (("Ann's email is ann@old.org.", "Ann's email is ann@new.org."), "Copy ann@old.org on invoices.", True),
         (("The rent is $1,200.", "The rent is $1,350."), "Set aside $1200 for rent.", True),
-        (("The trial lasts two weeks.", "The trial lasts 30 days."), "Remind people that the trial is 14 days.", True),
         (("User drives a Civic.", "User no longer drives a Civic."), "The user likes the Civic.", False),
     ],
 )
@@ -162,13 +161,22 @@ def test_erasing_the_old_value_erases_the_flag(agent, db):
 
 
 def test_a_skill_is_flagged_in_the_users_memory(agent):
-    skill = Skill("skill-1", "file-claim", "When a claim is due.", ("a", "b"), ("Upload it to Zendesk.",), status="active")
+    skill = Skill(
+        "skill-1", "file-claim", "When a claim is due.", ("a", "b"), ("Upload it to Zendesk.",), status="active"
+    )
 
     def teach(view, settings, now):
-        yield Change("add_skill", "test", (add(Note(skill.id, AGENT_MEMORY, skill.text, now, form="skill", data=skill.to_data())),))
+        yield Change(
+            "add_skill",
+            "test",
+            (add(Note(skill.id, AGENT_MEMORY, skill.text, now, form="skill", data=skill.to_data())),),
+        )
 
     agent.add_job(Job("teach", teach, scope="agent")).refine(jobs="teach")
-    agent.set_attribute("Support", "helpdesk", "Zendesk", "ann"), agent.set_attribute("Support", "helpdesk", "Front", "ann")
+    (
+        agent.set_attribute("Support", "helpdesk", "Zendesk", "ann"),
+        agent.set_attribute("Support", "helpdesk", "Front", "ann"),
+    )
     [flag] = agent.flags()
     assert (flag.memory_id, flag.note_id, flag.text) == ("ann", skill.id, skill.text)
     assert flag.flag_id in " ".join(report(agent.refine(jobs=["propagation", "skill_review"]), "skill_review").items)

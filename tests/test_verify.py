@@ -12,6 +12,12 @@ APIARY = "The user runs a small hive."
 QUIET = {"judge": None}
 
 
+@pytest.fixture(autouse=True)
+def no_counters(make_agent):
+    """Twenty recorded turns would start a consolidation of their own."""
+    make_agent(refine_cycle=True)
+
+
 def cite(agent, text, *lines, source="c1", **values):
     if lines:
         agent.record(source, messages(lines))
@@ -40,7 +46,7 @@ def test_the_same_words_need_no_model(agent, judge):
 def test_without_a_judge_words_alone_catch_what_was_not_said(make_agent):
     agent = make_agent(**QUIET)
     notes = [cite(agent, text, *lines, source=f"c{number}") for number, (text, lines) in enumerate(NOT_SAID)]
-    agent.verify_notes()
+    assert report(agent.verify_notes(), "verify").errors == []
     flagged = {flag.note_id for flag in agent.unverified_notes()}
     assert [note.text for note in notes if note.id not in flagged] == [
         "The user drinks green tea every morning before work."

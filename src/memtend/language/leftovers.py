@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from memtend.language.lexicon import grammar, properties
+from memtend.language.lexicon.verbs import VERBS
 from memtend.language.reading import Reading, is_past
 from memtend.language.sentences import sentences
-from memtend.language.values import CLASS_OF
 from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, split, stems
-from memtend.language.lexicon.verbs import VERBS
 
 _COMMON = stems(properties.COMMON_WORDS | properties.COLOURS | VERBS) | stems(
     "active inactive open closed done pending true false yes none basic free premium pro standard gold high low medium"
@@ -37,7 +36,7 @@ class OldValue:
     @property
     def probe(self) -> str:
         """Lower-case text that any mention must contain, to sift many notes quickly."""
-        return max((part for word in self.words for part in word.text.lower().split()), key=len)
+        return max((part for word in self.words for part in searchable(word.text).split()), key=len)
 
     @property
     def is_common(self) -> bool:
@@ -52,6 +51,11 @@ class OldValue:
         value = " ".join(word.text for word in self.words)
         start = text.lower().find(value.lower())
         return text[start : start + len(value)] if start >= 0 else value
+
+
+def searchable(text: str) -> str:
+    """As a `probe` has to be looked for: "$1,200" is "$1200"."""
+    return text.lower().replace(",", "")
 
 
 def of_attribute(old: str, new: str, owner: Collection[str], attribute: str) -> list[OldValue]:
@@ -72,14 +76,20 @@ def of_texts(old: str, new: str) -> list[OldValue]:
     inside = {word.stem for value in values for word in value}
     owner = frozenset(word.stem for word in shared if word.kind in (Kind.NAME, Kind.CODE)) - inside
     attribute = frozenset(word.stem for word in shared) - owner - inside
-    successor = [word for run in [run for run in come if _names(run)][-1:] or come[-1:] for _, word in _names(run) or run]
-    return [value for value in _kept([OldValue(v, successor, owner, attribute) for v in values]) if not _extended(value, after)]
+    successor = [
+        word for run in [run for run in come if _names(run)][-1:] or come[-1:] for _, word in _names(run) or run
+    ]
+    return [
+        value
+        for value in _kept([OldValue(v, successor, owner, attribute) for v in values])
+        if not _extended(value, after)
+    ]
 
 
 def mentions(text: str, value: OldValue, *, widespread: bool = False) -> bool:
     """Whether the text still relies on the value. A `widespread` one is in so many notes that its owner must be too."""
     for sentence in (text[place.start : place.end] for place in sentences(text)):
-        if value.probe not in sentence.lower():
+        if value.probe not in searchable(sentence):
             continue
         reading = Reading(sentence)
         for start in _places(reading, value.words):
@@ -170,6 +180,8 @@ def _is_about_another(reading: Reading, start: int) -> bool:
     """Its subject is a named thing or a relative, who may well have the same value: "Ben lives in Lisbon"."""
     words = reading.words[:start]
     verb = next((i for i, word in enumerate(words) if i and _is_verb(word)), 0)
+    if verb == 1 and words[0].text.endswith("s") and not words[1].text.endswith("s"):
+        return False  # "Couriers go to": a plural, and no name
     people = stems(grammar.PEOPLE)
     return any((word.kind is Kind.NAME and word is not reading.opening) or word.stem in people for word in words[:verb])
 

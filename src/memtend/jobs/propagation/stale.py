@@ -76,7 +76,7 @@ class _Texts:
     """All the texts as one string, which is searched far faster than each of them."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
-        lowered = [note.text.lower() for note in notes]
+        lowered = [leftovers.searchable(note.text) for note in notes]
         self._notes, self._all = notes, "\n".join(lowered)
         self._ends = list(accumulate(len(text) + 1 for text in lowered))
 

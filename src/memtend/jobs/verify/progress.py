@@ -32,7 +32,9 @@ class Progress:
         talks = (self._checker.outline(source.conversation_id) for source in note.sources)
         sources = [source and source.status for source in map(self._view.memory.get, note.derived_from)]
         helpers = [model and model.name for model in (models.embedder, models.judge, self._checker.model)]
-        return digest(note.text, note.trust, *(talk and (talk.length, talk.sealed) for talk in talks), *sources, *helpers)
+        return digest(
+            note.text, note.version, *(talk and (talk.length, talk.sealed) for talk in talks), *sources, *helpers
+        )
 
 
 def _confirmation(note: Note) -> str:

@@ -16,16 +16,22 @@ from memtend.language.words import Kind, stems
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in measures.MONTHS) + ")"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = rf"(?:\d{{4}}-\d\d-\d\d(?:[T ][\d:]+Z?)?|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?|{'|'.join(measures.WEEKDAYS)})"
-_OCCASION = re.compile(rf"^\W?(?:on )?{_DATE}\b[\]),:]* | on {_DATE}\b| \([^()]*\d{{4}}[^()]*\)|(?:^|,? )(?:once )?again\b,?", re.I)
+_OCCASION = re.compile(
+    rf"^\W?(?:on )?{_DATE}\b[\]),:]* | on {_DATE}\b| \([^()]*\d{{4}}[^()]*\)|(?:^|,? )(?:once )?again\b,?", re.I
+)
 _VERDICTS = stems("too not never dislike fail worse bad reject refuse decline")
 _STATUS = re.compile(
     r"\b(?:finished|completed?|succeeded|success\w*|passed|ran|started|done|ok|healthy|synced|rotated|renewed|refreshed"
     r"|generated|exited|returned|heartbeat|cron|pinged|scheduled|executed|uploaded|sent|deployed|processed)\b",
     re.I,
 )
-_LOG_LINE = re.compile(r"\b(?:(?:logged|signed) (?:in|out|on|off)|session (?:started|ended))\b|^\W*(?:INFO|DEBUG)\b|^[{\[]\W*\"")
+_LOG_LINE = re.compile(
+    r"\b(?:(?:logged|signed) (?:in|out|on|off)|session (?:started|ended))\b|^\W*(?:INFO|DEBUG)\b|^[{\[]\W*\""
+)
 _PERSON = re.compile(r"\b(?:users?|customer|client|i|my|me|we|our|you|your|he|she)\b", re.I)
-_REMEDY = re.compile(r"\b(?:fix(?:ed|es)?|solved?|resolved?|work(?:ed)? ?around|worked after|restart\w*|had to|trick)\b", re.I)
+_REMEDY = re.compile(
+    r"\b(?:fix(?:ed|es)?|solved?|resolved?|work(?:ed)? ?around|worked after|restart\w*|had to|trick)\b", re.I
+)
 _HIGH_IMPACT = re.compile(
     r"""\b(?:
       allerg|anaphyla|asthma|diabet|insulin|medic|doctor|hospital|diagnos|symptom|migraine|headache|pain(?!t)|pregnan

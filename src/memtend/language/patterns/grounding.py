@@ -38,5 +38,3 @@ def _by_words(source: str, claim: str) -> bool | None:
         beyond = Episode(without_scale_words(told.text)).claim.telling - known
         return None if beyond and told.leaning == said.leaning else told.leaning == said.leaning
     return None
-
-

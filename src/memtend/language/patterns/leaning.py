@@ -33,7 +33,11 @@ _ENDS = {
     Leaning("formality", True): ("formal(?:ly)?|professional(?:ly)?", "stiff|stuffy|robotic", "(?!)"),
     Leaning("formality", False): ("casual(?:ly)?|informal(?:ly)?|friendl(?:y|ier)|relaxed", "chummy|flippant", "(?!)"),
     Leaning("difficulty", True): ("technical|advanced|complex|complicated", "jargon", "(?!)"),
-    Leaning("difficulty", False): ("simple(?:r)?|basic|plainer", "dumbed down", r"simplif\w+|plain (?:english|language)"),
+    Leaning("difficulty", False): (
+        "simple(?:r)?|basic|plainer",
+        "dumbed down",
+        r"simplif\w+|plain (?:english|language)",
+    ),
 }
 _PATTERNS = {end: tuple(map(_any, words)) for end, words in _ENDS.items()}
 _AGAINST = (
@@ -41,7 +45,9 @@ _AGAINST = (
     r"|complain\w*|annoy\w*|frustrat\w*|irritat\w*|dislike\w*|hate\w*|tired|sick|unhappy|object\w*|grumbl\w*|criticis\w*"
     r"|criticiz\w*|overwhelm\w*|so|such|why|reduce\w*"
 )
-_FOR = r"ask\w*|want\w*|prefer\w*|request\w*|wish\w*|need\w*|like[sd]?|love[sd]?|demand\w*|please|keep|be|make|give|more"
+_FOR = (
+    r"ask\w*|want\w*|prefer\w*|request\w*|wish\w*|need\w*|like[sd]?|love[sd]?|demand\w*|please|keep|be|make|give|more"
+)
 _CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b".replace("'", "['’]"), re.I)
 _ANSWERS = _any(
     r"answer\w*|repl\w+|respon\w+|explanations?|messages?|outputs?|assistant|bot|agent|you|your|text|essays?|paragraphs?"

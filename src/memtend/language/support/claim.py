@@ -37,7 +37,9 @@ class Claim:
     """For an entity's value, the attribute's name, which is the host's word and need not have been said."""
 
     @classmethod
-    def of(cls, text: str, speakers: Collection[str] = (), spoken: Collection[str] = (), attribute: str = "") -> "Claim":
+    def of(
+        cls, text: str, speakers: Collection[str] = (), spoken: Collection[str] = (), attribute: str = ""
+    ) -> "Claim":
         """`speakers` are the names on the conversation's messages, and `spoken` the keys of what its users said."""
         return replace(cls._about_whom(text, speakers, spoken), attribute=attribute)
 
@@ -47,7 +49,9 @@ class Claim:
         named = {part: speaker for speaker in speakers for part in wording.name_keys(speaker)}
         opening = _opening_name(reading)
         for word in opening[:1]:  # Jonathan is Jon
-            short = (part for part in list(named) if word.text[:3] == part[:3] and (word.text in part or part in word.text))
+            short = (
+                part for part in list(named) if word.text[:3] == part[:3] and (word.text in part or part in word.text)
+            )
             named |= {word.text: named[part] for part in short if word.text not in named}
         for i, word in enumerate(reading.words):
             if word.text in named and word.kind is Kind.NAME:
@@ -66,7 +70,11 @@ class Claim:
     def said(self) -> list[tuple[Word, bool]]:
         """Its content words, each with whether it concerns the listener, as "studio" in "likes Jon's studio"."""
         found, of_listener = [], False
-        unsaid = {word.stem for word in wording.read(f"{self.attribute.replace('_', ' ')} include")} if self.attribute else ()
+        unsaid = (
+            {word.stem for word in wording.read(f"{self.attribute.replace('_', ' ')} include")}
+            if self.attribute
+            else ()
+        )
         for word in (word for word in self.reading.content if word.stem not in unsaid):
             if word.text in self.listeners or word.text in self.names or word is USER:
                 of_listener = word.text in self.listeners or (word is USER and self.subject != "user")

@@ -119,7 +119,9 @@ class Match:
         if self.among_people:
             return self._sum(mine) - self._sum(theirs) + (self._phrases(self.own) - self._phrases(self._others)) / 3
         # An assistant echoes its user, so only what it adds, or says of itself, counts against the claim.
-        return self._sum(mine) - self._sum({k: v for k, v in theirs.items() if not mine.get(k) or v > max(mine[k], _ECHO)})
+        return self._sum(mine) - self._sum(
+            {k: v for k, v in theirs.items() if not mine.get(k) or v > max(mine[k], _ECHO)}
+        )
 
     def differs(self, clause: Clause) -> bool:
         """The clause denies, supposes or asks what the claim holds, or says it of someone else."""

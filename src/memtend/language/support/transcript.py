@@ -24,7 +24,9 @@ _LISTENER = grammar.words("you your yours yourself ya")
 _YES = re.compile(r"\W*(?:yes|yeah|yep|yup|correct|exactly|right|that['’]s (?:right|correct)|i do|i am|sure)\b", re.I)
 _NO = re.compile(r"\W*(?:no|nope|nah|not|never)\b", re.I)
 # Hosts often put recalled notes into the user's own turn.
-_MEMORIES = r"(?:(?:recalled|retrieved|relevant|stored|saved|known|user)[ _-](?:user[ _-])?(?:notes|memor(?:y|ies)|facts))"
+_MEMORIES = (
+    r"(?:(?:recalled|retrieved|relevant|stored|saved|known|user)[ _-](?:user[ _-])?(?:notes|memor(?:y|ies)|facts))"
+)
 _RECALLED = re.compile(
     rf"<(?P<tag>{_MEMORIES}|memor(?:y|ies))>.*?(?:</(?P=tag)>|\Z)"
     rf"|^[#*\[ ]{{0,9}}{_MEMORIES}(?:[:\]*]|$)[^\n]*(?:\n[ \t]*(?:[-*•]|\d+\.|(?:The )?user\b)[^\n]*)*",
@@ -103,7 +105,9 @@ class Passage:
 class Transcript:
     """System text is left out, and so is what a speaker only quoted, reported or said in jest."""
 
-    def __init__(self, messages: Sequence[Message], unmeant: Collection[Mood] = ("pasted", "joked", "reported")) -> None:
+    def __init__(
+        self, messages: Sequence[Message], unmeant: Collection[Mood] = ("pasted", "joked", "reported")
+    ) -> None:
         self.messages = _with_labels_as_names([message for message in messages if message.role != "system"])
         self.speakers = list(dict.fromkeys(m.name for m in self.messages if m.name and m.role != "tool"))
         self._unmeant = unmeant
