@@ -10,11 +10,11 @@ from memtend import MemAgent
 
 
 def test_retellings_are_confirmed_and_what_was_not_said_is_flagged(db):
-    with MemAgent("test", db, refine_cycle=True) as agent:
+    with MemAgent("test", db) as agent:
         ids = []
         for number, (text, lines) in enumerate((*NOT_SAID, *SAME_WORDS, *OTHER_WORDS)):
-            agent.record(f"c{number}", messages(lines))
-            ids.append(agent.remember(text, source=f"c{number}").id)
+            agent.record("c1", messages(lines), memory_id=f"m{number}")
+            ids.append(agent.remember(text, f"m{number}", source="c1").id)
         agent.verify_notes()
         flagged = {flag.note_id for flag in agent.unverified_notes()}
     assert flagged >= set(ids[: len(NOT_SAID)])

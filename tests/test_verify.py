@@ -12,16 +12,10 @@ APIARY = "The user runs a small hive."
 QUIET = {"judge": None}
 
 
-@pytest.fixture(autouse=True)
-def no_counters(make_agent):
-    """Twenty recorded turns would start a consolidation of their own."""
-    make_agent(refine_cycle=True)
-
-
-def cite(agent, text, *lines, source="c1", **values):
+def cite(agent, text, *lines, source="c1", memory_id=None, **values):
     if lines:
-        agent.record(source, messages(lines))
-    return agent.remember(text, source=source, **values)
+        agent.record(source, messages(lines), memory_id=memory_id)
+    return agent.remember(text, memory_id, source=source, **values)
 
 
 def reasons(agent):
@@ -36,7 +30,7 @@ def import_rows(agent, tmp_path, *rows):
 
 def test_the_same_words_need_no_model(agent, judge):
     for number, (text, lines) in enumerate(SAME_WORDS):
-        cite(agent, text, *lines, source=f"c{number}")
+        cite(agent, text, *lines, memory_id=f"m{number}")
     judge.default = (0.0, 0.0)
     agent.verify_notes()
     assert [flag.text for flag in agent.flags()] == []
@@ -45,7 +39,7 @@ def test_the_same_words_need_no_model(agent, judge):
 
 def test_without_a_judge_words_alone_catch_what_was_not_said(make_agent):
     agent = make_agent(**QUIET)
-    notes = [cite(agent, text, *lines, source=f"c{number}") for number, (text, lines) in enumerate(NOT_SAID)]
+    notes = [cite(agent, text, *lines, memory_id=f"m{number}") for number, (text, lines) in enumerate(NOT_SAID)]
     assert report(agent.verify_notes(), "verify").errors == []
     flagged = {flag.note_id for flag in agent.unverified_notes()}
     assert [note.text for note in notes if note.id not in flagged] == [

@@ -15,7 +15,8 @@ from memtend.language.words import Kind, stems
 
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in measures.MONTHS) + ")"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_DATE = rf"(?:\d{{4}}-\d\d-\d\d(?:[T ][\d:]+Z?)?|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?|{'|'.join(measures.WEEKDAYS)})"
+_WEEKDAY = "|".join(measures.WEEKDAYS)
+_DATE = rf"(?:\d{{4}}-\d\d-\d\d(?:[T ][\d:]+Z?)?|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?|{_WEEKDAY})"
 _OCCASION = re.compile(
     rf"^\W?(?:on )?{_DATE}\b[\]),:]* | on {_DATE}\b| \([^()]*\d{{4}}[^()]*\)|(?:^|,? )(?:once )?again\b,?", re.I
 )

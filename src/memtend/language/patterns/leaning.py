@@ -21,14 +21,16 @@ _ENDS = {
     Leaning("length", True): (
         "long|longer|length|lengthy|detail(?:s|ed)?|thorough|depth|fuller|elaborat(?:e|ion)|expand|essays?|novel|text"
         "|paragraphs?|words|pages?|much|scrolling|reading",
-        r"word(?:y|iness)|verbos\w+|rambl\w+|long-?winded\w*|walls? of text|fluff|filler|padd(?:ing|ed)|waffl\w+|bloated"
-        r"|drag(?:s|ged)? on|(?:go(?:es)?|went) on and on|over-?explain\w*|overlong|preamble",
+        r"word(?:y|iness)|verbos\w+|rambl\w+|long-?winded\w*|walls? of text|fluff|filler|padd(?:ing|ed)|waffl\w+"
+        r"|bloated|drag(?:s|ged)? on|on and on|over-?explain\w*|overlong|preamble",
         "(?!)",
     ),
     Leaning("length", False): (
-        r"short(?:er)?|brief(?:er|ly)?|concise(?:ly|ness)?|terse|succinct\w*|little|(?:one|two|single|few)[ -](?:lines?|sentences?)",
+        r"short(?:er)?|brief(?:er|ly)?|concise(?:ly|ness)?|terse|succinct\w*|little"
+        r"|(?:one|two|single|few)[ -](?:lines?|sentences?)",
         "curt|superficial|shallow|skimpy",
-        r"to the (?:point|chase)|tl;? ?dr|brevity|shorten\w*|trim\w*|condens\w+|cut (?:\w+ ){0,3}?(?:down|in half)|just the \w+",
+        r"to the (?:point|chase)|tl;? ?dr|brevity|shorten\w*|trim\w*|condens\w+"
+        r"|cut (?:\w+ ){0,3}?(?:down|in half)|just the \w+",
     ),
     Leaning("formality", True): ("formal(?:ly)?|professional(?:ly)?", "stiff|stuffy|robotic", "(?!)"),
     Leaning("formality", False): ("casual(?:ly)?|informal(?:ly)?|friendl(?:y|ier)|relaxed", "chummy|flippant", "(?!)"),
@@ -41,18 +43,19 @@ _ENDS = {
 }
 _PATTERNS = {end: tuple(map(_any, words)) for end, words in _ENDS.items()}
 _AGAINST = (
-    r"too|overly|excessive\w*|less|fewer|stop\w*|no|not|\w+n't|never|without|instead of|rather than|skip\w*|avoid\w*|lack\w*"
-    r"|complain\w*|annoy\w*|frustrat\w*|irritat\w*|dislike\w*|hate\w*|tired|sick|unhappy|object\w*|grumbl\w*|criticis\w*"
-    r"|criticiz\w*|overwhelm\w*|so|such|why|reduce\w*"
+    r"too|overly|excessive\w*|less|fewer|stop\w*|no|not|\w+n't|never|without|instead of|rather than|skip\w*|avoid\w*"
+    r"|lack\w*|complain\w*|annoy\w*|frustrat\w*|irritat\w*|dislike\w*|hate\w*|tired|sick|unhappy|object\w*|grumbl\w*"
+    r"|critici[sz]\w*|overwhelm\w*|so|such|why|reduce\w*"
 )
 _FOR = (
     r"ask\w*|want\w*|prefer\w*|request\w*|wish\w*|need\w*|like[sd]?|love[sd]?|demand\w*|please|keep|be|make|give|more"
 )
 _CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b".replace("'", "['’]"), re.I)
 _ANSWERS = _any(
-    r"answer\w*|repl\w+|respon\w+|explanations?|messages?|outputs?|assistant|bot|agent|you|your|text|essays?|paragraphs?"
-    r"|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+|jargon|to the (?:point|chase)|tl;? ?dr"
-    r"|brevity|long-?winded|be brief|keep (?:it|things)|^(?:that|this|it)(?:'s| is| was)|^(?:way |far |still |again,? )*too"
+    r"answer\w*|repl(?:y|ies|ied)|respon(?:ses?|d\w*)|explanations?|messages?|outputs?|assistant|bot|agent|you|your|text"
+    r"|essays?|paragraphs?|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+|jargon"
+    r"|to the (?:point|chase)|tl;? ?dr|brevity|long-?winded|be brief|keep (?:it|things)|^(?:that|this|it)(?:'s| is| was)"
+    r"|^(?:way |far |still |again,? )*too"
 )
 _CLAUSE = re.compile(r"[.;:!?]| but | and (?=asked|wanted|said)")
 _EXCESS = re.compile(r"\s*than (?:it |they )?(?:need|necessary|want)", re.I)

@@ -48,11 +48,9 @@ class Claim:
         reading = Reading(text)
         named = {part: speaker for speaker in speakers for part in wording.name_keys(speaker)}
         opening = _opening_name(reading)
-        for word in opening[:1]:  # Jonathan is Jon
-            short = (
-                part for part in list(named) if word.text[:3] == part[:3] and (word.text in part or part in word.text)
-            )
-            named |= {word.text: named[part] for part in short if word.text not in named}
+        if opening and (first := opening[0].text) not in named:  # Jonathan is Jon
+            short = [part for part in named if first[:3] == part[:3] and (first in part or part in first)]
+            named |= {first: named[short[0]]} if short else {}
         for i, word in enumerate(reading.words):
             if word.text in named and word.kind is Kind.NAME:
                 own = frozenset(part for part, name in named.items() if name == named[word.text])

@@ -107,7 +107,9 @@ def stance(words: Sequence[Word]) -> Stance:
     unreal: set[str] = set()
     for i, word in enumerate(words):
         if _denies(words, i):
-            denied.update(_governed(words, i)[:_REACH] or keys(words[:i]), keys([word]) if word.stem in _AGAINST else ())
+            denied.update(
+                _governed(words, i)[:_REACH] or keys(words[:i]), keys([word]) if word.stem in _AGAINST else ()
+            )
         elif _supposes(words, i):
             unreal.update(_governed(words, i))
     return Stance(frozenset(denied), frozenset(unreal))
