@@ -279,4 +279,4 @@ def test_tool_notes_and_skills_are_published_with_the_next_cycle(make_agent):
     assert skill.name in after and "Steps:" not in after
     assert model.requests[-1].instructions.startswith(f"{after}\n\n{skill.text}")
     agent.deprecate_skill(skill.name)
-    assert skill.name not in agent.prompt_prefix()
+    assert "# Skills" not in agent.prompt_prefix()

@@ -33,7 +33,7 @@ _VAGUE = grammar.words(
     tomorrow upcoming same most cheapest
     time some more few other another next last new good best better quick little please again
     also really just first day week month year weekend detail details information example examples advice tips
-    soon great"""
+    soon great difference differences kind type"""
 )
 
 

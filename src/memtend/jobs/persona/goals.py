@@ -21,6 +21,7 @@ SET_GOAL = "set_goal"
 WITHDRAW_GOAL = "withdraw_goal"
 _MOST_TOPICS = 4
 _USERS_WINDOW = 30
+_USERS_SHARE = 0.25  # in enough talk, any word recurs
 _CITED = 10
 _INCUMBENCY = 1.5  # a topic keeps its place against a slightly commoner one, since each change empties a prompt cache
 
@@ -64,6 +65,8 @@ def users_goal(view: View, fresh: Sequence[Conversation], settings: Consolidatio
     if not recurring or any(topic.general for topic in recurring):
         return
     chosen = _chosen(recurring, _current(view), 1)
+    if len(recurring[chosen[0]]) < _USERS_SHARE * len(latest):
+        return
     asked = recurring[chosen[0]][-settings.goal_conversations :]
     sources = tuple(Source(request.conversation.id, request.message, request.quote) for request in asked)
     yield from _set(view, f"Help this user with {chosen[0]}.", {str(chosen[0]): []}, sources, quotes(sources), now)
@@ -120,8 +123,8 @@ def _recurring(conversations: Sequence[Conversation], settings: Consolidation) -
 
 
 def _chosen(requests: Requests, current: Collection[str], most: int) -> list[Topic]:
-    """The commonest, with the activity where one makes up half of a thing's requests: "debugging code"."""
-    specific = {t for t in requests if t.thing and t.activity and 2 * len(requests[t]) >= len(requests[Topic(t.thing)])}
+    """The commonest, with the activity where it is a fair part of a thing's requests: "debugging code"."""
+    specific = {t for t in requests if t.thing and t.activity and 8 * len(requests[t]) >= len(requests[Topic(t.thing)])}
     covered = {Topic(t.thing) for t in specific} | {Topic("", t.activity) for t in specific}
     candidates = {t for t in requests if not (t.thing and t.activity)} - covered | specific
     weight = {topic: len(requests[topic]) * (_INCUMBENCY if str(topic) in current else 1) for topic in candidates}
