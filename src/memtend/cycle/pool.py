@@ -18,20 +18,21 @@ class StoredPool:
         self._context = context
         self._records: dict[Form, list[Note]] = {}
         self._drafted: dict[tuple[str, str], Note] = {}
-        self._traces: tuple[str, list[Trace]] | None = None
+        self._log_version: str | None = None
+        self._traces: list[Trace] | None = None
 
     def log_version(self) -> str:
-        if self._traces:
-            return self._traces[0]
-        with self._context.store.read() as transaction:
-            return ToolLog(transaction).version()
+        if self._log_version is None:
+            with self._context.store.read() as transaction:
+                self._log_version = ToolLog(transaction).version()
+        return self._log_version
 
     def traces(self) -> list[Trace]:
         if self._traces is None:
+            self.log_version()  # first, so that a trace written in between counts as new in the next cycle
             with self._context.store.read() as transaction:
-                log, limit = ToolLog(transaction), transaction.settings().memory_consolidation.max_traces
-                self._traces = log.version(), log.latest(limit)
-        return self._traces[1]
+                self._traces = ToolLog(transaction).latest(transaction.settings().memory_consolidation.max_traces)
+        return self._traces
 
     def requests(self, traces: Sequence[Trace], declared: frozenset[str]) -> list[Request]:
         found = []
