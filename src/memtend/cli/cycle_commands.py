@@ -203,7 +203,12 @@ def _show_rules(rules: dict[str, str], shared: Shared) -> int:
 
 
 def _finish(outcome: "Outcome", verb: str, shared: Shared) -> int:
-    print_json(outcome) if shared.json else show_outcome(outcome, verb)
+    if shared.json:
+        print_json(outcome)
+    else:
+        show_outcome(outcome, verb)
+        for remark in outcome.remarks:
+            say(remark)
     return int(bool(outcome.skipped))
 
 

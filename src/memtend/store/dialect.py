@@ -34,6 +34,9 @@ class Dialect(Protocol):
     def lock(self, connection: Connection, name: str) -> None:
         """Wait for the other write transactions that locked this name, and keep them out until this one ends."""
 
+    def allow_pauses(self, connection: Connection) -> None:
+        """Let this write transaction compute at length between its statements, without being taken for stalled."""
+
     def explain(self, error: BaseException) -> str:
         """The driver's error in one line, without stored text."""
 

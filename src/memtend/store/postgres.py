@@ -114,6 +114,7 @@ class PostgreSQL:
 
     def before_migration(self, connection: Connection) -> None:
         self.lock(connection, None)
+        self.allow_pauses(connection)
         ask = connection.exec_driver_sql
         if (encoding := ask("SHOW server_encoding").scalar()) != "UTF8":
             raise StoreError(f"{self.label} has the encoding {encoding}; create the database with ENCODING 'UTF8'")
@@ -140,6 +141,9 @@ class PostgreSQL:
     def lock(self, connection: Connection, name: str | None) -> None:
         key = "memtend" if name is None else f"memtend {self.schema} {name}"
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", (key,))
+
+    def allow_pauses(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15min'")
 
     def explain(self, error: BaseException) -> str:
         # Not the error's detail, which may quote the row.

@@ -97,6 +97,9 @@ class SQLite:
     def lock(self, connection: Connection, name: str) -> None:
         """A write transaction has the whole file to itself."""
 
+    def allow_pauses(self, connection: Connection) -> None:
+        pass
+
     def explain(self, error: BaseException) -> str:
         if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE):
             return f"{error} while writing; the disk may be full, or the file at its size limit"
