@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from memtend.records.check import Check, CheckReport
     from memtend.records.conversation import Conversation, Message
     from memtend.records.entity import Entity
+    from memtend.records.flag import Flag
     from memtend.records.health import Health
     from memtend.records.note import Hit, Note, Source
     from memtend.records.persona import Persona
@@ -26,6 +27,7 @@ __all__ = [
     "CheckReport",
     "Conversation",
     "Entity",
+    "Flag",
     "Health",
     "Hit",
     "InputError",
@@ -59,6 +61,7 @@ _HOMES = (
     "records.check",
     "records.conversation",
     "records.entity",
+    "records.flag",
     "records.health",
     "records.note",
     "records.persona",

@@ -28,6 +28,7 @@ def erase(
     if (memory_id, conversation_id, note_id) == (None, None, None) or None not in (conversation_id, note_id):
         raise InputError("say what to erase: a note_id, a conversation_id, or a memory_id alone for a whole memory")
     with context.store.write() as transaction:
+        transaction.db.dialect.allow_pauses(transaction.connection)
         memory_id = transaction.locate(note_id, memory_id) if note_id else memory_id or DEFAULT_MEMORY
         if not transaction.has_memory(memory_id):
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")

@@ -35,6 +35,7 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
     report = ImportReport(kept_as_metadata=list(bundle.extra_keys), warnings=bundle.warnings)
     erased: dict[str, set[str]] = {}
     with context.store.write() as transaction:
+        transaction.db.dialect.allow_pauses(transaction.connection)
         for name, notes in by_memory.items():
             memory = transaction.memory(name)
             new = _sort_out(transaction, bundle, name, notes)
