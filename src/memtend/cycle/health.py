@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, astuple
 from itertools import combinations
 
-import numpy as np
-
 from memtend.cycle.checking import ask_all
 from memtend.cycle.context import Context
 from memtend.cycle.view import MemoryView
@@ -80,7 +78,7 @@ def _current(context: Context, settings: Settings, memory_id: str, seq: int, las
 def _sample(view: MemoryView) -> list[tuple[str, ...]]:
     """With no checks to ask, the hits for some live notes' own words, spread evenly over the memory."""
     memory = view.memory
-    live = np.flatnonzero(memory.of_form("note") & memory.facts["live"])
+    live = memory.live_places()
     wanted = max(_FEWEST_PROBES, _ROWS_SEARCHED // max(len(memory), 1))
     count = min(view.settings.memory_consolidation.health_probes, wanted, len(live))
     chosen = (memory.notes[live[i * len(live) // count]] for i in range(count))

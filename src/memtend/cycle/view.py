@@ -85,7 +85,7 @@ class MemoryView:
         return self._allowance.changes
 
     def notes(self) -> list[Note]:
-        return self.memory.live_notes()
+        return self.memory.at(self.memory.live_places())
 
     def fresh(self, form: Form = "note") -> list[Note]:
         found = {note.id: note for note in self.memory.records(form, self._cursor)}

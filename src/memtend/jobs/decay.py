@@ -1,23 +1,27 @@
 """Lowers the weight of old notes that nobody recalls. The weight follows from elapsed time alone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+
+import numpy as np
 
 from memtend.jobs.job import Job, View
 from memtend.records import operations
 from memtend.records.change import Change, update
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation, Policy
+from memtend.records.snapshot import Places
 
+DAY = 86_400
 # Whole steps keep a slow fade from filling the journal: an episode steps daily, a fact every 104 days.
 _STEPS_PER_HALVING = 7
 _MOST_HALVINGS = 20
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
-    for note in view.notes():
+    for note in view.memory.at(in_order(_ripe(view, places, now) for places in view.memory.shelves())):
         policy = view.policy(note)
         spared = note.pinned or note.recall_count or note.importance >= policy.decay_below_importance
         if spared or policy.decay_after_days is None:
@@ -27,6 +31,21 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
         weight = 0.5 ** min(max(steps, 0) / _STEPS_PER_HALVING, _MOST_HALVINGS)
         if weight < note.weight:
             yield _fade(note, weight, start, policy, now)
+
+
+def _ripe(view: View, places: Places, now: datetime) -> Places:
+    """At least those notes of one kind and category whose age has brought them a step below their weight."""
+    policy, facts = view.policy(view.memory.notes[places[0]]), view.memory.facts
+    if policy.decay_after_days is None:
+        return places[:0]
+    days = (now.timestamp() - facts["when"][places]) / DAY - policy.decay_after_days
+    steps = np.floor(days / policy.decay_half_life_days * _STEPS_PER_HALVING + 1e-6)
+    weight = 0.5 ** np.clip(steps / _STEPS_PER_HALVING, 0, _MOST_HALVINGS)
+    return places[weight < facts["weight"][places] * (1 - 1e-6)]
+
+
+def in_order(groups: Iterable[Places]) -> Places:
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *groups]))
 
 
 def last_said(view: View, note: Note) -> datetime:

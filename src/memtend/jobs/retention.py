@@ -3,30 +3,47 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memtend.jobs.decay import last_said
+import numpy as np
+
+from memtend.jobs.decay import DAY, in_order, last_said
 from memtend.jobs.job import Job, View
 from memtend.language.junk import fragment, passing_state
 from memtend.records import operations
 from memtend.records.change import Change, keep, retire
 from memtend.records.note import TOOL_OUTPUT, Note
 from memtend.records.settings import Consolidation, Policy
+from memtend.records.snapshot import Places
 
 RULES = (TOOL_OUTPUT, "age", "faded", "fragment", "passing_state")
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
-    live = view.notes()
-    cited = [view.memory.get(note_id) for note in live for note_id in note.derived_from]
-    spared = {kept.id for source in cited if source and (kept := view.memory.survivor(source))}
-    for note in live:
-        if not note.pinned and note.id not in spared and not view.waiting(note):
+    memory = view.memory
+    for note in memory.at(in_order(part for places in memory.shelves() for part in _suspects(view, places, now))):
+        if not (note.pinned or view.waiting(note) or _is_cited(view, note)):
             yield from _forget(view, note, view.policy(note), now)
-    for note in view.memory.notes:
-        if note.status == "archived" and not note.pinned and note.id not in spared:
-            days = view.policy(note).purge_after_days
-            if _older(note.retired_at, days, now):
-                edits = tuple(keep(gone) for gone in (note, *view.copies(note)))
-                yield Change(operations.PURGE, f"deleted more than {days:g} days ago; purging is final", edits)
+    for note in memory.at(np.flatnonzero(memory.facts["archived"])):
+        days = view.policy(note).purge_after_days
+        if _older(note.retired_at, days, now) and not (note.pinned or _is_cited(view, note)):
+            edits = tuple(keep(gone) for gone in (note, *view.copies(note)))
+            yield Change(operations.PURGE, f"deleted more than {days:g} days ago; purging is final", edits)
+
+
+def _suspects(view: View, places: Places, now: datetime) -> Iterator[Places]:
+    """At least those notes of one kind and category that a rule applies to."""
+    memory = view.memory
+    policy = view.policy(memory.notes[places[0]])
+    if policy.delete_after_days is not None:
+        yield places[memory.facts["when"][places] <= now.timestamp() - policy.delete_after_days * DAY + 1]
+    yield places[memory.facts["weight"][places] <= policy.faded_weight * (1 + 1e-6)]
+    if policy.suppress_fragments or policy.passing_state_days is not None:
+        yield memory.sift("junk", places, lambda text: fragment(text) or passing_state(text))
+
+
+def _is_cited(view: View, note: Note) -> bool:
+    """A live note was derived from it, or from one of its copies."""
+    derived = (row for said in (note, *view.copies(note)) for row in view.memory.derived_from(said.id))
+    return any(row.status == "live" and row.form == "note" for row in derived)
 
 
 def _older(moment: datetime | None, days: float | None, now: datetime) -> bool:

@@ -1,6 +1,7 @@
 """One memory in RAM: its notes by position, and arrays over them for search."""
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from memtend.records.index import Vectors
 from memtend.records.note import RECALLED, Form, Note
 
+Places = NDArray[np.int64]
 Ends = dict[str, Note | None]
 """Where the chains of replacements walked so far end, so that each is walked once."""
 
@@ -32,7 +34,9 @@ _FACTS = np.dtype(
         ("length", np.float32),
         ("touched", np.int64),
         ("size", np.int32),
+        ("shelf", np.int32),  # numbers its kind and category
         ("form", np.int8),
+        ("archived", np.bool_),
         ("live", np.bool_),  # and of a form that recall returns
         ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
         ("stored_vector", np.bool_),
@@ -52,6 +56,8 @@ class Snapshot:
         self.position: dict[str, int] = {}
         self._links: dict[tuple[str, str], dict[str, None]] = {}
         self._own_links: set[tuple[str, str]] = set()
+        self._shelves: dict[tuple[str, str | None], int] = {}
+        self._failed: dict[str, NDArray[np.int64]] = {}
         self._facts = np.zeros(0, _FACTS)
         self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
         self._borrowed_vectors = False
@@ -84,10 +90,34 @@ class Snapshot:
     def records(self, form: Form, touched_after: int = -1) -> list[Note]:
         """The records of one form, whatever their status."""
         chosen = self.of_form(form) & (self.facts["touched"] > touched_after)
-        return [self.notes[position] for position in np.flatnonzero(chosen).tolist()]
+        return self.at(np.flatnonzero(chosen))
 
-    def live_notes(self) -> list[Note]:
-        return list(map(self.notes.__getitem__, np.flatnonzero(self.of_form("note") & self.facts["live"]).tolist()))
+    def at(self, places: Places) -> list[Note]:
+        return list(map(self.notes.__getitem__, places.tolist()))
+
+    def live_places(self) -> Places:
+        """Where the live notes are."""
+        return np.flatnonzero(self.of_form("note") & self.facts["live"])
+
+    def shelves(self) -> list[Places]:
+        """The places of the live notes, for each kind and category."""
+        places = self.live_places()
+        shelf = self.facts["shelf"][places]
+        order = np.argsort(shelf, kind="stable")
+        return np.split(places[order], np.flatnonzero(np.diff(shelf[order])) + 1) if len(places) else []
+
+    def sift(self, name: str, places: Places, test: Callable[[str], object]) -> Places:
+        """The places whose text passes `test`. All forks remember which failed, so each text is read once."""
+        failed_at = np.full(len(self), -1, np.int64)
+        known = self._failed.get(name, failed_at)[: len(self)]
+        failed_at[: len(known)] = known
+        touched = self.facts["touched"]
+        unknown = places[failed_at[places] != touched[places]]
+        passes = np.array([bool(test(note.text)) for note in self.at(unknown)], np.bool_)
+        stored = unknown[~passes & (touched[unknown] <= self.seq)]  # a drafted text may never be written
+        failed_at[stored] = touched[stored]
+        self._failed[name] = failed_at
+        return unknown[passes]
 
     def about(self, note_id: str) -> list[Note]:
         return [note for note in self._linked("about", note_id) if note.about == note_id]
@@ -147,10 +177,11 @@ class Snapshot:
         else:
             self.notes[position], self.stamps[position] = note, stamp
             has_vector = self._facts[position].item()[-2:]
+        shelf = self._shelves.setdefault((note.kind, note.category), len(self._shelves))
         turn = note.kind == "episodic" or bool(note.sources)
         live = note.status == "live" and note.form in RECALLED
         facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, len(note.text))
-        self._facts[position] = (*facts, _FORMS[note.form], live, turn, *has_vector)
+        self._facts[position] = (*facts, shelf, _FORMS[note.form], note.status == "archived", live, turn, *has_vector)
         if note.about:
             self._link("about", note.about, note.id)
         if note.status == "merged":
@@ -171,5 +202,6 @@ class Snapshot:
         twin = copy.copy(self)
         twin.notes, twin.stamps, twin.position = list(self.notes), list(self.stamps), dict(self.position)
         twin._facts, twin._borrowed_vectors = self._facts.copy(), True
+        twin._shelves = dict(self._shelves)
         twin._links, twin._own_links, self._own_links = dict(self._links), set(), set()
         return twin

@@ -1,24 +1,24 @@
 """Merges duplicate notes and supersedes outdated ones, inside one memory, kind and category."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+
+import numpy as np
 
 from memtend.jobs.job import Job, View
 from memtend.jobs.merge.candidates import Group
 from memtend.jobs.merge.folding import Folding
 from memtend.jobs.merge.superseding import Superseding
 from memtend.records.change import Change
-from memtend.records.note import TOOL_OUTPUT, Note
+from memtend.records.note import TOOL_OUTPUT
 from memtend.records.settings import Consolidation
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
-    fresh = {note.id for note in view.fresh()}
-    members: dict[tuple[str, str | None], list[Note]] = defaultdict(list)
-    for note in view.notes() if fresh else ():
-        members[note.kind, note.category].append(note)
-    groups = [Group(view, notes, fresh) for notes in members.values() if any(note.id in fresh for note in notes)]
+    fresh = np.zeros(len(view.memory), np.bool_)
+    fresh[[view.memory.position[note.id] for note in view.fresh()]] = True
+    shelves = view.memory.shelves() if fresh.any() else ()
+    groups = [Group(view, places, places[fresh[places]]) for places in shelves if fresh[places].any()]
     foldings = [Folding(group, settings, now) for group in groups]
     # First what needs no model, so that a failing judge does not hold it up.
     for folding in foldings:

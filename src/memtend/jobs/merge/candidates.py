@@ -1,9 +1,8 @@
 """The pairs worth comparing: found through the indexes, never by trying all."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from memtend.language.updates import Statement
 from memtend.language.vetoes import Sketch
 from memtend.records.index import Vectors
 from memtend.records.note import Note
+from memtend.records.snapshot import Places
 
 Pair = tuple[str, str]
 NEIGHBOURS = 6
@@ -30,12 +30,11 @@ _TOPIC_REACH = 4
 class Group:
     """The notes of one kind and category. Methods take ids and answer with the draft's current state."""
 
-    def __init__(self, view: View, notes: Sequence[Note], fresh: Collection[str]) -> None:
-        self.view = view
-        self.kind, self.category = notes[0].kind, notes[0].category
-        self.policy = view.policy(notes[0])
-        self.fresh = {note.id for note in notes if note.id in fresh}
-        self._places = np.fromiter(map(view.memory.position.__getitem__, map(attrgetter("id"), notes)), np.int64)
+    def __init__(self, view: View, places: Places, fresh: Places) -> None:
+        self.view, self._places = view, places
+        first = view.memory.notes[places[0]]
+        self.kind, self.category, self.policy = first.kind, first.category, view.policy(first)
+        self.fresh = {note.id for note in view.memory.at(fresh)}
         self._sketches: dict[str, Sketch] = {}
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
