@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 import numpy as np
-from common import UNLIMITED
 from fleet import import_rows, names, open_agent, parser, place, print_columns
 from speed import texts
 
@@ -24,7 +23,7 @@ def cycle(db):
 def measure(where, notes, same_process):
     supply, now = texts(random.Random(0)), datetime.now(UTC)
     apart = ThreadPoolExecutor(1) if same_process else ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-    with open_agent("benchmark", where.db, memory_consolidation=UNLIMITED) as agent, apart:
+    with open_agent("benchmark", where.db) as agent, apart:
         dated = enumerate(islice(supply, notes))
         import_rows(agent, ({"text": text, "at": now - timedelta(hours=2 * (notes - n))} for n, text in dated))
         running, began, seconds, errors = apart.submit(cycle, where.db), time.perf_counter(), [], 0

@@ -56,7 +56,15 @@ def _engine(url: URL, schema: str) -> Engine:
     """The agents of a process share one pool, since a server allows few connections."""
     if (url, schema) not in _engines:
         engine = _engines[url, schema] = create_engine(
-            url, pool_size=5, max_overflow=15, pool_timeout=WAIT_SECONDS, pool_pre_ping=True, hide_parameters=True
+            url,
+            pool_size=5,
+            max_overflow=15,
+            pool_timeout=WAIT_SECONDS,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            # The server's own placeholders: rewriting those of a bulk insert takes psycopg longer than the insert.
+            paramstyle="numeric_dollar",
+            connect_args={"cursor_factory": psycopg.RawCursor},
         )
         event.listen(engine, "connect", partial(_configure, schema), insert=True)
     return _engines[url, schema]
@@ -122,7 +130,7 @@ class PostgreSQL:
             raise StoreError(f"{self.label} lacks pgvector; install that extension on the server")
         ask("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
         # IF NOT EXISTS would need the right to create one, even where the schema was made for us.
-        if not ask("SELECT 1 FROM pg_namespace WHERE nspname = %s", (self.schema,)).scalar():
+        if not ask("SELECT 1 FROM pg_namespace WHERE nspname = $1", (self.schema,)).scalar():
             ask(f'CREATE SCHEMA "{self.schema}"')
 
     def after_migration(self, connection: Connection) -> None:
@@ -140,7 +148,7 @@ class PostgreSQL:
 
     def lock(self, connection: Connection, name: str | None) -> None:
         key = "memtend" if name is None else f"memtend {self.schema} {name}"
-        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", (key,))
+        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", (key,))
 
     def allow_pauses(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15min'")
@@ -158,15 +166,15 @@ class PostgreSQL:
     def index_terms(self, connection: Connection, memory_key: int, terms: Mapping[int, Sequence[str]]) -> None:
         tokens = [" ".join(_token(memory_key, term) for term in set(words)) for words in terms.values()]
         connection.exec_driver_sql(
-            "INSERT INTO note_terms SELECT * FROM unnest(%s::bigint[], %s::text[]::tsvector[])", (list(terms), tokens)
+            "INSERT INTO note_terms SELECT * FROM unnest($1::bigint[], $2::text[]::tsvector[])", (list(terms), tokens)
         )
 
     def drop_terms(self, connection: Connection, note_keys: Sequence[int]) -> None:
-        connection.exec_driver_sql("DELETE FROM note_terms WHERE note_key = ANY(%s::bigint[])", (list(note_keys),))
+        connection.exec_driver_sql("DELETE FROM note_terms WHERE note_key = ANY($1::bigint[])", (list(note_keys),))
 
     def notes_with(self, connection: Connection, memory_key: int, term: str) -> NDArray[np.int64]:
         found = connection.exec_driver_sql(
-            "SELECT string_agg(note_key::text, ',') FROM note_terms WHERE terms @@ %s::tsquery",
+            "SELECT string_agg(note_key::text, ',') FROM note_terms WHERE terms @@ $1::tsquery",
             (_token(memory_key, term),),
         ).scalar()
         return np.sort(np.fromstring(found or "", dtype=np.int64, sep=","))
