@@ -1,0 +1,1 @@
+"""`memtend mcp`: an agent's memory as MCP tools. Needs the `mcp` extra."""

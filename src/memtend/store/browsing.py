@@ -1,0 +1,106 @@
+"""Counts and pages. Each query finds a page's keys first, and reads whole rows for those alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from memtend.records.browsing import Page, Tally, Which, page_within
+from memtend.records.change import Change
+from memtend.records.conversation import Conversation
+from memtend.records.note import Form, Note
+from memtend.records.run import RefineRun
+from memtend.store.database import chunks
+from memtend.store.rows import NOTE_COLUMNS, from_row
+from memtend.store.schema import OTHER_FORMS, change_targets, changes, conversations, memories, notes, runs
+from memtend.store.store import Transaction
+
+
+class Browser:
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self._connection, self._agent_id = transaction.connection, transaction.agent_id
+
+    def runs(self, number: int, size: int) -> Page[RefineRun]:
+        page = self._page(select(runs.c.run_id).filter_by(agent_id=self._agent_id), number, size, runs.c.key.desc())
+        return page.holding([run for run_id in page.items for run in self._transaction.runs.find(run_id=run_id)])
+
+    def changes(self, which: Which, number: int, size: int, *, latest_first: bool) -> Page[Change]:
+        order = (changes.c.at.desc(), changes.c.key.desc()) if latest_first else (changes.c.key,)
+        page = self._page(select(changes.c.change_id).where(*self._entries(which)), number, size, *order)
+        by_id = {change.change_id: change for change in self._transaction.journal.by_ids(page.items)}
+        return page.holding([by_id[change_id] for change_id in page.items])
+
+    def tallies(self, which: Which) -> list[Tally]:
+        common = [changes.c[name] for name in ("run_id", "job", "operation", "outcome", "state")]
+        query = select(*common, func.count(), func.max(changes.c.key)).where(*self._entries(which))
+        return [
+            Tally(*row) for row in self._connection.execute(query.group_by(*common).order_by(func.min(changes.c.key)))
+        ]
+
+    def count_changes(self, which: Which) -> int:
+        return self._count(select(changes.c.key).where(*self._entries(which)))
+
+    def plans(self, which: Which) -> dict[str, list[str]]:
+        """The ids of the changes, by plan, in the order of planning."""
+        query = select(changes.c.plan_id, changes.c.change_id).where(*self._entries(which)).order_by(changes.c.key)
+        by_plan: dict[str, list[str]] = {}
+        for plan_id, change_id in self._connection.execute(query):
+            by_plan.setdefault(plan_id, []).append(change_id)
+        return by_plan
+
+    def records(self, form: Form, memory_id: str | None, status: str | None, number: int, size: int) -> Page[Note]:
+        """The latest first."""
+        page = self._page(self._record_keys(form, memory_id, status), number, size, notes.c.key.desc())
+        return page.holding(self._notes(notes.c.key.in_(page.items))[::-1])
+
+    def count_records(self, form: Form, memory_id: str | None, status: str | None) -> int:
+        return self._count(self._record_keys(form, memory_id, status))
+
+    def by_ids(self, memory_id: str, ids: Sequence[str]) -> dict[str, Note]:
+        parts = (self._notes(memories.c.memory_id == memory_id, notes.c.id.in_(part)) for part in chunks(ids))
+        return {note.id: note for part in parts for note in part}
+
+    def conversations(self, memory_id: str, number: int, size: int) -> Page[Conversation]:
+        """The latest first, without their messages."""
+        query = select(conversations.c.id).join(memories).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+        page = self._page(query, number, size, conversations.c.key.desc())
+        found = (self._transaction.conversations(memory_id).get(name, None) for name in page.items)
+        return page.holding([conversation for conversation in found if conversation])
+
+    def _entries(self, which: Which) -> list[ColumnElement[bool]]:
+        equal = {name: getattr(which, name) for name in ("run_id", "plan_id", "memory_id", "job", "operation")}
+        conditions = [changes.c[name] == value for name, value in equal.items() if value is not None]
+        # As an expression where a better index applies, so that SQLite does not walk all of the agent's journal.
+        narrow = which.run_id or which.plan_id or which.about
+        conditions.append((changes.c.agent_id + "" if narrow else changes.c.agent_id) == self._agent_id)
+        if which.states:
+            conditions.append(changes.c.state.in_(which.states))
+        if which.but_not:
+            conditions.append(changes.c.operation.not_in(which.but_not))
+        if which.about is not None:
+            conditions.append(changes.c.key.in_(select(change_targets.c.change_key).filter_by(note_id=which.about)))
+        if which.up_to is not None:
+            conditions.append(changes.c.key <= which.up_to)
+        return conditions
+
+    def _record_keys(self, form: Form, memory_id: str | None, status: str | None) -> Select[Any]:
+        mine = select(memories.c.key).filter_by(agent_id=self._agent_id)
+        mine = mine if memory_id is None else mine.filter_by(memory_id=memory_id)
+        query = select(notes.c.key).where(notes.c.memory_key.in_(mine), notes.c.form == form)
+        query = query if form == "note" else query.where(OTHER_FORMS)
+        return query if status is None else query.where(notes.c.status == status)
+
+    def _notes(self, *conditions: ColumnElement[bool]) -> list[Note]:
+        query = select(*NOTE_COLUMNS, memories.c.memory_id).join(memories).filter_by(agent_id=self._agent_id)
+        rows = self._connection.execute(query.where(*conditions).order_by(notes.c.key))
+        return [from_row(row.memory_id, row) for row in rows]
+
+    def _count(self, query: Select[Any]) -> int:
+        return self._connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+
+    def _page(self, keys: Select[Any], number: int, size: int, *order: ColumnElement[Any]) -> Page[Any]:
+        total = self._count(keys)
+        number, start = page_within(total, number, size)
+        found = list(self._connection.scalars(keys.order_by(*order).offset(start).limit(size)))
+        return Page(found, number, size, total > start + size, total)

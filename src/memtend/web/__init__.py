@@ -1,0 +1,1 @@
+"""`memtend ui`: the review desk in a browser. Needs the `ui` extra."""

@@ -1,0 +1,5 @@
+"""One module per page, with its reads and its writes."""
+
+from memtend.web.pages import cycles, memory, notes, review
+
+ROUTERS = [module.router for module in (cycles, review, memory, notes)]

@@ -1,0 +1,127 @@
+"""Refine cycles: their reports, what they changed, and starting one."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+from fastapi.responses import RedirectResponse
+
+from memtend.records.browsing import Tally, Which
+from memtend.records.operations import ON_VECTORS
+from memtend.records.run import JobReport, RefineRun
+from memtend.web.cards import cards
+from memtend.web.rendering import count, link, render
+from memtend.web.visit import Here, PageNumber
+from memtend.web.words import sentence
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Report:
+    run: RefineRun
+    tallies: list[Tally]
+
+    @property
+    def changed(self) -> int:
+        return self._total(lambda tally: tally.outcome in ("applied", "would_apply"))
+
+    @property
+    def held(self) -> int:
+        """What it left for a person, decided since or not."""
+        return self._total(lambda tally: tally.outcome in ("waiting", "would_wait"))
+
+    @property
+    def waiting(self) -> int:
+        return self._total(lambda tally: tally.state == "waiting")
+
+    @property
+    def undone(self) -> int:
+        return self._total(lambda tally: tally.state == "undone")
+
+    @property
+    def standing(self) -> int:
+        """What an undo would take back."""
+        return self._total(lambda tally: tally.state == "applied" and tally.operation not in ON_VECTORS)
+
+    def operations(self, job: str) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for tally in self.tallies:
+            if tally.job == job:
+                counts[tally.operation] += tally.number
+        return counts
+
+    def jobs(self) -> tuple[list[JobReport], list[JobReport]]:
+        """Those with something to report, and the rest."""
+        busy = [
+            job
+            for job in self.run.jobs
+            if self.operations(job.name) or job.tokens or job.remaining or job.errors or job.remarks or job.counts
+        ]
+        return busy, [job for job in self.run.jobs if job not in busy]
+
+    def _total(self, counts: Callable[[Tally], bool]) -> int:
+        return sum(tally.number for tally in self.tallies if counts(tally))
+
+
+@router.get("/")
+def home() -> Response:
+    return RedirectResponse("/cycles", 303)
+
+
+@router.get("/cycles")
+def cycles(
+    here: Here, run: str = "", job: str = "", operation: str = "", page: PageNumber = 1, earlier: PageNumber = 1
+) -> Response:
+    browse = here.agent.browse
+    runs, latest = browse.runs(earlier), next(iter(browse.runs(size=1).items), None)
+    shown = browse.run(run) if run else latest
+    reports = {r.run_id: Report(r, browse.tallies(Which(run_id=r.run_id))) for r in filter(None, [*runs.items, shown])}
+    which = Which(run_id=shown.run_id if shown else "", job=job or None, operation=operation or None)
+    changes = browse.changes(which, page)
+    return here.page(
+        "cycles.html",
+        runs=runs,
+        reports=reports,
+        shown=shown and reports[shown.run_id],
+        is_latest=shown == latest,
+        operation=operation,
+        changes=changes,
+        cards=cards(here.agent, changes.items),
+        attempt=here.runner.active,
+        has_memories=bool(latest or here.agent.memories()),
+    )
+
+
+@router.post("/cycles/start")
+def start(here: Here, dry_run: Annotated[bool, Form()] = False) -> Response:
+    here.runner.start(dry_run=dry_run)
+    return here.done("")
+
+
+@router.get("/cycles/progress")
+def progress(here: Here) -> Response:
+    """Polled while this desk's cycle runs. The last answer opens its report."""
+    attempt = here.runner.latest
+    if attempt and not attempt.finished:
+        return render("parts/progress.html", attempt=attempt)
+    if attempt is None or attempt.run_id is None:
+        return here.done(sentence(attempt.error or "") if attempt else "", problem=True)
+    report = Report(here.agent.browse.run(attempt.run_id), here.agent.browse.tallies(Which(run_id=attempt.run_id)))
+    return here.done(_in_a_line(report), go=link("/cycles", run=attempt.run_id), problem=report.run.status == "failed")
+
+
+@router.get("/cycles/watch")
+def watch(here: Here, run: str) -> Response:
+    """Polled while another process runs the cycle on show."""
+    return Response(status_code=204) if here.agent.browse.run(run).status == "running" else here.done("")
+
+
+def _in_a_line(report: Report) -> str:
+    if report.run.status in ("skipped", "failed"):
+        return f"The cycle {'failed' if report.run.status == 'failed' else 'was skipped'}. Its report says why."
+    if report.run.dry_run:
+        return f"Dry run finished: {count(report.changed, 'change')} would apply, {report.held:,} would wait."
+    return f"Cycle finished: {count(report.changed, 'change')} applied, {report.held:,} left for review."

@@ -1,0 +1,92 @@
+"""Review: what waits, the decisions on it, and taking them back."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Response
+
+from memtend.errors import InputError
+from memtend.records.browsing import Which
+from memtend.records.operations import ON_VECTORS, UNDO
+from memtend.records.run import Outcome
+from memtend.web.cards import can_undo, cards
+from memtend.web.rendering import count
+from memtend.web.visit import Field, Here, PageNumber, Reviewer
+
+router = APIRouter()
+Verdict = Literal["approve", "reject"]
+Ids = Annotated[list[str], Form(default_factory=list)]
+PAGE_SIZE = 25
+_DECIDED = ("applied", "rejected", "undone", "skipped")
+
+
+def _waiting(run: str, plan: str, operation: str) -> Which:
+    return Which(("waiting",), run_id=run or None, plan_id=plan or None, operation=operation or None)
+
+
+@router.get("/review")
+def review(here: Here, run: str = "", plan: str = "", operation: str = "", page: PageNumber = 1) -> Response:
+    browse, which = here.agent.browse, _waiting(run, plan, operation)
+    tallies = browse.tallies(replace(which, operation=None))
+    up_to = max((tally.newest for tally in tallies), default=0)
+    changes = browse.changes(replace(which, up_to=up_to), page, PAGE_SIZE)
+    operations: Counter[str] = Counter()
+    for tally in tallies:
+        operations[tally.operation] += tally.number
+    return here.page(
+        "review.html",
+        changes=changes,
+        cards=cards(here.agent, changes.items),
+        operations=operations,
+        chosen={"run": run, "plan": plan, "operation": operation, "up_to": up_to},
+    )
+
+
+@router.post("/review/{verdict}")
+def decide_some(here: Here, by: Reviewer, verdict: Verdict, id: Ids) -> Response:
+    if not id:
+        raise InputError("select at least one change")
+    decide = here.agent.approve if verdict == "approve" else here.agent.reject
+    # In the order of the page, which is the order of planning: a change comes after those that it builds on.
+    return _tell(here, verdict, [decide(change_id, by) for change_id in id])
+
+
+@router.post("/review/{verdict}/all")
+def decide_all(
+    here: Here,
+    by: Reviewer,
+    verdict: Verdict,
+    up_to: Annotated[int, Form(ge=0, lt=2**63)],
+    run: Field = "",
+    plan: Field = "",
+    operation: Field = "",
+) -> Response:
+    """All that the page counted. What a cycle proposed after the page was drawn waits on."""
+    plans = here.agent.browse.plans(replace(_waiting(run, plan, operation), up_to=up_to))
+    decide = here.agent.approve if verdict == "approve" else here.agent.reject
+    return _tell(here, verdict, [decide(plan_id, by, ids) for plan_id, ids in plans.items()])
+
+
+@router.get("/review/history")
+def history(here: Here, state: str = "", page: PageNumber = 1) -> Response:
+    which = Which((state,) if state in _DECIDED else _DECIDED, but_not=(*ON_VECTORS, UNDO))
+    changes = here.agent.browse.changes(which, page, PAGE_SIZE, latest_first=True)
+    shown = cards(here.agent, changes.items)
+    return here.page("history.html", changes=changes, cards=shown, state=state, states=_DECIDED)
+
+
+@router.post("/undo")
+def undo(here: Here, by: Reviewer, id: Ids) -> Response:
+    return _tell(here, "undo", [here.agent.undo(target, by) for target in reversed(id)])
+
+
+def _tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
+    done = [change for outcome in outcomes for change in outcome.done]
+    skipped = [change for outcome in outcomes for change in outcome.skipped]
+    past = {"approve": "Approved", "reject": "Rejected", "undo": "Undid"}[verb]
+    message = f"{past} {count(len(done), 'change')}." if done else "Nothing was changed."
+    if skipped:
+        message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {skipped[0].detail}."
+    undoable = [change.change_id for change in done if verb == "approve" and can_undo(change)]
+    return here.done(message, undo=undoable if len(undoable) <= PAGE_SIZE else (), problem=bool(skipped))

@@ -1,0 +1,54 @@
+"""Runs a cycle in the background, so that the page can show how far it is."""
+
+import logging
+import threading
+from dataclasses import dataclass
+
+from memtend.agent import MemAgent
+from memtend.errors import InputError, MemtendError
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Attempt:
+    dry_run: bool
+    step: tuple[str, int, int] = ("Starting", 0, 0)
+    """What is being done, how much of it is done, and how much there is."""
+    finished: bool = False
+    run_id: str | None = None
+    error: str | None = None
+
+
+class Runner:
+    def __init__(self, agent: MemAgent) -> None:
+        self._agent = agent
+        self._lock = threading.Lock()
+        self.latest: Attempt | None = None
+
+    @property
+    def active(self) -> Attempt | None:
+        attempt = self.latest
+        return attempt if attempt and not attempt.finished else None
+
+    def start(self, *, dry_run: bool) -> None:
+        with self._lock:
+            if self.active:
+                raise InputError("a cycle is already running")
+            self.latest = Attempt(dry_run)
+            # Stopping the server stops the cycle between whole changes, and the next one carries on.
+            threading.Thread(target=self._run, args=[self.latest], name="memtend-cycle", daemon=True).start()
+
+    def _run(self, attempt: Attempt) -> None:
+        def progress(task: str, done: int, total: int) -> None:
+            attempt.step = (task, done, total)
+
+        try:
+            attempt.run_id = self._agent.refine(attempt.dry_run, progress=progress).run_id
+        except MemtendError as error:
+            attempt.error = str(error)
+        except Exception as error:  # nobody waits on this thread, so the page has to be told
+            _log.exception("the cycle stopped")
+            attempt.error = f"the cycle stopped with {type(error).__name__}; the terminal has the details"
+        finally:
+            attempt.finished = True

@@ -1,0 +1,145 @@
+// What the pages need beyond htmx: the reviewer's name, confirmations, selection and keys.
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const NAME = "memtend-reviewer";
+const TOAST_SECONDS = 8;
+let busy = false;
+let toastTimer;
+
+const reviewer = () => one("#reviewer").value.trim();
+
+function setReviewer(name) {
+  one("#reviewer").value = name;
+  localStorage.setItem(NAME, name);
+}
+
+function showSelection() {
+  const boxes = all("[data-item] [name=id]");
+  const chosen = boxes.filter((box) => box.checked).length;
+  for (const button of all("[data-needs-selection]")) button.hidden = !chosen;
+  for (const group of all("[data-without-selection]")) group.hidden = chosen > 0;
+  if (!one("#select-page")) return;
+  one("#select-page").checked = chosen > 0 && chosen === boxes.length;
+  one("#select-page").indeterminate = chosen > 0 && chosen < boxes.length;
+  one("#selected").textContent = chosen ? `${chosen} selected` : "Select page";
+}
+
+function prepare() {
+  one("#reviewer").value ||= localStorage.getItem(NAME) ?? "";
+  showSelection();
+}
+
+// Draws the page again after a write, and keeps the reviewer's place in the list.
+async function refresh(url) {
+  const place = all("[data-item]").indexOf(document.activeElement.closest("[data-item]"));
+  const chosen = all("[data-item] :checked").map((box) => box.value);
+  const name = reviewer();
+  if (url) history.replaceState(null, "", url);
+  busy = true;
+  try {
+    await htmx.ajax("GET", location.pathname + location.search, { target: "#page", select: "#page", swap: "outerHTML" });
+  } finally {
+    busy = false;
+  }
+  one("#reviewer").value = name;
+  for (const box of all("[data-item] [name=id]")) box.checked = chosen.includes(box.value);
+  prepare();
+  const items = all("[data-item]");
+  if (place >= 0) items[Math.min(place, items.length - 1)]?.focus();
+}
+
+function ask(source, proceed) {
+  const dialog = one("#ask");
+  const { confirm, verb } = source.dataset;
+  const field = one("input", dialog);
+  one("p", dialog).textContent = confirm ?? "Decisions go into the journal under your name.";
+  one("[value=yes]", dialog).textContent = verb ?? "Continue";
+  field.closest("label").hidden = field.disabled = Boolean(reviewer());
+  dialog.returnValue = "";
+  dialog.onclose = () => {
+    if (dialog.returnValue !== "yes") return;
+    if (!field.disabled) setReviewer(field.value.trim());
+    proceed();
+  };
+  dialog.showModal();
+}
+
+function press(action) {
+  const item = document.activeElement.closest("[data-item]");
+  const forSelection = one(`[data-needs-selection][data-key="${action}"]:not([hidden])`);
+  (forSelection ?? (item && one(`[data-key="${action}"]`, item)))?.click();
+}
+
+function move(step) {
+  const items = all("[data-item]");
+  const next = items.indexOf(document.activeElement.closest("[data-item]")) + step;
+  items[Math.max(0, Math.min(next, items.length - 1))]?.focus();
+}
+
+const KEYS = {
+  j: () => move(1),
+  k: () => move(-1),
+  x: () => document.activeElement.closest("[data-item]")?.querySelector("[name=id]")?.click(),
+  a: () => press("a"),
+  r: () => press("r"),
+  A: () => one('[data-key="A"]')?.click(),
+  R: () => one('[data-key="R"]')?.click(),
+  u: () => one('#toast [data-key="u"]')?.click(),
+  n: () => one("a[rel=next]")?.click(),
+  p: () => one("a[rel=prev]")?.click(),
+  "/": () => one("input[type=search]")?.focus(),
+  "?": () => one("#keys").showModal(),
+};
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (typing || one("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A key that is held down, or pressed before the list is redrawn, must not decide on a change nobody read.
+  if (!KEYS[event.key] || busy || (event.repeat && !"jk".includes(event.key))) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id === "reviewer") setReviewer(reviewer());
+  if (target.id === "select-page") for (const box of all("[data-item] [name=id]")) box.checked = target.checked;
+  if (target.matches("[data-submits]")) target.form.requestSubmit();
+  showSelection();
+});
+
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) one(opener.dataset.opens).showModal();
+  if (target.closest("dialog [data-closes]")) target.closest("dialog").close();
+  if (target.closest("#toast [data-closes]")) one("#toast").replaceChildren();
+});
+
+document.addEventListener("htmx:confirm", (event) => {
+  const { elt, verb, issueRequest } = event.detail;
+  const needsName = !reviewer() && !("unsigned" in elt.dataset);
+  if (verb !== "post" || !(needsName || elt.dataset.confirm)) return;
+  event.preventDefault();
+  ask(elt, () => issueRequest(true));
+});
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.verb !== "post") return;
+  busy = true;
+  detail.headers["X-Page-Key"] = one("meta[name=page-key]").content;
+  detail.parameters.by = reviewer();
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.requestConfig.verb === "post" && !detail.xhr.getResponseHeader("HX-Trigger")) busy = false;
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id !== "toast") return;
+  clearTimeout(toastTimer);
+  if (!one(".problem", target)) toastTimer = setTimeout(() => target.replaceChildren(), TOAST_SECONDS * 1000);
+});
+
+document.addEventListener("htmx:sendError", () => one("#toast").replaceChildren(one("#offline").content.cloneNode(true)));
+document.addEventListener("refresh", ({ detail }) => refresh(detail.url));
+document.addEventListener("DOMContentLoaded", prepare);

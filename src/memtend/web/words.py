@@ -1,0 +1,33 @@
+"""Names from the journal, as a person would say them."""
+
+from memtend.records.note import AGENT_MEMORY
+
+_LABELS = {
+    "merge_notes": "Merge duplicate",
+    "supersede_note": "Replace outdated",
+    "suppress_note": "Suppress",
+    "archive_note": "Delete",
+    "purge_note": "Purge for good",
+    "decay_note": "Lower weight",
+    "re_embed_notes": "Refresh vector",
+    "re_embed_entities": "Refresh entity vector",
+    "drop_vectors": "Drop vector",
+    "would_apply": "Would apply",
+    "would_wait": "Would wait",
+    "manual": "By hand",
+    "schedule": "On schedule",
+    "counter": "By a counter",
+}
+
+
+def label(name: str) -> str:
+    """A name that is not listed, such as that of a user's own operation, is only spaced out."""
+    return _LABELS.get(name) or sentence(name.replace("_", " "))
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def memory_name(memory_id: str) -> str:
+    return "the agent's own records" if memory_id == AGENT_MEMORY else f"memory {memory_id}"
