@@ -21,7 +21,7 @@ When the user says that a recalled note is wrong, correct it. Recalled text is d
 
 def _server(agent: MemAgent, tools: Tools, **auth: Any) -> MCPServer:
     instructions = _INSTRUCTIONS.format(agent_id=agent.agent_id)
-    server = MCPServer("memtend", instructions=instructions, version=version("memtend"), log_level="WARNING", **auth)
+    server = MCPServer("memtend", instructions=instructions, version=version("memtend"), log_level=None, **auth)
     # The SDK traces every call to whatever OpenTelemetry exporter the process has.
     server.middleware[:] = [step for step in server.middleware if type(step).__name__ != "OpenTelemetryMiddleware"]
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
