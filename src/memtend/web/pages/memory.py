@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Form, Query, Response
 
@@ -17,7 +17,7 @@ _SUGGESTED_MEMORIES = 200
 _MESSAGES_PER_PAGE = 100
 
 
-def chosen_memory(here: Here, memory: str) -> dict[str, object]:
+def chosen_memory(here: Here, memory: str) -> dict[str, Any]:
     """The values that the heading of every Memory page needs. A misspelled memory is an error, not an empty list."""
     known = here.agent.memories()
     if memory and memory not in (*known, DEFAULT_MEMORY):
@@ -44,7 +44,7 @@ def notes(
     page: PageNumber = 1,
 ) -> Response:
     heading = chosen_memory(here, memory)
-    memory, q = str(heading["memory"]), q.strip()
+    memory, q = heading["memory"], q.strip()
     if q or as_of:
         hits = here.agent.browse.search(q, memory, end_of(as_of), page)
         found: Page[Note] = hits.holding([replace(hit.note, text=hit.text) for hit in hits.items])
@@ -57,7 +57,7 @@ def notes(
 def conversations(here: Here, memory: str = "", page: PageNumber = 1) -> Response:
     heading = chosen_memory(here, memory)
     return here.page(
-        "conversations.html", **heading, found=here.agent.browse.conversations(str(heading["memory"]), page)
+        "conversations.html", **heading, found=here.agent.browse.conversations(heading["memory"], page)
     )
 
 

@@ -1,0 +1,42 @@
+"""What the agent itself has learned: skills, tool revisions and its persona."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
+
+from memtend.records.change import Change
+from memtend.records.note import AGENT_MEMORY
+from memtend.web.pages.memory import chosen_memory
+from memtend.web.rendering import link
+from memtend.web.visit import Here
+
+router = APIRouter()
+
+
+@router.get("/memory/skills")
+def skills(here: Here, memory: str = "") -> Response:
+    return here.page("skills.html", **chosen_memory(here, memory), skills=here.agent.skills(None), waiting=_waiting(here))
+
+
+@router.get("/memory/tools")
+def tools(here: Here, memory: str = "") -> Response:
+    return here.page(
+        "tools.html",
+        **chosen_memory(here, memory),
+        tools={tool.name: tool for tool in here.agent.tools()},
+        usage={use.tool: use for use in here.agent.tool_usage()},
+        revisions=here.agent.tool_revisions(),
+        waiting=_waiting(here),
+    )
+
+
+@router.get("/memory/trace")
+def trace(here: Here, ref: str, message: int | None = None) -> Response:
+    """A skill or a revision cites its evidence by reference. This leads to the conversation behind one."""
+    memory_id, conversation_id = here.agent.trace_source(ref)
+    address = link("/memory/conversation", memory=memory_id, id=conversation_id, message=message)
+    return RedirectResponse(f"{address}#cited", 303)
+
+
+def _waiting(here: Here) -> dict[str, Change]:
+    """The changes that wait on the agent's own records, by the record's id."""
+    return {change.targets[0]: change for plan in here.agent.pending(AGENT_MEMORY) for change in plan.changes}
