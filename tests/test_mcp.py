@@ -209,7 +209,9 @@ def test_stdout_carries_protocol_only_during_a_first_model_download(tmp_path):
     wire, hub = tmp_path / "stdout", tmp_path / "hub"
     server = shlex.join([*servers.MEMTEND, "mcp", "--db", str(tmp_path / "new.db")])
     empty_cache = os.environ | {"HF_HOME": str(hub), "HF_HUB_CACHE": str(hub)}
-    launch = StdioServerParameters(command="sh", args=["-c", f"{server} | tee {shlex.quote(str(wire))}"], env=empty_cache)
+    launch = StdioServerParameters(
+        command="sh", args=["-c", f"{server} | tee {shlex.quote(str(wire))}"], env=empty_cache
+    )
     calls = {0: ("memtend_remember", {"text": "The user owns a bicycle."}), 1: ("memtend_recall", {"query": "bike"})}
     results = call(Client(launch), calls)
     assert results[1].structured_content["hits"][0]["text"] == "The user owns a bicycle."

@@ -30,8 +30,14 @@ def _charts(vitals: list[Vitals], spent: Readings) -> list[Chart]:
     contradictions = {"rate": readings("contradiction_rate")}
     return [
         line_chart("Notes", "The gap is what upkeep has taken out of recall.", notes, whole),
-        line_chart("Contradiction rate", "How often a recall returns facts that conflict.", contradictions, "{:.1%}".format),
+        line_chart(
+            "Contradiction rate", "How often a recall returns facts that conflict.", contradictions, "{:.1%}".format
+        ),
         line_chart("Check scores", "Your saved questions: add one with memtend checks add.", scores, percent, top=1),
-        line_chart("Tokens", "What each cycle spent on the background model, for all memories.", {"tokens": spent}, whole),
-        line_chart("Stored", "The size of what the memory holds.", {"size": readings("bytes_stored")}, do_filesizeformat),
+        line_chart(
+            "Tokens", "What each cycle spent on the background model, for all memories.", {"tokens": spent}, whole
+        ),
+        line_chart(
+            "Stored", "The size of what the memory holds.", {"size": readings("bytes_stored")}, do_filesizeformat
+        ),
     ]

@@ -1,20 +1,31 @@
 """What the agent itself has learned: skills, tool revisions and its persona."""
 
+from typing import Literal
+
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from memtend.records.change import Change
 from memtend.records.note import AGENT_MEMORY
 from memtend.web.pages.memory import chosen_memory
+from memtend.web.pages.review import tell
 from memtend.web.rendering import link
-from memtend.web.visit import Here
+from memtend.web.visit import Field, Here, Reviewer
 
 router = APIRouter()
 
 
 @router.get("/memory/skills")
 def skills(here: Here, memory: str = "") -> Response:
-    return here.page("skills.html", **chosen_memory(here, memory), skills=here.agent.skills(None), waiting=_waiting(here))
+    return here.page(
+        "skills.html", **chosen_memory(here, memory), skills=here.agent.skills(None), waiting=_waiting(here)
+    )
+
+
+@router.post("/memory/skills/{verb}")
+def set_skill(here: Here, by: Reviewer, verb: Literal["activate", "deprecate"], id: Field) -> Response:
+    outcome = (here.agent.activate_skill if verb == "activate" else here.agent.deprecate_skill)(id, by)
+    return tell(here, "approve", [outcome])
 
 
 @router.get("/memory/tools")

@@ -56,9 +56,7 @@ def notes(
 @router.get("/memory/conversations")
 def conversations(here: Here, memory: str = "", page: PageNumber = 1) -> Response:
     heading = chosen_memory(here, memory)
-    return here.page(
-        "conversations.html", **heading, found=here.agent.browse.conversations(heading["memory"], page)
-    )
+    return here.page("conversations.html", **heading, found=here.agent.browse.conversations(heading["memory"], page))
 
 
 @router.get("/memory/conversation")

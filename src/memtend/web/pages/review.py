@@ -49,7 +49,7 @@ def decide_some(here: Here, by: Reviewer, verdict: Verdict, id: Ids) -> Response
         raise InputError("select at least one change")
     decide = here.agent.approve if verdict == "approve" else here.agent.reject
     # In the order of the page, which is the order of planning: a change comes after those that it builds on.
-    return _tell(here, verdict, [decide(change_id, by) for change_id in id])
+    return tell(here, verdict, [decide(change_id, by) for change_id in id])
 
 
 @router.post("/review/{verdict}/all")
@@ -65,7 +65,7 @@ def decide_all(
     """All that the page counted. What a cycle proposed after the page was drawn waits on."""
     plans = here.agent.browse.plans(replace(_waiting(run, plan, operation), up_to=up_to))
     decide = here.agent.approve if verdict == "approve" else here.agent.reject
-    return _tell(here, verdict, [decide(plan_id, by, ids) for plan_id, ids in plans.items()])
+    return tell(here, verdict, [decide(plan_id, by, ids) for plan_id, ids in plans.items()])
 
 
 @router.get("/review/history")
@@ -78,10 +78,10 @@ def history(here: Here, state: str = "", page: PageNumber = 1) -> Response:
 
 @router.post("/undo")
 def undo(here: Here, by: Reviewer, id: Ids) -> Response:
-    return _tell(here, "undo", [here.agent.undo(target, by) for target in reversed(id)])
+    return tell(here, "undo", [here.agent.undo(target, by) for target in reversed(id)])
 
 
-def _tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
+def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     done = [change for outcome in outcomes for change in outcome.done]
     skipped = [change for outcome in outcomes for change in outcome.skipped]
     past = {"approve": "Approved", "reject": "Rejected", "undo": "Undid"}[verb]

@@ -4,9 +4,10 @@ const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const NAME = "memtend-reviewer";
 const TOAST_SECONDS = 8;
-let busy = false;
 let toastTimer;
 
+const setBusy = (busy) => (document.body.ariaBusy = busy);
+const isBusy = () => document.body.ariaBusy === "true";
 const reviewer = () => one("#reviewer").value.trim();
 
 function setReviewer(name) {
@@ -36,11 +37,11 @@ async function refresh(url) {
   const chosen = all("[data-item] :checked").map((box) => box.value);
   const name = reviewer();
   if (url) history.replaceState(null, "", url);
-  busy = true;
+  setBusy(true);
   try {
     await htmx.ajax("GET", location.pathname + location.search, { target: "#page", select: "#page", swap: "outerHTML" });
   } finally {
-    busy = false;
+    setBusy(false);
   }
   one("#reviewer").value = name;
   for (const box of all("[data-item] [name=id]")) box.checked = chosen.includes(box.value);
@@ -96,7 +97,7 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
   if (typing || one("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   // A key that is held down, or pressed before the list is redrawn, must not decide on a change nobody read.
-  if (!KEYS[event.key] || busy || (event.repeat && !"jk".includes(event.key))) return;
+  if (!KEYS[event.key] || isBusy() || (event.repeat && !"jk".includes(event.key))) return;
   event.preventDefault();
   KEYS[event.key]();
 });
@@ -125,13 +126,13 @@ document.addEventListener("htmx:confirm", (event) => {
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.verb !== "post") return;
-  busy = true;
+  setBusy(true);
   detail.headers["X-Page-Key"] = one("meta[name=page-key]").content;
   detail.parameters.by = reviewer();
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.requestConfig.verb === "post" && !detail.xhr.getResponseHeader("HX-Trigger")) busy = false;
+  if (detail.requestConfig.verb === "post" && !detail.xhr.getResponseHeader("HX-Trigger")) setBusy(false);
 });
 
 document.addEventListener("htmx:afterSwap", ({ target }) => {

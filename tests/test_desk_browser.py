@@ -1,0 +1,194 @@
+"""The review desk in Chromium, as a person uses it."""
+
+import re
+import threading
+
+import browsers
+import pytest
+from helpers import live, waiting
+from playwright.sync_api import expect
+
+from memtend import Job
+
+HTML = (
+    '<b>bold</b> <script>document.title = "ran"</script> <img src=x onerror="document.title = \'ran\'"> &amp; {{ 7*7 }}'
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with browsers.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, agent):
+    with browsers.desk_page(browser, agent) as page:
+        yield page
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def told(page, words):
+    """Wait for the toast, and for the page to be drawn again."""
+    expect(page.locator("#toast")).to_contain_text(words)
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+
+
+def plan_of(agent, size):
+    """One plan of `size` merges, which all wait."""
+    agent.configure(memory_consolidation={"auto_apply": False})
+    for number in range(size):
+        for _ in range(2):
+            agent.remember(f"Locker {number} holds the spare keys.")
+    agent.refine()
+    assert [len(plan.changes) for plan in agent.pending()] == [size]
+    return [change.change_id for change in waiting(agent)]
+
+
+def decisions(agent, ids):
+    changes = {change.change_id: change for run in agent.refine_runs() for change in agent.changes(run.run_id)}
+    return [changes[change_id].state for change_id in ids]
+
+
+def test_dry_run_then_run_then_an_earlier_cycle_then_undo(page, agent):
+    agent.remember("The user lives in Lisbon.", at="2025-01-12")
+    agent.remember("The user lives in Porto.", at="2025-09-01")
+    page.reload()
+    expect(page.get_by_text("No cycle has run yet")).to_be_visible()
+    press(page, "Dry run")
+    told(page, "Dry run finished: 1 change would apply")
+    expect(page.get_by_role("heading", name="What would change")).to_be_visible()
+    expect(page.locator(".old mark")).to_have_text("Lisbon")
+    expect(page.locator(".new mark")).to_have_text("Porto")
+    assert len(live(agent)) == 2
+
+    press(page, "Run now")
+    told(page, "Cycle finished: 1 change applied")
+    assert live(agent) == ["The user lives in Porto."]
+    press(page, "Run now")
+    told(page, "Cycle finished: 0 changes")
+    expect(page.locator(".change")).to_have_count(0)
+
+    page.locator("#all-cycles .entry").nth(1).click()
+    expect(page.get_by_role("heading", name="Earlier cycle")).to_be_visible()
+    expect(page.locator(".change")).to_contain_text("Lisbon")
+    press(page, "Undo this cycle")
+    press(page.locator("#ask"), "Undo")
+    told(page, "Undid 1 change")
+    assert len(live(agent)) == 2
+
+
+def test_progress_shows_while_a_cycle_runs(page, agent):
+    go_on = threading.Event()
+    agent.remember("The user plays the oboe.")
+    agent.add_job(Job("slow_job", lambda view, settings, now: go_on.wait(60) and ()))
+    try:
+        press(page, "Run now")
+        expect(page.locator("#progress")).to_contain_text("slow job")
+        expect(page.get_by_role("button", name="Dry run")).to_be_disabled()
+    finally:
+        go_on.set()
+    told(page, "Cycle finished")
+    expect(page.locator("#progress")).to_have_count(0)
+
+
+def test_approve_part_of_a_plan_then_undo_from_the_history(page, agent):
+    ids = plan_of(agent, 3)
+    page.goto("/review")
+    for place in (0, 2):
+        page.get_by_label("Select this change").nth(place).check()
+    press(page, "Approve selected")
+    told(page, "Approved 2 changes")
+    expect(page.locator(".change")).to_have_count(1)
+    assert decisions(agent, ids) == ["applied", "waiting", "applied"]
+
+    page.get_by_role("link", name="History").click()
+    expect(page.locator(".change").first).to_contain_text("by ana")
+    press(page.locator(".change", has_text="Locker 2"), "Undo")
+    told(page, "Undid 1 change")
+    assert decisions(agent, ids) == ["applied", "waiting", "undone"]
+
+
+def test_review_by_keyboard(page, agent):
+    ids = plan_of(agent, 6)
+    page.goto("/review")
+    for keys, words in [
+        ("ja", "Approved 1 change"),
+        ("r", "Rejected 1 change"),
+        ("xjxa", "Approved 2 changes"),
+        ("u", "Undid 2 changes"),
+    ]:
+        page.keyboard.type(keys)
+        told(page, words)
+    assert decisions(agent, ids) == ["applied", "rejected", "undone", "undone", "waiting", "waiting"]
+    page.keyboard.press("A")
+    page.keyboard.press("Escape")
+    assert len(waiting(agent)) == 2
+    page.keyboard.press("A")
+    page.keyboard.press("Enter")
+    told(page, "Approved 2 changes")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+
+
+def test_the_first_decision_asks_for_a_name_and_keeps_it(browser, agent):
+    plan_of(agent, 2)
+    with browsers.desk_page(browser, agent, reviewer="") as page:
+        page.goto("/review")
+        press(page.locator(".change").first, "Approve")
+        page.locator("#ask input").fill("Zoë O'Neil")
+        page.keyboard.press("Enter")
+        told(page, "Approved 1 change")
+        page.reload()
+        press(page, "Reject")
+        told(page, "Rejected 1 change")
+    assert [change.approver for change in agent.changes(agent.refine_runs()[0].run_id)] == ["Zoë O'Neil"] * 2
+
+
+def test_search_pin_correct_and_erase(page, agent):
+    agent.remember("The user plays the oboe.")
+    note = agent.remember("The user's bicycle is red.", id="a/b?c#d &e")
+    page.goto("/memory")
+    page.keyboard.type("/bicycle\n")
+    page.get_by_role("link", name=re.compile("bicycle is red")).click()
+    press(page, "Pin")
+    told(page, "Pinned")
+    assert agent.note(note.id).pinned
+    press(page, "Correct")
+    press(page, "Save")
+    told(page, "unchanged")
+    page.get_by_label("The right text").fill("The user's bicycle is green.\nIt has a bell.")
+    press(page, "Save")
+    told(page, "Corrected")
+    assert live(agent) == ["The user plays the oboe.", "The user's bicycle is green.\nIt has a bell."]
+    expect(page.locator(".change .old")).to_contain_text("bicycle is red")
+    press(page, "Erase")
+    expect(page.locator("#ask")).to_contain_text("final")
+    press(page, "Erase for good")
+    told(page, "Erased")
+    expect(page.locator("main")).not_to_contain_text("green")
+    assert live(agent) == ["The user plays the oboe."]
+    assert "bicycle" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_html_and_script_show_as_typed(page, agent):
+    agent.configure(memory_consolidation={"auto_apply": False})
+    for _ in range(2):
+        agent.remember(HTML, HTML, category=HTML, source=HTML, metadata={HTML: HTML})
+    agent.refine()
+    for path in ("/cycles", "/review", "/memory"):
+        page.goto(path)
+        assert page.locator("main .text").first.text_content() == HTML
+        assert page.locator("main script, main img").count() == 0
+    page.get_by_label("Search").fill(HTML)
+    press(page, "Search")
+    expect(page.get_by_label("Search")).to_have_value(HTML)
+    page.locator("a.entry").first.click()
+    assert page.locator("#note-text").text_content() == HTML
+    assert page.get_by_label("The right text").input_value() == HTML
+    press(page, "Pin")
+    told(page, "Pinned")
+    assert page.locator("main script, main img").count() == 0
+    assert page.title() == "Note · memtend"
