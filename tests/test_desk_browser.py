@@ -192,3 +192,23 @@ def test_html_and_script_show_as_typed(page, agent):
     told(page, "Pinned")
     assert page.locator("main script, main img").count() == 0
     assert page.title() == "Note · memtend"
+
+
+def test_schedule(page, agent):
+    press(page, "Run on a schedule")
+    page.get_by_label("Every").fill("0")
+    press(page, "Save schedule")
+    told(page, "greater than 0")
+    assert agent.refine_schedule() is None
+    page.get_by_label("Every").fill("6")
+    page.get_by_label("Only preview").check()
+    press(page, "Save schedule")
+    told(page, "Schedule saved")
+    expect(page.locator("#scheduled")).to_contain_text("A dry run every 6 h")
+    expect(page.get_by_text("No worker is running")).to_be_visible()
+    schedule = agent.refine_schedule()
+    assert (schedule.interval_hours, schedule.dry_run, agent.refine_cycle) == (6, True, True)
+    press(page, "Change schedule")
+    press(page, "Turn off")
+    told(page, "The schedule is off")
+    assert agent.refine_schedule() is None

@@ -17,7 +17,7 @@ _MOST_TEXT = 2_000
 _MOST_BESIDE = 3
 _MOST_BELOW = 8
 _MOST_QUOTES = 2
-_RETIRED_AS = {"merged": "Duplicate", "superseded": "Outdated", "suppressed": "Suppressed", "archived": "Deleted"}
+_RETIRED_AS = {"merged": "Duplicate", "superseded": "Outdated"}
 _NO_UNDO = {
     *operations.ON_VECTORS,
     *(operations.PURGE, operations.ERASE, operations.SEAL, operations.UNDO),
@@ -50,6 +50,12 @@ class Card:
     @property
     def can_undo(self) -> bool:
         return can_undo(self.change)
+
+    @property
+    def evidence(self) -> str:
+        """The change's own, unless it only repeats a quote that the card shows."""
+        quoted = (f'said in {s.conversation_id}: "{s.quote}"' for version in self.beside for s in version.sources)
+        return "" if self.change.evidence in quoted else self.change.evidence
 
 
 def can_undo(change: Change) -> bool:
@@ -94,7 +100,7 @@ def _versions(change: Change, edit: Edit, stored: Note | None, successors: set[s
         return Version(label, tone, cut, edit.at, stored, own[:_MOST_QUOTES], detail)
 
     if edit.retires:
-        return [version(_RETIRED_AS[edit.after["status"]], "old")]
+        return [version(_RETIRED_AS.get(edit.after["status"], "Goes"), "old")]
     if edit.version == 0:
         return [version("Flag", "plain") if edit.after.get("form") == "flag" else version("New", "new")]
     if "text" in edit.after:
@@ -104,6 +110,6 @@ def _versions(change: Change, edit: Edit, stored: Note | None, successors: set[s
     if change.operation == operations.PURGE:
         return [version("Purged", "old")]
     if edit.note_id in successors:
-        return [version("Kept", "new")]
+        return [version("Stays", "new")]
     weight = f"weight {edit.before['weight']:.2g} → {edit.after['weight']:.2g}" if "weight" in edit.after else ""
     return [version(stored.form.replace("_", " ").capitalize() if stored else "Note", "plain", detail=weight)]

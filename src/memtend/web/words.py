@@ -12,6 +12,11 @@ _LABELS = {
     "re_embed_notes": "Refresh vector",
     "re_embed_entities": "Refresh entity vector",
     "drop_vectors": "Drop vector",
+    "tool_revisions": "Revise tool",
+    "count_restatement": "Count a repeat",
+    "retire_attribute": "Replace value",
+    "set_attribute": "Set value",
+    "offer_attribute": "Offer value",
     "would_apply": "Would apply",
     "would_wait": "Would wait",
     "manual": "By hand",
@@ -26,7 +31,8 @@ def label(name: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """With a capital, unless it opens with something like a tool's name."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].rstrip(":,").replace("'", "").isalpha() else text
 
 
 def memory_name(memory_id: str) -> str:

@@ -91,6 +91,9 @@ def cycles(
         changes=changes,
         cards=cards(here.agent, changes.items),
         attempt=here.runner.active,
+        schedule=here.agent.refine_schedule(),
+        interval_hours=here.agent.refine_interval_hours,
+        has_worker=bool(here.agent.workers()),
         has_memories=bool(latest or here.agent.memories()),
     )
 
@@ -99,6 +102,18 @@ def cycles(
 def start(here: Here, dry_run: Annotated[bool, Form()] = False) -> Response:
     here.runner.start(dry_run=dry_run)
     return here.done("")
+
+
+@router.post("/cycles/schedule")
+def schedule(here: Here, hours: Annotated[float, Form()], dry_run: Annotated[bool, Form()] = False) -> Response:
+    here.agent.schedule_refine_cycle(interval_hours=hours, dry_run=dry_run)
+    return here.done("Schedule saved.")
+
+
+@router.post("/cycles/unschedule")
+def unschedule(here: Here) -> Response:
+    here.agent.unschedule_refine_cycle()
+    return here.done("The schedule is off.")
 
 
 @router.get("/cycles/progress")

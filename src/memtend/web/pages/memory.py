@@ -1,7 +1,7 @@
 """Looking through one memory: its notes, now or as of a date, and its conversations."""
 
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Form, Query, Response
@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Query, Response
 from memtend.errors import InputError, NotFoundError
 from memtend.records.browsing import Page, page_of
 from memtend.records.note import DEFAULT_MEMORY, Note, Status
+from memtend.records.times import to_utc
 from memtend.web.rendering import count, link
 from memtend.web.visit import Field, Here, PageNumber, Reviewer
 
@@ -28,10 +29,13 @@ def chosen_memory(here: Here, memory: str) -> dict[str, Any]:
 
 def end_of(day: str) -> datetime | None:
     """The memory as of a day includes what was said on that day."""
+    if not day:
+        return None
     try:
-        return datetime.combine(date.fromisoformat(day.strip()), time.max, UTC) if day else None
+        moment = datetime.combine(date.fromisoformat(day.strip()), time.max)
     except ValueError:
         raise InputError(f"{day!r:.40} is not a date; write it as 2026-03-01") from None
+    return to_utc(moment)
 
 
 @router.get("/memory")

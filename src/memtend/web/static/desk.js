@@ -12,7 +12,7 @@ const reviewer = () => one("#reviewer").value.trim();
 
 function setReviewer(name) {
   one("#reviewer").value = name;
-  localStorage.setItem(NAME, name);
+  for (const storage of [sessionStorage, localStorage]) storage.setItem(NAME, name);
 }
 
 function showSelection() {
@@ -27,7 +27,8 @@ function showSelection() {
 }
 
 function prepare() {
-  one("#reviewer").value ||= localStorage.getItem(NAME) ?? "";
+  // A name typed in this tab outranks --by, which outranks one from an earlier day.
+  one("#reviewer").value = sessionStorage.getItem(NAME) ?? (reviewer() || (localStorage.getItem(NAME) ?? ""));
   showSelection();
 }
 
@@ -35,7 +36,6 @@ function prepare() {
 async function refresh(url) {
   const place = all("[data-item]").indexOf(document.activeElement.closest("[data-item]"));
   const chosen = all("[data-item] :checked").map((box) => box.value);
-  const name = reviewer();
   if (url) history.replaceState(null, "", url);
   setBusy(true);
   try {
@@ -43,11 +43,18 @@ async function refresh(url) {
   } finally {
     setBusy(false);
   }
-  one("#reviewer").value = name;
   for (const box of all("[data-item] [name=id]")) box.checked = chosen.includes(box.value);
   prepare();
   const items = all("[data-item]");
   if (place >= 0) items[Math.min(place, items.length - 1)]?.focus();
+}
+
+function showToast() {
+  const toast = one("#toast");
+  toast.hidePopover(); // shown anew, it lies above an open dialog
+  toast.showPopover();
+  clearTimeout(toastTimer);
+  if (!one(".problem", toast)) toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_SECONDS * 1000);
 }
 
 function ask(source, proceed) {
@@ -103,11 +110,12 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.id === "reviewer") setReviewer(reviewer());
   if (target.id === "select-page") for (const box of all("[data-item] [name=id]")) box.checked = target.checked;
   if (target.matches("[data-submits]")) target.form.requestSubmit();
   showSelection();
 });
+
+document.addEventListener("input", ({ target }) => target.id === "reviewer" && setReviewer(target.value));
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
@@ -119,6 +127,7 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("htmx:confirm", (event) => {
   const { elt, verb, issueRequest } = event.detail;
   const needsName = !reviewer() && !("unsigned" in elt.dataset);
+  if (verb === "post" && isBusy()) return event.preventDefault();
   if (verb !== "post" || !(needsName || elt.dataset.confirm)) return;
   event.preventDefault();
   ask(elt, () => issueRequest(true));
@@ -135,12 +144,11 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.requestConfig.verb === "post" && !detail.xhr.getResponseHeader("HX-Trigger")) setBusy(false);
 });
 
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.id !== "toast") return;
-  clearTimeout(toastTimer);
-  if (!one(".problem", target)) toastTimer = setTimeout(() => target.replaceChildren(), TOAST_SECONDS * 1000);
+document.addEventListener("htmx:sendError", () => {
+  one("#toast").replaceChildren(one("#offline").content.cloneNode(true));
+  showToast();
 });
 
-document.addEventListener("htmx:sendError", () => one("#toast").replaceChildren(one("#offline").content.cloneNode(true)));
+document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "toast" && showToast());
 document.addEventListener("refresh", ({ detail }) => refresh(detail.url));
 document.addEventListener("DOMContentLoaded", prepare);
