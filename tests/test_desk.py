@@ -224,3 +224,16 @@ def test_a_chart_leaves_out_what_was_not_measured(clock):
     chart = line_chart("Rate", "", {"rate": list(zip(times, [0, 15, None, 30], strict=True))}, "{:g}".format)
     assert [(point.x, point.y) for point in chart.series["rate"]] == [(0, 100), (25, 62.5), (100, 25)]
     assert chart.ticks == [(100, "0"), (50, "20"), (0, "40")]
+
+
+def test_open_flags_are_listed_and_closed_under_a_name(client, agent):
+    notes = [agent.remember(f"The user owns {n} boats.", f"user-{n}", source="lost") for n in (2, 3, 4)]
+    agent.verify_notes()
+    agent.correct(notes[0].id, "The user owns no boat.")
+    listed = re.findall(r'name="id" value="(.*?)"', client.get("/review/flags").text)
+    assert listed == [flag.flag_id for flag in agent.flags()] and len(listed) == 2
+    for verb, flag_id in zip(("dismiss", "resolve"), listed, strict=True):
+        client.post(f"/flags/{verb}", data={"id": flag_id, "by": "ana"})
+    assert [flag.status for flag in agent.flags(status=None)][1:] == ["dismissed", "resolved"]
+    assert agent.history(listed[0])[-1].approver == "ana"
+    assert "No open flags" in client.get("/review/flags").text

@@ -67,7 +67,7 @@ def new_token(agent, scopes=EVERYTHING, memory_id=None):
     return agent.create_token(f"client-{next(_names)}", scopes, memory_id)
 
 
-@pytest.fixture(params=["stdio", "http"])
+@pytest.fixture
 def connect(request, agent, db):
     def connection(scopes, memory_id=None):
         if request.param == "http":
@@ -104,7 +104,12 @@ def refusals(results):
     return {key: result.content[0].text for key, result in results.items() if result.is_error}
 
 
-@pytest.mark.parametrize("scopes", SCOPE_SETS)
+# A stdio server is a new process for each set of scopes, so it gets fewer.
+@pytest.mark.parametrize(
+    ("connect", "scopes"),
+    [*(("http", some) for some in SCOPE_SETS), *(("stdio", some) for some in (*SCOPES, "write,execute"))],
+    indirect=["connect"],
+)
 def test_every_tool_under_every_scope(connect, agent, scopes):
     memory, runs_before = f"user-{next(_names)}", len(agent.refine_runs())
     note = agent.remember("The user's bicycle is red.", memory)
@@ -122,6 +127,7 @@ def test_every_tool_under_every_scope(connect, agent, scopes):
         assert [hit["id"] for hit in results["recall"].structured_content["hits"]] == [note.id]
 
 
+@pytest.mark.parametrize("connect", ["stdio", "http"], indirect=True)
 def test_a_connection_stays_within_its_agent_and_memory(connect, agent):
     mine, theirs = f"ana-{next(_names)}", f"ben-{next(_names)}"
     own = agent.remember("Ana's bicycle is red.", mine)

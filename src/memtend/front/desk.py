@@ -61,7 +61,7 @@ class Browsing:
 
     def review_counts(self) -> ReviewCounts:
         with self._browser() as browser:
-            return ReviewCounts(browser.count_changes(Which(("waiting",))), browser.count_records("flag", None, "live"))
+            return ReviewCounts(browser.count_changes(Which(("waiting",))), browser.count_open_flags())
 
     def records(
         self, form: Form, memory_id: str | None, status: str | None, number: int = 1, size: int = 50
@@ -69,6 +69,11 @@ class Browsing:
         """The latest first. None matches every memory, or every status."""
         with self._browser() as browser:
             return browser.records(form, memory_id, status, number, size)
+
+    def open_flags(self, number: int = 1, size: int = 25) -> Page[Note]:
+        """Their rows, the oldest first."""
+        with self._browser() as browser:
+            return browser.open_flags(number, size)
 
     def by_ids(self, memory_id: str, ids: Sequence[str]) -> dict[str, Note]:
         """Those of these records that exist."""

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 
 from memtend.records.browsing import Page, Tally, Which, page_within
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
-from memtend.records.note import Form, Note
+from memtend.records.note import AGENT_MEMORY, Form, Note
 from memtend.records.run import RefineRun
 from memtend.store.database import chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row
@@ -54,8 +54,13 @@ class Browser:
         page = self._page(self._record_keys(form, memory_id, status), number, size, notes.c.key.desc())
         return page.holding(self._notes(notes.c.key.in_(page.items))[::-1])
 
-    def count_records(self, form: Form, memory_id: str | None, status: str | None) -> int:
-        return self._count(self._record_keys(form, memory_id, status))
+    def open_flags(self, number: int, size: int) -> Page[Note]:
+        """Their rows, the oldest first."""
+        page = self._page(self._open_flag_keys(), number, size, notes.c.key)
+        return page.holding(self._notes(notes.c.key.in_(page.items)))
+
+    def count_open_flags(self) -> int:
+        return self._count(self._open_flag_keys())
 
     def by_ids(self, memory_id: str, ids: Sequence[str]) -> dict[str, Note]:
         parts = (self._notes(memories.c.memory_id == memory_id, notes.c.id.in_(part)) for part in chunks(ids))
@@ -90,6 +95,14 @@ class Browser:
         query = select(notes.c.key).where(notes.c.memory_key.in_(mine), notes.c.form == form)
         query = query if form == "note" else query.where(OTHER_FORMS)
         return query if status is None else query.where(notes.c.status == status)
+
+    def _open_flag_keys(self) -> Select[Any]:
+        """A flag lapses as soon as its subject is retired. A skill's flag may be kept in a user's memory."""
+        subject = notes.alias()
+        agents_own = select(memories.c.key).filter_by(agent_id=self._agent_id, memory_id=AGENT_MEMORY)
+        nearby = subject.c.memory_key.in_([notes.c.memory_key, agents_own.scalar_subquery()])
+        stands = exists().where(subject.c.id == notes.c.about, nearby, subject.c.status == "live")
+        return self._record_keys("flag", None, "live").where(stands)
 
     def _notes(self, *conditions: ColumnElement[bool]) -> list[Note]:
         query = select(*NOTE_COLUMNS, memories.c.memory_id).join(memories).filter_by(agent_id=self._agent_id)

@@ -5,8 +5,10 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from memtend.records.browsing import Which
 from memtend.records.change import Change
 from memtend.records.note import AGENT_MEMORY
+from memtend.web.cards import cards
 from memtend.web.pages.memory import chosen_memory
 from memtend.web.pages.review import tell
 from memtend.web.rendering import link
@@ -37,6 +39,21 @@ def tools(here: Here, memory: str = "") -> Response:
         usage={use.tool: use for use in here.agent.tool_usage()},
         revisions=here.agent.tool_revisions(),
         waiting=_waiting(here),
+    )
+
+
+@router.get("/memory/persona")
+def persona(here: Here, memory: str = "") -> Response:
+    agent, heading = here.agent, chosen_memory(here, memory)
+    memory = heading["memory"]
+    proposals = (Which(("waiting",), memory_id=owner, job="persona_learning") for owner in (AGENT_MEMORY, memory))
+    return here.page(
+        "persona.html",
+        **heading,
+        persona=agent.persona,
+        learned=[*filter(None, (agent.learned_goal(), agent.learned_goal(memory))), *agent.rules(memory)],
+        cards=cards(agent, [change for which in proposals for change in agent.browse.changes(which).items]),
+        prefix=agent.prompt_prefix(memory),
     )
 
 
