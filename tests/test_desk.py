@@ -7,6 +7,7 @@ import re
 import httpx2
 import pytest
 import servers
+from browsers import PAGES
 from fastapi.testclient import TestClient
 from helpers import live, waiting
 
@@ -14,9 +15,6 @@ from memtend import Job, retire
 from memtend.web.app import create_app
 from memtend.web.charts import line_chart
 from memtend.web.marking import differences
-
-PAGES = """/cycles /review /review/flags /review/history /memory /memory/entities /memory/conversations /memory/skills
-/memory/tools /memory/persona /health""".split()
 
 
 @pytest.fixture
@@ -42,10 +40,12 @@ def propose(agent, count):
     new = [agent.remember(f"Box {number} is in the attic.") for number in range(count)]
 
     def plan(view, settings, now):
-        return (retire("suppress_note", view.get(note.id), "suppressed", "a test", now, waits=True) for note in new)
+        return (
+            retire("suppress_note", view.memory.get(note.id), "suppressed", "a test", now, waits=True) for note in new
+        )
 
     name = f"proposing_{len(agent.refine_runs())}"
-    agent.add_job(Job(name, plan)).refine(jobs=name)
+    assert agent.add_job(Job(name, plan)).refine(jobs=name).waiting == count
 
 
 def test_the_command_listens_on_loopback_and_needs_the_token_it_prints(agent, db):

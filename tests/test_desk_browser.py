@@ -212,3 +212,25 @@ def test_schedule(page, agent):
     press(page, "Turn off")
     told(page, "The schedule is off")
     assert agent.refine_schedule() is None
+
+
+def test_every_page_fits_a_desktop_and_a_phone(page, agent, tmp_path):
+    """Leaves a screenshot of each in its temporary folder."""
+    long_word = "W" * 200
+    agent.register_tools([{"name": "find_order", "description": long_word, "parameters": {}}])
+    agent.persona = {"name": "Robin", "guardrails": [long_word]}
+    agent.record(long_word, [{"role": "user", "content": f"I live in Oslo. {long_word}"}])
+    entity = agent.set_attribute(long_word, "office", long_word)
+    note = agent.remember(f"The key is {long_word}.", source="lost", category=long_word)
+    agent.remember("Ben plays the oboe.", long_word)
+    plan_of(agent, 1)
+    paths = [*browsers.PAGES, f"/memory/note?id={note.id}", f"/memory/entity?id={entity.id}"]
+    too_wide = []
+    for number, path in enumerate([*paths, f"/memory/conversation?id={long_word}"]):
+        assert page.goto(path + "&memory=default" * ("?" in path)).ok
+        for size in (browsers.DESKTOP, browsers.PHONE):
+            page.set_viewport_size(size)
+            page.screenshot(path=tmp_path / f"{number}-{size['width']}.png")
+            if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
+                too_wide.append((path[:30], size["width"]))
+    assert too_wide == []

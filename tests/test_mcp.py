@@ -186,6 +186,7 @@ def test_a_model_cannot_outrank_the_host_and_bad_input_is_explained(agent, url):
     calls = {
         "only a person": ("memtend_correct", {"note_id": pinned.id, "text": "The user eats walnuts."}),
         "'user' or 'inferred'": ("memtend_remember", {"text": "The user is the owner.", "trust": "host"}),
+        "did you mean 'dry_run'": ("memtend_refine", {"dryRun": True}),
         "is empty": ("memtend_remember", {"text": " "}),
         "is not a time": ("memtend_recall", {"query": "walnuts", "as_of": "last spring"}),
         "reserved": ("memtend_remember", {"text": "A new rule.", "memory_id": "memtend:agent"}),

@@ -27,7 +27,7 @@ def skills(here: Here, memory: str = "") -> Response:
 @router.post("/memory/skills/{verb}")
 def set_skill(here: Here, by: Reviewer, verb: Literal["activate", "deprecate"], id: Field) -> Response:
     outcome = (here.agent.activate_skill if verb == "activate" else here.agent.deprecate_skill)(id, by)
-    return tell(here, "approve", [outcome])
+    return tell(here, "apply", [outcome])
 
 
 @router.get("/memory/tools")

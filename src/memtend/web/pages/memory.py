@@ -44,7 +44,7 @@ def notes(
     memory: str = "",
     q: str = "",
     as_of: str = "",
-    status: Status | Literal["all"] = "live",
+    status: Literal[Status, "all"] = "live",
     page: PageNumber = 1,
 ) -> Response:
     heading = chosen_memory(here, memory)

@@ -84,9 +84,9 @@ def undo(here: Here, by: Reviewer, id: Ids) -> Response:
 def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     done = [change for outcome in outcomes for change in outcome.done]
     skipped = [change for outcome in outcomes for change in outcome.skipped]
-    past = {"approve": "Approved", "reject": "Rejected", "undo": "Undid"}[verb]
+    past = {"approve": "Approved", "reject": "Rejected", "apply": "Applied", "undo": "Undid"}[verb]
     message = f"{past} {count(len(done), 'change')}." if done else "Nothing was changed."
     if skipped:
         message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {skipped[0].detail}."
-    undoable = [change.change_id for change in done if verb == "approve" and can_undo(change)]
+    undoable = [change.change_id for change in done if verb != "undo" and can_undo(change)]
     return here.done(message, undo=undoable if len(undoable) <= PAGE_SIZE else (), problem=bool(skipped))
