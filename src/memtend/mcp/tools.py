@@ -50,7 +50,7 @@ class Tools:
         with self._admitted("read", agent_id=agent_id, memory_id=memory_id) as memory:
             hits = self._agent.recall(query, memory, k, as_of=as_of, kind=kind, category=category)
         notes = [NoteResult.of(hit.note).model_dump() | {"text": hit.text, "score": hit.score} for hit in hits]
-        return Hits(hits=[HitResult(**note) for note in notes])
+        return Hits(hits=[HitResult.model_validate(note) for note in notes])
 
     def memtend_remember(
         self,

@@ -35,7 +35,8 @@ class Browser:
         common = [changes.c[name] for name in ("run_id", "job", "operation", "outcome", "state")]
         query = select(*common, func.count(), func.max(changes.c.key)).where(*self._entries(which))
         return [
-            Tally(*row) for row in self._connection.execute(query.group_by(*common).order_by(func.min(changes.c.key)))
+            Tally._make(row)
+            for row in self._connection.execute(query.group_by(*common).order_by(func.min(changes.c.key)))
         ]
 
     def count_changes(self, which: Which) -> int:

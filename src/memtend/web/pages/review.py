@@ -88,5 +88,6 @@ def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     message = f"{past} {count(len(done), 'change')}." if done else "Nothing was changed."
     if skipped:
         message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {skipped[0].detail}."
+    message = " ".join([message, *dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)])
     undoable = [change.change_id for change in done if verb != "undo" and can_undo(change)]
     return here.done(message, undo=undoable if len(undoable) <= PAGE_SIZE else (), problem=bool(skipped))
