@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from memtend.jobs.flagging import raising
 from memtend.jobs.job import Job, View
 from memtend.jobs.learning.catalogue import SEEN, Catalogue
 from memtend.jobs.learning.standing import activation
 from memtend.jobs.learning.track_record import track_record
-from memtend.records.change import Change, add, keep
-from memtend.records.index import digest
+from memtend.records.change import Change
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 from memtend.records.skills import FLAG_SKILL, TrackRecord, skill_of
@@ -30,7 +30,8 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
         skill = skill_of(note)
         if skill.status == "active":
             record = track_record(skill, view.pool.traces(), infer=settings.skill_infer_success)
-            yield from (_flag(note, reason, text, now) for reason, text in _concerns(record, settings))
+            for reason, detail in _concerns(record, settings):
+                yield from raising(view, note, reason, detail, now, operation=FLAG_SKILL)
     view.mark(SEEN, None if view.room == 0 else catalogue.state)
 
 
@@ -48,21 +49,6 @@ def _concerns(record: TrackRecord, settings: Consolidation) -> Iterator[tuple[st
     enough = min(shown.out_of, withheld.out_of) >= settings.holdout_min_runs
     if enough and withheld.share > shown.share + settings.holdout_margin:
         yield "holdout", f"conversations went well more often without it ({withheld}) than with it ({shown})"
-
-
-def _flag(skill: Note, reason: str, text: str, now: datetime) -> Change:
-    """Its id keeps it from being raised twice, also after it was dismissed."""
-    flag = Note(
-        f"flag-{digest(skill.id, reason)[:12]}",
-        skill.memory_id,
-        f"skill {skill.data['name']}: {text}",
-        now,
-        trust="inferred",
-        form="flag",
-        about=skill.id,
-        data={"reason": reason},
-    )
-    return Change(FLAG_SKILL, f"{reason} flag", (add(flag), keep(skill)))
 
 
 SKILL_REVIEW = Job("skill_review", plan, scope="agent")

@@ -1,8 +1,8 @@
 """Finds the parts of runs that pass the gates, and ranks them."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -57,13 +57,14 @@ class Workflow:
     def explained_by(self, others: Iterable[Path]) -> bool:
         """Most of its runs are runs of workflows that share its tools."""
         related = [other for other in others if 2 * len(set(other) & set(self.tools)) > len(set(self.tools))]
-        covered = sum(any(follows(path, other) for other in related) for path in map(worked, self.good))
+        paths = Counter(map(worked, self.good if related else ()))
+        covered = sum(count for path, count in paths.items() if any(follows(path, other) for other in related))
         return bool(related) and covered >= _SAME_RUNS * len(self.good)
 
 
 def passing_workflows(
     traces: Sequence[Trace], settings: SkillTuning, now: datetime, available: Collection[str]
-) -> list[Workflow]:
+) -> Iterator[Workflow]:
     """The best first. A part is left out where whole workflows account for it."""
     exact, loose = _runs_by_part(traces, settings)
     found = []
@@ -72,11 +73,17 @@ def passing_workflows(
         if usable and len(loose[tools]) >= settings.skill_min_runs:
             tries = (_workflow(tools, runs, detours=False), _workflow(tools, loose[tools], detours=True))
             found += [workflow for workflow in tries if workflow.passes(settings)][:1]
-    kept: list[Workflow] = []
-    for workflow in sorted(found, key=lambda w: (-len(w.tools), w.detours, -len(w.runs), w.tools)):
-        if not workflow.explained_by(other.tools for other in kept):
-            kept.append(workflow)
-    return sorted(kept, key=lambda w: (-w.score(now, settings.skill_window_days), -len(w.tools), w.tools))
+    longer = _containing(workflow.tools for workflow in found)
+    ranked = sorted(found, key=lambda w: (-w.score(now, settings.skill_window_days), -len(w.tools), w.tools))
+    return (workflow for workflow in ranked if not workflow.explained_by(longer[workflow.tools]))
+
+
+def _containing(paths: Iterable[Path]) -> dict[Path, list[Path]]:
+    found: dict[Path, list[Path]] = defaultdict(list)
+    for path in paths:
+        for part in {*stretches(path), *with_detour(path)} - {path}:
+            found[part].append(path)
+    return found
 
 
 _Runs = dict[Path, list[tuple[Trace, bool]]]
