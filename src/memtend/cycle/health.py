@@ -1,7 +1,8 @@
 """Measures an agent's memories at the end of a cycle."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, astuple
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
 from itertools import combinations
 
 from memtend.cycle.checking import ask_all
@@ -13,10 +14,11 @@ from memtend.language.updates import find_update, statement_of
 from memtend.records.check import Tally
 from memtend.records.entity import Claim
 from memtend.records.health import Gauges, Vitals
-from memtend.records.note import AGENT_MEMORY, TOOL_OUTPUT, Note
+from memtend.records.note import TOOL_OUTPUT, Note
 from memtend.records.run import RefineRun
 from memtend.records.settings import Settings
 from memtend.store.health import WHOLE_AGENT, HealthLog, Measurement
+from memtend.store.store import Transaction
 
 _HITS = 5
 _ROWS_SEARCHED = 500_000  # over all probes of a memory, so that a large one gets fewer
@@ -24,34 +26,35 @@ _FEWEST_PROBES = 5
 _MOST_CLAIMS = 8
 
 
-def measure(context: Context, run: RefineRun, tended: Collection[str]) -> None:
-    """`tended` names the memories that the run opened. The others keep their last measurement."""
-    settings, latest = _latest(context, None)
-    taken = {name: _current(context, settings, name, *latest[name]) for name in tended if name in latest}
-    whole = _sum(taken.get(name, last) for name, (_, last) in latest.items())
+def measure_memory(context: Context, settings: Settings, run_id: str, at: datetime, memory_id: str) -> None:
+    """After its commit. A memory that a run does not open keeps its last measurement."""
+    with context.store.read() as transaction:
+        latest = _log(transaction).latest(memory_id)
+    for state in latest.values():
+        taken = _current(context, settings, memory_id, *state)
+        with context.store.write(memory_id) as transaction:
+            _log(transaction).add(memory_id, run_id, at, taken, settings.memory_consolidation.health_runs)
+
+
+def measure(context: Context, run: RefineRun) -> None:
+    """The whole agent, at the end of a run."""
+    with context.store.read() as transaction:
+        whole, keep = Measurement(_log(transaction).total()), transaction.settings().memory_consolidation.health_runs
     with context.store.write() as transaction:
-        log = HealthLog(transaction.connection, context.store.agent_id)
-        for name, measurement in (taken | {WHOLE_AGENT: Measurement(whole)}).items():
-            log.add(name, run.run_id, run.started_at, measurement, settings.memory_consolidation.health_runs)
+        _log(transaction).add(WHOLE_AGENT, run.run_id, run.started_at, whole, keep)
 
 
 def vitals(context: Context, memory_id: str | None, limit: int) -> tuple[Vitals, list[Vitals]]:
     """As it stands now, and after each of the last runs."""
-    settings, latest = _latest(context, memory_id)
-    now = _sum(_current(context, settings, name, *state) for name, state in latest.items())
     with context.store.read() as transaction:
-        series = HealthLog(transaction.connection, context.store.agent_id).series(memory_id or WHOLE_AGENT, limit)
-    return now.vitals(None, context.now()), series
+        settings, latest = transaction.settings(), _log(transaction).latest(memory_id)
+        series = _log(transaction).series(memory_id or WHOLE_AGENT, limit)
+    counts = [vars(_current(context, settings, name, *state).gauges).values() for name, state in latest.items()]
+    return Gauges(*map(sum, zip(*counts, strict=True))).vitals(None, context.now()), series
 
 
-def _latest(context: Context, memory_id: str | None) -> tuple[Settings, dict[str, tuple[int, Measurement | None]]]:
-    with context.store.read() as transaction:
-        latest = HealthLog(transaction.connection, context.store.agent_id).latest(memory_id)
-        return transaction.settings(), {name: state for name, state in latest.items() if name != AGENT_MEMORY}
-
-
-def _sum(measurements: Iterable[Measurement | None]) -> Gauges:
-    return Gauges(*map(sum, zip(*(astuple(taken.gauges) for taken in measurements if taken), strict=True)))
+def _log(transaction: Transaction) -> HealthLog:
+    return HealthLog(transaction.connection, transaction.agent_id)
 
 
 def _current(context: Context, settings: Settings, memory_id: str, seq: int, last: Measurement | None) -> Measurement:
@@ -63,7 +66,7 @@ def _current(context: Context, settings: Settings, memory_id: str, seq: int, las
     notes = memory.facts[memory.of_form("note")]
     answers = [result.hits for result in results] or _sample(view)
     with context.store.read() as transaction:
-        logged = HealthLog(transaction.connection, context.store.agent_id).logged_size(memory_id, memory.key)
+        logged = _log(transaction).logged_size(memory_id, memory.key)
     gauges = Gauges(
         **asdict(Tally.of(results)),
         live=int(notes["live"].sum()),
@@ -79,6 +82,8 @@ def _sample(view: MemoryView) -> list[tuple[str, ...]]:
     """With no checks to ask, the hits for some live notes' own words, spread evenly over the memory."""
     memory = view.memory
     live = memory.live_places()
+    if len(live) == 1:
+        return [()]
     wanted = max(_FEWEST_PROBES, _ROWS_SEARCHED // max(len(memory), 1))
     count = min(view.settings.memory_consolidation.health_probes, wanted, len(live))
     chosen = (memory.notes[live[i * len(live) // count]] for i in range(count))

@@ -75,7 +75,7 @@ class Cycle:
             if self._scheduled and not memory_ids:
                 return self._end(leases, "skipped", NOTHING_TO_DO)
             if not self._run.dry_run:
-                measure(self._context, self._run, self._tally.epochs.keys() - {AGENT_MEMORY})
+                measure(self._context, self._run)
             return self._end(leases)
         except BaseException as error:
             cause = error if isinstance(error, StoreError) else type(error).__name__  # other messages may quote a note

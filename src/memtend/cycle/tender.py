@@ -12,6 +12,7 @@ from memtend.cycle.commit import Origin, commit, preview
 from memtend.cycle.context import Context
 from memtend.cycle.draft import Draft
 from memtend.cycle.gate import hold_harmful
+from memtend.cycle.health import measure_memory
 from memtend.cycle.pool import StoredPool
 from memtend.cycle.tally import Tally
 from memtend.errors import StoreError
@@ -88,6 +89,7 @@ class Tender:
         else:
             terms.flush()
             commit(context, draft, terms.origin, renew, cursors, terms.progress, unfinished)
+            measure_memory(context, terms.settings, terms.origin.run_id or "", terms.started_at, memory_id)
         self.tally.epochs[memory_id] = draft.memory.epoch
         leases.release(memory_id)
 

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -155,12 +156,21 @@ class MemoryView:
             _log.warning("%s is searched for by its keywords alone: %s", row.id, error)
         return self.vectors.get(row.text)
 
+    def holding(self, phrase: str) -> list[Note]:
+        """The live notes that have all of the phrase's search terms."""
+        postings = self._holders_of(phrase)
+        places = np.sort(reduce(np.intersect1d, postings)) if postings else self.memory.live_places()
+        return [note for note in self.memory.at(places) if note.status == "live" and note.form == "note"]
+
     def _scores(self, query: str, vector: Vectors | None) -> Scores:
-        terms = query_terms(query)
+        return score(self.memory, vector, self._holders_of(query))
+
+    def _holders_of(self, text: str) -> list[NDArray[np.int64]]:
+        terms = query_terms(text)
         if unread := [term for term in terms if term not in self._postings]:
             with self._context.store.read() as transaction:
                 self._postings.update({term: transaction.notes_with(self.memory.key, term) for term in unread})
-        return score(self.memory, vector, [self._holders(term) for term in terms])
+        return [self._holders(term) for term in terms]
 
     def _holders(self, term: str) -> NDArray[np.int64]:
         stored = positions_of(self.memory, self._postings[term])

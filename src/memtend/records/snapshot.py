@@ -37,6 +37,8 @@ _FACTS = np.dtype(
         ("shelf", np.int32),  # numbers its kind and category
         ("form", np.int8),
         ("archived", np.bool_),
+        ("superseded", np.bool_),
+        ("cites", np.bool_),  # a conversation or other notes
         ("live", np.bool_),  # and of a form that recall returns
         ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
         ("stored_vector", np.bool_),
@@ -181,7 +183,8 @@ class Snapshot:
         turn = note.kind == "episodic" or bool(note.sources)
         live = note.status == "live" and note.form in RECALLED
         facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, len(note.text))
-        self._facts[position] = (*facts, shelf, _FORMS[note.form], note.status == "archived", live, turn, *has_vector)
+        marks = (note.status == "archived", note.status == "superseded", bool(note.sources or note.derived_from))
+        self._facts[position] = (*facts, shelf, _FORMS[note.form], *marks, live, turn, *has_vector)
         if note.about:
             self._link("about", note.about, note.id)
         if note.status == "merged":

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict, fields
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from sqlalchemy import BigInteger, Column, Connection, Index, Row, Table, Text, delete, func, insert, select
+from sqlalchemy import BigInteger, Column, Connection, Index, Row, Select, Table, Text, delete, func, insert, select
 
+from memtend.records.change import State
 from memtend.records.health import Gauges, Vitals
+from memtend.records.note import AGENT_MEMORY
 from memtend.store.schema import Key, changes, conversations, from_micros, memories, messages, metadata, to_micros
 
 WHOLE_AGENT = ""
@@ -22,6 +24,7 @@ health = Table(
     *(Column(name, BigInteger, nullable=False) for name in ("at", "seq", "last_note", *_GAUGES)),
     Index("health_memory", "agent_id", "memory_id", "key"),
 )
+_EARLIER = health.alias()
 
 
 class Measurement(NamedTuple):
@@ -39,13 +42,20 @@ class HealthLog:
 
     def latest(self, memory_id: str | None = None) -> dict[str, tuple[int, Measurement | None]]:
         """For each memory, its write counter now and its last measurement."""
-        others = health.alias()
-        newest = select(func.max(others.c.key)).filter_by(agent_id=self._agent_id, memory_id=memories.c.memory_id)
-        joined = memories.outerjoin(health, health.c.key == newest.correlate(memories).scalar_subquery())
-        query = select(memories.c.memory_id.label("name"), memories.c.seq.label("now"), health).select_from(joined)
-        query = query.where(memories.c.agent_id == self._agent_id)
+        query = self._newest(memories.c.memory_id.label("name"), memories.c.seq.label("now"), health)
         rows = self._connection.execute(query.where(memories.c.memory_id == memory_id) if memory_id else query)
         return {r.name: (r.now, r.key and Measurement(_gauges(r), r.seq, r.last_note)) for r in rows}
+
+    def total(self) -> Gauges:
+        """The sum of the memories' last measurements."""
+        sums = self._connection.execute(self._newest(*(func.sum(health.c[name]) for name in _GAUGES))).one()
+        return Gauges(*(int(value or 0) for value in sums))
+
+    def _newest(self, *columns: Any) -> Select[Any]:
+        theirs = (_EARLIER.c.agent_id == self._agent_id, _EARLIER.c.memory_id == memories.c.memory_id)
+        newest = select(func.max(_EARLIER.c.key)).where(*theirs).correlate(memories).scalar_subquery()
+        query = select(*columns).select_from(memories.outerjoin(health, health.c.key == newest))
+        return query.where(memories.c.agent_id == self._agent_id, memories.c.memory_id != AGENT_MEMORY)
 
     def add(self, memory_id: str, run_id: str, at: datetime, taken: Measurement, keep: int) -> None:
         row = {"agent_id": self._agent_id, "memory_id": memory_id, "run_id": run_id, "at": to_micros(at)}
@@ -72,6 +82,7 @@ class HealthLog:
         )
         journal = select(func.sum(func.length(changes.c.body)))
         journal = journal.where(changes.c.agent_id == self._agent_id, changes.c.memory_id == memory_id)
+        journal = journal.where(changes.c.state.in_(get_args(State)))  # all, but this way it takes an index
         return sum(int(self._connection.scalar(query) or 0) for query in (transcripts, journal))
 
 
