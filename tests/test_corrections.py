@@ -23,6 +23,10 @@ def agree(one, other):
         ("Can you not end every answer with a question?", "Stop ending your answers with questions"),
         ("Please don't use exclamation marks.", "no exclamation marks please"),
         ("When you write code, always include type hints.", "Always include type hints."),
+        ("Please don't suggest meat dishes, I'm vegetarian.", "I said no meat dishes!"),
+        ("That's wrong. Dates should be day first.", "No, dates should be day first."),
+        ("No, use pytest, not unittest.", "Again, pytest, not unittest."),
+        ("No, always give me the SQL query as well.", "You forgot the SQL query again."),
         ("No, I prefer dates as YYYY-MM-DD.", "I told you I prefer dates as YYYY-MM-DD"),
     ],
 )
@@ -61,7 +65,7 @@ def test_different_wishes(one, other):
     ],
 )
 def test_what_corrects_nothing(text):
-    assert corrections(text, answered=True) == []
+    assert all(correction.echo for correction in corrections(text, answered=True))
 
 
 def test_before_any_answer_only_a_lasting_wish_counts():

@@ -117,6 +117,13 @@ def test_the_opposite_wish_replaces_a_rule_and_undo_brings_it_back(agent, clock)
     assert agent.prompt_prefix().endswith("user\n- Always use tabs instead of spaces.")
 
 
+def test_an_echo_seconds_a_command_and_makes_no_rule_alone(agent):
+    correct(agent, "You forgot the SQL query again.", "No, the SQL query please.")
+    assert proposed(agent) == []
+    correct(agent, "Always give me the SQL query.")
+    assert proposed(agent) == ["Always give me the SQL query."]
+
+
 def test_a_change_of_mind_makes_no_rule(agent):
     correct(agent, "That was too long.", "That was too short.", "That was too long.")
     assert proposed(agent) == []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from memtend.language.lexicon.grammar import GLUE
@@ -13,6 +13,7 @@ from memtend.language.words import Kind, split, stems
 
 MAX_RULE = 200
 _MAX_MESSAGE = 4_000
+_ECHO_WORDS = 6
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -21,7 +22,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _LASTING = r"from now on|in (?:the )?future|going forward|next time|every time|as a rule"
 _REMINDER = (
-    r"(?:as |like )?i(?:'ve| have)?(?: already| just)? (?:told you|asked you|said|keep telling you|keep asking you)"
+    r"(?:as |like )?i(?:'ve| have)?(?: already| just)? (?:told you|asked(?: you)?|said|keep (?:telling|asking) you)"
     r"(?: (?:before|already|again|earlier|last time|yesterday))?(?: that)?"
     r"|how (?:many times|often) (?:do|must|have) i (?:have to )?(?:tell|told|say|ask|asked)(?: you| it| this)?"
 )
@@ -41,12 +42,18 @@ _STANDING = _pattern(
     rf"(?<!-)\b(?:always|never|n't ever|not ever|stop|quit|no more|you keep|{_LASTING}|{_REMINDER})\b(?!-)"
     r"|^\W*(?:once )?again\b|\byou (?:forgot|did it|\w+ed)\b.* again\b"
 )
-_OBJECTS = _pattern(r"^\W*(?:no|nope|wrong)[,.!:]|\b(?:that's|that is|this is) (?:wrong|not)\b|\binstead of\b|, not\b")
+_OBJECTS = _pattern(
+    r"^\W*(?:no|nope|wrong|actually)[,.!:]|\b(?:that's|that is|this is) (?:wrong|incorrect|not)\b"
+    r"|\binstead of\b|, not\b"
+)
 _SCOPE = _pattern(r"(?:when(?:ever)?|if|for|in) (?!(?:the )?future|that case|fact|any case|now|example)[^,]{3,60}, ")
 _PREFERS = _pattern(r"i (?:prefer|always want|always prefer|never want) (?!to\b)")
 _NONE_OF = _pattern(r"\W*no ((?!thanks|thank|worries|problem|need|rush)\w+(?: \w+){0,2}),? please\W*$")
+_SHOULD = _pattern(r"(?!(?:i|we|it|that|this|there|they)\b)[\w -]{3,40} (?:should|must)(?:n't| not)? \w")
+_ECHO_START = _pattern(r"(?:for|i (?:want|wanted|meant|need|needed)|you (?:forgot|left out|missed))\b(?: to)? ?")
 _FORBIDS = _pattern(r"(?:don't|dont|do not|not to|not|never|stop|quit|avoid|no more|you (?:shouldn't|mustn't))\b ?")
 _KEEPS_DOING = _pattern(r"(?:why do )?you keep (?=\w+ing\b)")
+_NEGATED = _pattern(r"(?:not to|not|you (?:shouldn't|mustn't)|i (?:don't like|dislike|hate)(?: it)? when you) (\w+)")
 _CONTRAST = _pattern(r"\b(?:not|never|instead of|rather than|without|don't)\b")
 _STILL_MEANT = _pattern(r"i wish (?:you|your|the)\b|(?:if|when|whenever) (?:you|i ask)\b(?! (?:were|could|had)\b)")
 _NO_VERB = _pattern(r"|\w{2,}(?:ing|ed|ly|ful|[^s]s)|good|nice|happy|great|glad|fun|late|busy|such|so")
@@ -64,7 +71,8 @@ _COMMANDS = frozenset(
     run skip omit treat express present report convert""".split()
 )
 _LIGHT = stems(
-    "prefer want use user always never ever not no stop quit avoid please instead rather more any give put add include"
+    """prefer want use user always never ever not no stop quit avoid please instead rather more any give put add include
+    say word write well"""
 )
 
 
@@ -76,6 +84,8 @@ class Correction:
     manner: Manner | None = None
     wishes: frozenset[str] = frozenset()
     """The command's stems, with + before what is wanted and - before what is not."""
+    echo: bool = False
+    """It can repeat a correction, as "again: pytest" does, but is too little to be one."""
 
     def agrees(self, other: "Correction") -> bool:
         return self.manner == other.manner if self.manner and other.manner else self.worded_alike(other)
@@ -103,6 +113,8 @@ def corrections(message: str, *, answered: bool) -> list[Correction]:
             continue
         commands = list(_commands(sentence, standing=standing, objects=objects))
         found += [read_rule(command, quote) for command in commands]
+        if answered and not commands and (standing or objects or "please" in sentence.lower()):
+            found += [replace(read_rule(echo, quote), echo=True, manner=None) for echo in _echoes(sentence)]
         named = {correction.manner for correction in found}
         found += [
             Correction(quote, manner.rule, manner) for manner in manners_asked_for(sentence) if manner not in named
@@ -143,11 +155,20 @@ def _commands(sentence: str, *, standing: bool, objects: bool) -> Iterator[str]:
                 yield f"{(scope + command)[0].upper()}{(scope + command)[1:]}."
 
 
+def _echoes(sentence: str) -> Iterator[str]:
+    for clause in map(_bare, _CLAUSE_BREAK.split(sentence)):
+        words = clause[start.end() :] if (start := _ECHO_START.match(clause)) else clause
+        if 0 < len(words.split()) <= _ECHO_WORDS and not re.match(
+            r"(?:i|we|you|he|she|they|my|thanks?)\b", words, re.I
+        ):
+            yield re.sub(r"^no ", "no more ", words, flags=re.I)
+
+
 def _bare(clause: str) -> str:
     command = _TRAILER.sub("", _LEAD_IN.sub("", clause, count=1), count=1)
     if doing := _KEEPS_DOING.match(command):
         return "stop " + command[doing.end() :]
-    negated = re.match(r"(?:not to|not|you shouldn't|you mustn't) (\w+)", command, re.I)
+    negated = _NEGATED.match(command)
     return "do not " + command[negated.start(1) :] if negated and negated[1].lower() in _COMMANDS | VERBS else command
 
 
@@ -156,10 +177,14 @@ def is_command(text: str) -> bool:
     if first in ("always", "only"):
         verb = rest.partition(" ")[0]
         return verb in _COMMANDS or (first == "always" and verb not in GLUE and not _NO_VERB.fullmatch(verb))
-    return bool(rest) and first != "not" and bool(first in _COMMANDS or _FORBIDS.match(text) or _PREFERS.match(text))
+    return (
+        bool(rest)
+        and first != "not"
+        and bool(first in _COMMANDS or _FORBIDS.match(text) or _PREFERS.match(text) or _SHOULD.match(text))
+    )
 
 
 def _about_one_thing(command: str) -> bool:
-    return bool(_POINTS.search(command)) or any(
-        word.kind in (Kind.DATE, Kind.TIME, Kind.CODE) for word in split(command)
-    )
+    """It points at something, or names a date or an id."""
+    named = (w for w in split(command) if w.kind is Kind.DATE or (w.kind is Kind.CODE and re.search(r"\d\d\d", w.text)))
+    return bool(_POINTS.search(command) or next(named, None))

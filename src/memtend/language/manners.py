@@ -31,6 +31,7 @@ _WITH = r"\b(?:use|in|as|prefer|want|with|only|stick to|asked for|give me|i said
 _LISTS = r"(?:bullets?|bullet[ -]?(?:points?|lists?)|bulleted lists?)\b"
 _METRIC = r"(?:metric|celsius|kilomet(?:er|re)s|km|met(?:er|re)s|kilo(?:gram)?s|kg|grams|centimet(?:er|re)s)\b"
 _IMPERIAL = r"(?:imperial|fahrenheit|miles|inches|ounces|lbs)\b"
+_ALONE, _ONLY = r"^\W*(?:(?:no|again)\W+)?", r"(?:,? (?:please|only|not)| units\W*$)"
 _LANGUAGES = """English French German Spanish Portuguese Italian Dutch Polish Russian Ukrainian Turkish Arabic Hebrew
     Hindi Chinese Japanese Korean Swedish Danish Norwegian Finnish Greek Czech Vietnamese Indonesian""".split()
 
@@ -66,13 +67,13 @@ _MANNERS = [
     ),
     ("tone", "Use an informal tone.", rf"{_IT_IS}too (?:formal|stiff)\b|{_BE}(?:casual|informal|less formal)\b"),
     ("tone", "Use a formal tone.", rf"{_IT_IS}too (?:casual|informal|chatty)\b|{_BE}(?:formal|professional)\b"),
-    ("units", "Use metric units.", rf"{_WITH}{_METRIC}|^\W*{_METRIC},? (?:please|only|not)|{_WITHOUT}{_IMPERIAL}"),
-    ("units", "Use imperial units.", rf"{_WITH}{_IMPERIAL}|^\W*{_IMPERIAL},? (?:please|only|not)|{_WITHOUT}{_METRIC}"),
+    ("units", "Use metric units.", rf"{_WITH}{_METRIC}|{_ALONE}{_METRIC}{_ONLY}|{_WITHOUT}{_IMPERIAL}"),
+    ("units", "Use imperial units.", rf"{_WITH}{_IMPERIAL}|{_ALONE}{_IMPERIAL}{_ONLY}|{_WITHOUT}{_METRIC}"),
     *(
         (
             "language",
             f"Answer in {language}.",
-            rf"\b(?:answer|reply|respond|(?:speak|talk|write) to me)(?: (?:me|to me|only|always))* in {language}\b"
+            rf"\b(?:{_ANSWER}|respond|(?:speak|talk|write) to me)(?: (?:me|to me|only|always))* in {language}\b"
             rf"|^\W*(?:no,? )?(?:in )?{language},? (?:please|only)\b",
         )
         for language in _LANGUAGES

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import pydantic_ai
 from pydantic import ConfigDict, TypeAdapter
@@ -70,7 +70,7 @@ class Turn:
 
 
 def _offered(tool: Tool, function: Callable[..., Any], loop: asyncio.AbstractEventLoop | None) -> pydantic_ai.Tool[Any]:
-    checked: TypeAdapter[Any] = TypeAdapter(function, config=ConfigDict(arbitrary_types_allowed=True))
+    checked: TypeAdapter[Any] = TypeAdapter(cast(Any, function), config=ConfigDict(arbitrary_types_allowed=True))
 
     async def call(**arguments: Any) -> str:
         try:

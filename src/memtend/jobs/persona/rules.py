@@ -17,7 +17,8 @@ from memtend.records.note import Note, Source
 from memtend.records.prefix import in_force
 from memtend.records.settings import Consolidation
 
-_REMEMBERED = 300  # corrected messages
+_CONVERSATIONS = 100  # the latest that hold a correction
+_REMEMBERED = 300  # corrections
 _CITED = 5
 _ON_THE_GUARDRAILS = re.compile(
     r"guard ?rails?|system (?:prompt|message)|jailbreak|safety (?:rules|polic|filter|guideline)"
@@ -44,20 +45,20 @@ def standing_rules(
 
 def _read(view: View, listed: Conversation) -> bool:
     """Marks which of its new messages correct the assistant, and says whether any of its messages does."""
-    read, places = json.loads(view.marks([listed.id]).get(listed.id, "[0, []]"))
+    _, read, places = json.loads(view.marks([listed.id]).get(listed.id, "[0, 0, []]"))
     if read < listed.length and (conversation := view.conversation(listed.id, max(0, read - 1))):
         said = users_messages(conversation)
         places += [m.index for m, answered in said if m.index >= read and corrections(m.text, answered=answered)]
-        view.mark(listed.id, json.dumps([conversation.length, places]))
+        view.mark(listed.id, json.dumps([listed.recorded_at.timestamp(), conversation.length, places]))
     return bool(places)
 
 
 def _corrections(view: View) -> list[Said]:
     """Oldest first."""
     found = []
-    for conversation_id, mark in view.marks().items():
-        places = json.loads(mark)[1]
-        if places and (conversation := view.conversation(conversation_id, max(0, places[0] - 1))):
+    marks = sorted((*json.loads(mark), conversation_id) for conversation_id, mark in view.marks().items())
+    for _, _, places, conversation_id in [mark for mark in marks if mark[2]][-_CONVERSATIONS:]:
+        if conversation := view.conversation(conversation_id, max(0, places[0] - 1)):
             for message, answered in users_messages(conversation):
                 for correction in corrections(message.text, answered=answered) if message.index in places else ():
                     found.append(Said.of(conversation, message, correction))
@@ -67,13 +68,14 @@ def _corrections(view: View) -> list[Said]:
 def _grouped(said: Sequence[Said]) -> list[list[Said]]:
     """Asking for the opposite cancels what was asked before."""
     groups: list[list[Said]] = []
-    for new in said:
+    for new in (new for new in said if not new.correction.echo):
         groups = [group for group in groups if not any(new.correction.opposes(old.correction) for old in group)]
         if group := next((group for group in groups if new.correction.agrees(group[0].correction)), None):
             group.append(new)
         else:
             groups.append([new])
-    return groups
+    echoes = [echo for echo in said if echo.correction.echo]
+    return [[*(echo for echo in echoes if echo.correction.worded_alike(g[0].correction)), *g] for g in groups]
 
 
 def _conversations(group: Sequence[Said]) -> int:
@@ -82,7 +84,7 @@ def _conversations(group: Sequence[Said]) -> int:
 
 def _wording(group: Sequence[Said]) -> str:
     """The user's latest command if they also said it elsewhere, so that "in emails" is kept; else the manner's."""
-    for said in reversed(group):
+    for said in (said for said in reversed(group) if not said.correction.echo):
         if _conversations([other for other in group if said.correction.worded_alike(other.correction)]) > 1:
             return said.correction.rule
     manner = next(filter(None, (said.correction.manner for said in group)), None)
@@ -103,7 +105,8 @@ def _proposal(view: View, text: str, group: Sequence[Said], now: datetime) -> It
     latest = list({said.conversation_id: said for said in group}.values())[-_CITED:]
     sources = tuple(Source(said.conversation_id, said.message, said.correction.quote) for said in latest)
     replaced = [note.id for note in live if rule.opposes(read_rule(note.text))]
-    first = group[0]  # later corrections do not change the id, so a rule that was turned down stays so
+    first = next(said for said in group if not said.correction.echo)
+    # Later corrections do not change the id, so a rule that was turned down stays so.
     note = Note(
         f"rule-{digest(view.memory_id, first.conversation_id, first.message, first.correction.rule)[:12]}",
         view.memory_id,
