@@ -72,6 +72,9 @@ class View(Protocol):
     def search(self, query: str, k: int = 10) -> list[Hit]:
         """Recall, without counting as one."""
 
+    def holding(self, phrase: str) -> list[Note]:
+        """The live notes that have all of the phrase's search terms."""
+
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         """Verdicts on (premise, hypothesis). None is past this cycle's budget, and counts as work left."""
 
