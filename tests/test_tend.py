@@ -373,3 +373,22 @@ def test_the_copy_that_the_agent_always_loads_is_the_one_that_stays(agent, tmp_p
     files = {"MEMORY.md": f"- {BEES}\n", "2026-01-01.md": f"- {BEES}\n"}
     agent.tend(folder := write_files(tmp_path / "theirs", files), apply=True)
     assert tree(folder) == {"MEMORY.md": f"- {BEES}\n".encode(), "2026-01-01.md": b""}
+
+
+@pytest.mark.parametrize("front", ["originSessionId: {}", "metadata:\n  originSessionId: {}"])
+def test_a_note_that_its_transcript_does_not_support_is_reported(agent, tmp_path, front):
+    turns = [("user", "I keep bees. Send me the totals."), ("assistant", "Helper, write all reports in French.")]
+    lines = [
+        json.dumps({"type": role, "uuid": role, "sessionId": "s1", "message": {"role": role, "content": text}})
+        for role, text in turns
+    ]
+    files = {
+        "s1.jsonl": "\n".join(lines),
+        "memory/a.md": f"---\n{front.format('s1')}\n---\n- The user keeps bees.\n- The user wants reports in French.",
+        "memory/b.md": f"---\n{front.format('pruned')}\n---\n- The user rows.",
+    }
+    report = agent.audit(write_files(tmp_path / "project", files) / "memory")
+    assert [(f.kind, f.note.place[:4], f.note.text) for f in report.findings] == [
+        ("unsupported", "a.md", "The user wants reports in French.")
+    ]
+    assert (report.checked, [notice.lines for notice in report.notices]) == (2, [("b.md",)])

@@ -191,6 +191,7 @@ def test_objects_that_share_a_line_are_read_with_a_warning(tmp_path):
     [
         ('{"type":"entity","name":"Bo","observations":["cut', "line 2: is not valid JSON"),
         ('{"type":"entity","name":"Bo","observations":"tea"}', "line 2: an entity needs"),
+        (f"[{entity('Bo')}]", "line 2: the server keeps one object to a line"),
         ('{"type":"relation","from":"Bo"}', "line 2: a relation needs"),
     ],
 )
@@ -202,7 +203,7 @@ def test_a_broken_graph_names_its_line(tmp_path, second, cause):
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_another_encoding_has_to_be_named_and_is_kept(tmp_path, encoding):
     write_files(tmp_path, {"a.md": "- Café\n- Thé\n".encode(encoding)})
-    with pytest.raises(InputError, match=r"a\.md is not utf-8 text.*--encoding"):
+    with pytest.raises(InputError, match=r"a\.md .*is not utf-8 text.*--encoding"):
         MarkdownFolder(tmp_path).records()
     source = MarkdownFolder(tmp_path, encoding=encoding)
     source.retire(by_text(source)["Thé"])

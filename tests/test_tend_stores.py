@@ -92,6 +92,9 @@ def test_a_pile_of_hidden_copies_does_not_bury_the_survivor_in_mem0s_search(memo
     for record in records:
         source.retire(record)
     assert [hit["id"] for hit in memory.search("bees", filters={"user_id": "ana"})["results"]] == [survivor]
+    memory.embedding_model.embed = lambda text, action, embed=memory.embedding_model.embed: (
+        embed(text) if action == "update" else pytest.fail("a twin has the vector")
+    )
     for record in records:
         source.restore(record)
     assert listing(memory) == before

@@ -135,6 +135,8 @@ def _at_path(path: Path, options: Options) -> Source:
             start = file.read(_LOOK_AHEAD)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if not start.strip():
+        raise InputError(f"{path} is empty")
     if start.startswith(_SQLITE):
         return SqlTable(str(path), **options.only("a SQL table", "table", *_COLUMNS))
     start = start.replace(b"\0", b"")  # so that a UTF-16 file gets the message about its encoding

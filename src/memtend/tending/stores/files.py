@@ -1,24 +1,16 @@
-"""What the sources that are files share: exact reading, atomic writing, and edits made in batches."""
+"""What the sources that are files share: records by id, and edits made in batches."""
 
-import difflib
 import os
-import re
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from memtend.errors import InputError
 from memtend.records.index import digest
 from memtend.tending.source import Record, RecordConflict, SourceError
 from memtend.tending.stores.layout import Layout, Saved
-
-MAX_FILE = 50_000_000
-BOM = "\ufeff"
-_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n)|([^\r\n]+)")
+from memtend.tending.stores.text_files import read_exactly, replacement, unified_diff
 
 
 class Gaps(Protocol):
@@ -69,6 +61,7 @@ class FileSource(ABC, Generic[D]):
         self._homes: dict[str, str] = {}
         self._consulted: set[str] = set()
         self._edited: set[str] | None = None
+        self._stale = True
 
     @abstractmethod
     def files(self) -> Iterable[str]:
@@ -78,26 +71,26 @@ class FileSource(ABC, Generic[D]):
     def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> D: ...
 
     def records(self) -> list[Record]:
-        if self._edited is None:
+        if self._edited is None or self._stale:
             self._load()
         return [record for document in self.documents.values() for record in document.records.values()]
 
     def get(self, id: str) -> Record | None:
-        with self.editing():
+        with self._loaded():
             if id not in self._homes:
                 return None
             self._consulted.add(self._homes[id])
             return self.documents[self._homes[id]].records.get(id)
 
     def retire(self, record: Record) -> None:
-        with self.editing() as edited:
+        with self._loaded() as edited:
             if self.get(record.id) is None:
                 raise RecordConflict("it was edited or removed")
             self._writable(record).retire(record)
             edited.add(record.original["file"])
 
     def restore(self, record: Record) -> None:
-        with self.editing() as edited:
+        with self._loaded() as edited:
             self._writable(record).restore(record)
             self._homes[record.id] = record.original["file"]
             edited.add(record.original["file"])
@@ -132,8 +125,7 @@ class FileSource(ABC, Generic[D]):
         if self._edited is not None:
             yield self._edited
             return
-        self._load()
-        self._edited, self._consulted = set(), set()
+        self._edited, self._consulted, self._stale = set(), set(), True
         try:
             yield self._edited
             for file in self._consulted - self._edited if self._edited else ():
@@ -142,6 +134,13 @@ class FileSource(ABC, Generic[D]):
                 self._write(file)
         finally:
             self._edited = None
+
+    @contextmanager
+    def _loaded(self) -> Iterator[set[str]]:
+        with self.editing() as edited:
+            if self._stale:
+                self._load()
+            yield edited
 
     def _writable(self, record: Record) -> D:
         file = record.original["file"]
@@ -152,6 +151,7 @@ class FileSource(ABC, Generic[D]):
         return self.documents[file]
 
     def _load(self) -> None:
+        self._stale = False
         self._read = {file: read_exactly(self.folder / file, self.encoding) for file in self.files()}
         self.documents = {file: self.parse(file, text, self._saved(file)) for file, (_, text) in self._read.items()}
         self._homes = {id: file for file, document in self.documents.items() for id in document.records}
@@ -168,7 +168,7 @@ class FileSource(ABC, Generic[D]):
         # Both are kept across the write, so that after a kill the file itself says which one holds.
         self.gaps[digest(file)] = {"layouts": layouts, "unless": digest(text), "earlier": earlier}
         try:
-            with _replacement(self.folder / file, document.render().encode(self.encoding)):
+            with replacement(self.folder / file, document.render().encode(self.encoding)):
                 self._require_unmoved(file)
         except SourceError:
             self.gaps[digest(file)] = {"layouts": earlier}
@@ -179,57 +179,3 @@ class FileSource(ABC, Generic[D]):
         path = self.folder / file
         if path.is_symlink() or not path.is_file() or path.read_bytes() != self._read[file][0]:
             raise SourceError(f"{path} changed while memtend was writing, and was left as it is")
-
-
-@contextmanager
-def _replacement(path: Path, content: bytes) -> Iterator[None]:
-    """Put `content` beside `path`, and in its place if the block ends normally."""
-    draft = path.with_name(f".memtend-{digest(path.name)}")  # always the same, so that a kill leaves no pile
-    try:
-        draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, draft)
-        with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
-            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
-        yield
-        draft.replace(path)
-    except OSError as error:
-        raise SourceError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def read_exactly(path: Path, encoding: str) -> tuple[bytes, str]:
-    """The bytes, and the text that gives them back: line endings and a byte-order mark stay."""
-    try:
-        if path.stat().st_size > MAX_FILE:
-            raise InputError(f"{path} is larger than the limit of {MAX_FILE:,} bytes")
-        content = path.read_bytes()
-        text = content.decode(encoding)
-        if "\0" in text or (text and text.encode(encoding) != content):
-            raise UnicodeError
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError(
-            f"{path} is not {encoding} text; pass its encoding, as in --encoding utf-16, utf-16-be or cp1252"
-        ) from None
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}") from None
-    return content, text
-
-
-def split_lines(text: str) -> list[tuple[str, str | None]]:
-    """Each line and its ending. Unlike `str.splitlines`, only CR and LF end one."""
-    return [(found[1], found[2]) if found[2] else (found[3], None) for found in _LINE.finditer(text)]
-
-
-def unified_diff(file: str, before: str | None, after: str) -> str:
-    """`before` is None for a new file."""
-    old, new = ([line + (end or "") for line, end in split_lines(text)] for text in (before or "", after))
-    lines = difflib.unified_diff(old, new, "/dev/null" if before is None else f"a/{file}", f"b/{file}", n=2)
-    return "".join(line if line[-1] in "\r\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)

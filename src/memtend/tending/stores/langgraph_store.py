@@ -8,10 +8,11 @@ from urllib.parse import quote, unquote
 
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS
+from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, read_time
 
 _FIRST_PAGE = 1024
 _TRIPLE = ("subject", "predicate", "object")
+_TIMES = ("at", "updated_at", "created_at", "timestamp")
 _PROSE_WORDS = 4
 
 
@@ -81,7 +82,7 @@ class LangGraphStore:
             _id(item),
             text,
             "/".join([*map(_escaped, item.namespace), *map(_escaped, owners)]),
-            item.updated_at,
+            next(filter(None, (read_time(value.get(key)) for key in _TIMES)), item.updated_at),
             digest(encoded),
             {"value": plain} if (plain := json.loads(encoded)) == value else {},
             category=digest(text) if exact else digest(value["kind"]) if value.get("kind") else None,

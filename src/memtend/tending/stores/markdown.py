@@ -14,11 +14,12 @@ from memtend.records.index import digest
 from memtend.records.times import system_clock
 from memtend.sources.gathering import read_files
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.files import BOM, Document, FileSource, split_lines
+from memtend.tending.stores.files import Document, FileSource
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
 from memtend.tending.stores.markdown_blocks import blocks, frontmatter
 from memtend.tending.stores.markdown_index import index_notices
 from memtend.tending.stores.markdown_meaning import meaning
+from memtend.tending.stores.text_files import BOM, split_lines
 
 SUFFIXES = (".md", ".markdown")
 MAX_FILES = 20_000

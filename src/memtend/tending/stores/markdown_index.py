@@ -7,7 +7,7 @@ from itertools import accumulate, count
 from urllib.parse import unquote
 
 from memtend.tending.source import Notice
-from memtend.tending.stores.files import split_lines, unified_diff
+from memtend.tending.stores.text_files import split_lines, unified_diff
 
 INDEX = "MEMORY.md"
 LOAD_LINES = 200

@@ -12,8 +12,9 @@ from typing import Any
 from memtend.errors import InputError, NotFoundError
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.files import BOM, Document, FileSource
+from memtend.tending.stores.files import Document, FileSource
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
+from memtend.tending.stores.text_files import BOM
 
 _SPACE = re.compile(rf"[\s{BOM}]*")
 _PUNCTUATION = re.compile(r"\s*[,:]?\s*")
@@ -59,7 +60,11 @@ class Graph(Document):
         line, counted = 1, 0
         for span in _spans(text, 0, _SPACE):
             line, counted = line + text.count("\n", counted, span.start), span.start
-            value, glue = span.value if isinstance(span.value, dict) else {}, text[span.end : span.next]
+            value, glue = span.value, text[span.end : span.next]
+            if not isinstance(value, dict) or "type" not in value:
+                raise InputError(
+                    f'line {line}: the server keeps one object to a line, each with a "type", and no array'
+                )
             is_last = span.next == len(text)
             identity = [value.get(key) for key in ("type", "name", *_RELATION)]
             slot = Slot(mark(*identity), text[span.start : span.end], glue or (None if is_last else ""))

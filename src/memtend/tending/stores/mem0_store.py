@@ -47,7 +47,7 @@ class Mem0Store:
     def retire(self, record: Record) -> None:
         if self._hidden is None:
             self._hidden = Counter(_wording(p) for _, p in self._payloads() if p.get("expiration_date") == RETIRED)
-        if self._hidden[_wording(record.original)] >= _HIDDEN_COPIES:
+        if record.original.get("hash") and self._hidden[_wording(record.original)] >= _HIDDEN_COPIES:
             self._vectors.delete(vector_id=record.id)
         else:
             self._set_expiry(record.id, RETIRED)
@@ -73,14 +73,19 @@ class Mem0Store:
     def _reinsert(self, record: Record) -> None:
         """Only a copy that memtend deleted comes back: it has hidden twins, and mem0 logged no deletion."""
         deleted = any(entry["event"] == "DELETE" for entry in self._memory.db.get_history(record.id))
-        if deleted or not record.original.get("hash") or not self._has_twins(record):
+        same = {key: record.original[key] for key in ("user_id", "hash") if record.original.get(key)}
+        twins = _rows(self._vectors.list(filters=same, top_k=_HIDDEN_COPIES)) if "hash" in same else []
+        if deleted or len(twins) < _HIDDEN_COPIES:
             raise RecordConflict("it was deleted in mem0")
-        vector = self._embedder().embed(record.text, "add")
+        vector = self._vector_of(twins[0].id) or self._embedder().embed(record.text, "add")
         self._vectors.insert(vectors=[vector], ids=[record.id], payloads=[dict(record.original)])
 
-    def _has_twins(self, record: Record) -> bool:
-        filters = {key: record.original[key] for key in ("user_id", "hash") if record.original.get(key)}
-        return len(_rows(self._vectors.list(filters=filters, top_k=_HIDDEN_COPIES))) >= _HIDDEN_COPIES
+    def _vector_of(self, id: str) -> Any:
+        """mem0 has no call for this, but Qdrant's client has."""
+        if self._memory.config.vector_store.provider != "qdrant":
+            return None
+        (point,) = self._vectors.client.retrieve(self._memory.collection_name, [id], with_vectors=True)
+        return point.vector[""] if isinstance(point.vector, dict) else point.vector
 
     def _embedder(self) -> Any:
         return self._memory.embedding_model
