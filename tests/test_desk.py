@@ -106,7 +106,7 @@ def test_an_empty_page_says_what_to_do_and_is_not_cached(client, path):
 @pytest.mark.parametrize(
     ("path", "status", "words"),
     [
-        ("/docs", 404, "Not Found"),
+        ("/docs", 404, "no such page"),
         ("/cycles?run=refine-0", 404, "has no run"),
         ("/memory?memory=typo", 404, "no memory"),
         ("/memory?memory=memtend:agent", 404, "no memory"),

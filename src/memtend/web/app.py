@@ -40,7 +40,9 @@ def create_app(agent: MemAgent, token: str, reviewer: str = "") -> FastAPI:
 
 def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return refusal(request, error.status_code, f"{error.detail}.")
+        return refusal(
+            request, error.status_code, "There is no such page." if error.status_code == 404 else f"{error.detail}."
+        )
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
         return refusal(request, 400, f"{sentence(str(problem['loc'][-1]))}: {problem['msg'].lower()}.")
