@@ -69,6 +69,7 @@ class Workers:
     def __init__(self, db, number, log):
         self._location, self._db, self._log = db, Database(db), log
         self.processes = [self._start() for _ in range(number)]
+        self.exits = 0
 
     def _start(self):
         options = f"--factory fleet:open_agent --poll-seconds 0.5 --takeover-seconds {TAKEOVER_SECONDS}".split()
@@ -76,8 +77,17 @@ class Workers:
         environment = os.environ | {"MEMTEND_DB": self._location}
         return subprocess.Popen(command, cwd=Path(__file__).parent, env=environment, stderr=self._log)
 
+    def revive(self):
+        """As systemd would: a worker that cannot reach the database as it starts exits with 1."""
+        for number, worker in enumerate(self.processes):
+            if worker.poll() is not None:
+                self.processes[number] = self._start()
+                self.exits += 1
+        return True
+
     def in_a_cycle(self):
         """The workers that hold a lease, each with the process that runs its cycle."""
+        self.revive()
         with self._db.read() as connection:
             held = connection.scalars(select(leases.c.holder).where(leases.c.expires > time.time())).all()
         pids = {json.loads(holder)[1] for holder in held}
@@ -174,7 +184,8 @@ def run(where, arguments, log):
             raise application.crash
         ended = time.time()
         for agent in agents:
-            wait_for(lambda: caught_up(agent, ended), f"a last cycle of {agent.agent_id}")  # noqa: B023
+            wait_for(lambda: workers.revive() and caught_up(agent, ended), f"a last cycle of {agent.agent_id}")  # noqa: B023
+        wait_for(lambda: workers.revive() and len(agents[0].workers()) == arguments.workers, "all workers to be up")
         unclean = sum(map(bool, workers.stop()))
         statuses = Counter(run.status for agent in agents for run in agent.refine_runs())
         story = {
@@ -183,6 +194,7 @@ def run(where, arguments, log):
             "cycles done": statuses["done"],
             "cycles cut short": statuses["failed"],
             "paused worker taken over": "yes" if taken_over else "no",
+            "workers that exited by themselves": workers.exits,
             "database crashes": int(bool(where.server)),
         }
         return story, faults(agents, application.acknowledged) | {"unclean shutdowns": unclean}

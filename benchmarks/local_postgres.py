@@ -40,6 +40,7 @@ class LocalPostgres:
         self.url = f"postgresql://memtend:{self._password}@127.0.0.1:{port}/postgres"
 
     def __enter__(self):
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the server is stopped then too
         self._folder = Path(tempfile.mkdtemp(prefix="memtend-postgres-"))
         if self._user:
             shutil.chown(self._folder, self._user)
@@ -70,7 +71,6 @@ class LocalPostgres:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     with LocalPostgres(fsync="off", max_connections=200) as server:
         code = subprocess.call(sys.argv[1:], env=os.environ | {"MEMTEND_TEST_POSTGRES": server.url})
     sys.exit(code)

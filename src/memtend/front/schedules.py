@@ -100,6 +100,8 @@ class ScheduleMethods(Core):
                 models[role] = None
                 if choice is not None:
                     _warn_once(f"a worker cannot rebuild your {role} object, and runs with none unless given --factory")
+        if not isinstance(self._options.background_model, str | Saved | None):
+            _warn_once("a worker cannot rebuild your background_model object; name the model, or use --factory")
         return models
 
 

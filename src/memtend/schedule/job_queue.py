@@ -7,6 +7,7 @@ from datetime import timedelta
 from dbos import DBOS, SetEnqueueOptions
 from dbos import error as dbos_errors
 
+from memtend.errors import StoreError
 from memtend.records.times import system_clock
 from memtend.schedule.cycle_process import Task
 from memtend.store.database import Database
@@ -53,8 +54,11 @@ class JobQueue:
         logging.getLogger("dbos").propagate = True
 
     def start(self) -> None:
-        DBOS.launch()
-        DBOS.register_queue(_QUEUE, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
+        try:
+            DBOS.launch()
+            DBOS.register_queue(_QUEUE, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
+        except dbos_errors.DBOSException as error:
+            raise StoreError(f"cannot open the workers' queue: {error}") from error
 
     def stop(self, seconds: int) -> None:
         """Take no new job, and wait so long for the present one."""

@@ -61,6 +61,7 @@ def _dialect(location: str | os.PathLike[str]) -> Dialect:
 class Database:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.dialect = _dialect(location)
+        self._upserts: dict[Table, Any] = {}
         try:
             with self.read() as connection:
                 current = self._format(connection)
@@ -101,13 +102,16 @@ class Database:
         """Insert `rows`, replacing those with the same primary key."""
         if not rows:
             return
+        if target not in self._upserts:  # building it takes longer than running it
+            self._upserts[target] = self._upsert_into(target)
+        connection.execute(self._upserts[target], rows)
+
+    def _upsert_into(self, target: Table) -> Any:
         statement = self.dialect.insert(target)
         rest = {c.name: statement.excluded[c.name] for c in target.columns if not c.primary_key}
-        if rest:
-            statement = statement.on_conflict_do_update(index_elements=list(target.primary_key), set_=rest)
-        else:
-            statement = statement.on_conflict_do_nothing()
-        connection.execute(statement, rows)
+        if not rest:
+            return statement.on_conflict_do_nothing()
+        return statement.on_conflict_do_update(index_elements=list(target.primary_key), set_=rest)
 
     @contextmanager
     def clear_errors(self) -> Iterator[None]:
