@@ -68,7 +68,9 @@ def embed_edited(context: Context, memory_id: str, changes: Iterable[Change]) ->
     try:
         vectors = context.embed([row.text for row in lacking])
     except ModelError as error:  # the change itself is stored, and keywords find it
-        _log.warning("the next cycle has to embed %d records: %s", len(lacking), error)
+        _log.warning(
+            "the next cycle has to embed %d records: %s", len(lacking), type(error.__cause__ or error).__name__
+        )
         return
     if vectors:
         with context.store.write(memory_id) as transaction:
