@@ -16,7 +16,7 @@ from memtend.language.terms import query_terms
 
 Session = dict[str, Any]
 ROLES = {"user_agent": "user", "ai_agent": "assistant"}
-EVERY = 2  # days between measurements
+EVERY = 4  # days between measurements
 
 
 def words(text: str) -> set[str]:

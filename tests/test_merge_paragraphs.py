@@ -35,6 +35,8 @@ APART = [
     ("The user lives in Paris.", "The user lives in Paris. That is not true any more."),
     ("Staging runs in Frankfurt. The port is 5432.", "Production runs in Dublin. The port is 5433."),
     ("**Where to find the logs:**", "ops.md says where to find the logs"),
+    ("The kitchen needs paint. The budget is $500.", "The garden needs a fence. The budget is $900."),
+    ("The invoice for March is late. The amount is $500.", "The invoice for April is late. The amount is $900."),
     ("[staging]\nport = 5432", "[production]\nport = 5433"),
     ("Use tabs.\n**Why:** The linter wants them.", "Use short names.\n**Why:** The screen is small."),
     ("Run it:\n```\nmake a\n```", "Run it:\n```\nmake b\n```"),
@@ -94,6 +96,12 @@ def test_one_outdated_claim_waits_and_an_approval_keeps_the_rest(cleaned, case):
     assert live(cleaned, memory) == list(case[1:])
     cleaned.undo(change.change_id, by="ana")
     assert live(cleaned, memory) == list(case[:2])
+
+
+def test_what_follows_a_supposition_replaces_nothing_by_itself(agent):
+    agent.remember("Teo lives in Ghent.", at="2026-01-01")
+    agent.remember("Imagine another life. Teo lives in Turku.", at="2026-03-01")
+    assert agent.refine(jobs="merge").changed == 0
 
 
 def test_repeating_one_claim_does_not_make_the_others_newer(agent):

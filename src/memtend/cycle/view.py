@@ -153,7 +153,9 @@ class MemoryView:
         try:
             self.embed([row])
         except ModelError as error:  # `compact` reports it; the gate still has the keywords to go by
-            _log.warning("%s is searched for by its keywords alone: %s", row.id, error)
+            _log.warning(
+                "%s is searched for by its keywords alone: %s", row.id, type(error.__cause__ or error).__name__
+            )
         return self.vectors.get(row.text)
 
     def holding(self, phrase: str) -> list[Note]:

@@ -23,6 +23,11 @@ _LINKS = grammar.POSSESSIVES - {"our", "your"} | grammar.words(
     actually except only unless until not both either neither why how note because"""
 )
 _TAKING_BACK = grammar.words("but however actually except only unless until was were wrong false outdated changed used")
+# What follows one of these may not be meant as true.
+_FRAME = re.compile(
+    r"\b(?:imagine|suppose|pretend|hypothetical|fictional|role-?play|story idea|what if|an example|dreamt|dreamed)",
+    re.I,
+)
 _JOINT = re.compile(r",? (?:and|but) |[,;] ")
 _MOST_SUBJECT_WORDS = 8
 
@@ -86,7 +91,7 @@ def claims(text: str) -> list[Claim]:
             above.pop()
         claim = Claim(place, words, tuple(f"{depth - level} {line}" for level, line in above[-8:]))
         found.append(_after(found[-1], claim) if found else claim)
-        if is_heading(words):
+        if is_heading(words) or _FRAME.search(words):
             above.append((depth, words))
     return found
 
@@ -138,6 +143,9 @@ def _after(previous: Claim, claim: Claim) -> Claim:
     if USER not in claim.subject and not _named(claim.subject):
         title = () if previous.subject else previous.reading.words
         claim.setting = _named(previous.subject) or previous.setting or _named(title)
+        # "The budget" is that of whatever came before it.
+        if not claim.setting and sum(word.is_content for word in claim.subject) == 1:
+            claim.setting = frozenset(w.stem for w in previous.subject or title if w.is_content and w is not USER)
     return claim
 
 
