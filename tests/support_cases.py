@@ -1,5 +1,7 @@
 """Model-written cases: a note, then the messages it cites. A message is the user's unless it has a prefix."""
 
+# ruff: noqa: E501
+
 ROLES = {"A": "assistant", "S": "system", "T": "tool"}
 
 
@@ -62,6 +64,7 @@ User doesn't drink alcohol. | I quit drinking alcohol two years ago.
 Always use tabs for indentation. | Use tabs for indentation, always.
 User asked for a translation of a letter about beekeeping. | Translate this letter: "I keep bees, and beekeeping is my life."
 The user complained that the answer was too long. | That was way too long. Cut it down.
+User is lactose intolerant. | im lactose intolerant so no dairy pls
 User is vegan. | As a vegan, what can I cook with lentils?
 """)
 NOT_SAID = _cases("""

@@ -8,17 +8,23 @@ from support_cases import NOT_SAID, OTHER_WORDS, SAME_WORDS, messages
 
 from memtend import MemAgent
 
+REVERSED = [
+    ("User prefers tea over coffee.", ["I prefer coffee over tea."]),
+    ("The user is Ana's manager.", ["Ana is my manager."]),
+]
+FALSE = [*NOT_SAID, *REVERSED]
+
 
 def test_retellings_are_confirmed_and_what_was_not_said_is_flagged(db):
     with MemAgent("test", db) as agent:
         ids = []
-        for number, (text, lines) in enumerate((*NOT_SAID, *SAME_WORDS, *OTHER_WORDS)):
+        for number, (text, lines) in enumerate((*FALSE, *SAME_WORDS, *OTHER_WORDS)):
             agent.record("c1", messages(lines), memory_id=f"m{number}")
             ids.append(agent.remember(text, f"m{number}", source="c1").id)
         agent.verify_notes()
         flagged = {flag.note_id for flag in agent.unverified_notes()}
-    assert flagged >= set(ids[: len(NOT_SAID)])
-    assert len(flagged) - len(NOT_SAID) <= 2
+    assert flagged >= set(ids[: len(FALSE)])
+    assert len(flagged) - len(FALSE) <= 2
 
 
 def test_only_a_pattern_becomes_a_summary(db):

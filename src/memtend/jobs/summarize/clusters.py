@@ -135,8 +135,8 @@ class Episodes:
         if len(episode.claim.telling) <= _MAX_TELLING:
             brief = [p for p in near if len(self.read(self._notes[p]).claim.telling) <= _MAX_TELLING]
             keys = sorted(episode.claim.telling)
-            sharing = ([p for p in brief if key in self.read(self._notes[p]).claim.telling] for key in keys)
-            close += max(sharing, key=len, default=[])
+            sharing = [[p for p in brief if key in self.read(self._notes[p]).claim.telling] for key in keys]
+            close += max(sharing, key=len) if sharing else []
         return list(dict.fromkeys([centre, *close]))
 
 

@@ -52,10 +52,10 @@ _FOR = (
 )
 _CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b".replace("'", "['’]"), re.I)
 _ANSWERS = _any(
-    r"answer\w*|repl(?:y|ies|ied)|respon(?:ses?|d\w*)|explanations?|messages?|outputs?|assistant|bot|agent|you|your|text"
-    r"|essays?|paragraphs?|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+|jargon"
-    r"|to the (?:point|chase)|tl;? ?dr|brevity|long-?winded|be brief|keep (?:it|things)|^(?:that|this|it)(?:'s| is| was)"
-    r"|^(?:way |far |still |again,? )*too"
+    r"answer\w*|repl(?:y|ies|ied)|respon(?:ses?|d\w*)|explanations?|messages?|outputs?|assistant|bot|agent|you|your"
+    r"|text|essays?|paragraphs?|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+"
+    r"|jargon|to the (?:point|chase)|tl;? ?dr|brevity|long-?winded|be brief|keep (?:it|things)"
+    r"|^(?:that|this|it)(?:'s| is| was)|^(?:way |far |still |again,? )*too"
 )
 _CLAUSE = re.compile(r"[.;:!?]| but | and (?=asked|wanted|said)")
 _EXCESS = re.compile(r"\s*than (?:it |they )?(?:need|necessary|want)", re.I)

@@ -9,7 +9,7 @@ from memtend.language.reading import MAX_CHARACTERS, VERB_STEMS, Reading
 from memtend.language.support import wording
 from memtend.language.support.claim import Claim
 from memtend.language.support.transcript import SOMEONE, About, Clause, Passage, Transcript
-from memtend.language.words import Kind, Word
+from memtend.language.words import USER, Kind, Word
 from memtend.records.conversation import Message
 
 _WINDOW = 3  # passages: a remark, the reply and the answer to that
@@ -127,7 +127,9 @@ class Match:
         """The clause denies, supposes or asks what the claim holds, or says it of someone else."""
         claim, shared = self.claim, clause.keys & self.claim.weights.keys()
         # A short claim turns on any denial near it; in a long one, only on a denial of the same words.
-        here, there = (s.denied if claim.is_short else s.denied & shared for s in (claim.stance, clause.stance))
+        here, there = claim.stance.denied & shared, clause.stance.denied & shared
+        if claim.is_short and (claim.stance.denied or clause.stance.denied):
+            here, there = claim.stance.denied, wording.stance(wording.up_to_aside(clause.words, shared)).denied
         if bool(here) != bool(there) and (claim.is_short or not (claim.stance.denied and clause.stance.denied)):
             return True
         if clause.mood == "asked":
@@ -143,6 +145,8 @@ class Match:
         """The clause has all of the claim's words, meant in the same way, and adds no verb."""
         required = self.claim.required
         if not required <= clause.keys or self.differs(clause) or self.reorders(clause):
+            return False
+        if not _in_order(self.claim.keys, required, clause):
             return False
         credits = (self._credit(clause, key, about) for key, about in clause.voices if key in required)
         return (bool(self.claim.attribute) or not self.adds_a_verb(clause)) and all(credit == 1 for credit in credits)
@@ -236,3 +240,10 @@ class Match:
 
     def _sum(self, shares: dict[str, float]) -> float:
         return sum(self._weights[key] * share for key, share in shares.items())
+
+
+def _in_order(keys: list[str], required: Collection[str], clause: Clause) -> bool:
+    """ "I prefer coffee over tea" and "Ana is my manager" have the words of their opposites."""
+    start = next((i for i, word in enumerate(clause.words) if word is USER), 0)
+    rest = iter(wording.keys(clause.words[start:]))
+    return all(key in rest for key in keys if key in required)

@@ -18,6 +18,7 @@ About = Literal["self", "listener", "unmarked", "continued"]
 
 SOMEONE = "someone else"
 _CLAUSES_PER_PASSAGE = 14
+_PASTED: Collection[Mood] = ("pasted",)
 _SHORT_ANSWER = 6  # words
 _SELF = grammar.words("we our us mine ours")
 _LISTENER = grammar.words("you your yours yourself ya")
@@ -130,7 +131,7 @@ class Transcript:
         holders = [message for message in self.messages if quote in wording.plain(message.text)]
         if any_speaker:
             return bool(holders)
-        own = (clause for m in holders if m.role == "user" for clause in _clauses(m, unmeant=("pasted",)))
+        own = (clause for m in holders if m.role == "user" for clause in _clauses(m, _PASTED))
         return any(quote in wording.plain(clause.sentence) or wording.plain(clause.text) in quote for clause in own)
 
     @cached_property

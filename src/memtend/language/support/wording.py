@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -30,8 +30,8 @@ LIGHT = REPORTING | stems(
     someone person own highlight value encourage support suggest offer agree ask advise compliment admire praise
     recognize interest important experience provide receive attend participate engage activity specifically especially
     despite due regarding past previous day last great good lot much one all sense bring give keep come look try start
-    continue help able hope intend aim inquire comment discuss talk name request need seek assure willing willingness empathize
-    complain remark observe explain confirm realize reflect source"""
+    continue help able hope intend aim inquire comment discuss talk name request need seek assure willing
+    willingness empathize complain remark observe explain confirm realize reflect source"""
 )
 _ACTS = [
     (re.compile(rf"\b(?:{cue})\b".replace("'", "['’]"), re.I), names)
@@ -115,6 +115,12 @@ def stance(words: Sequence[Word]) -> Stance:
     return Stance(frozenset(denied), frozenset(unreal))
 
 
+def up_to_aside(words: Sequence[Word], wanted: Collection[str]) -> Sequence[Word]:
+    """The words as far as they bear on these keys: "I am vegan so no cheese" up to its "so"."""
+    last = max((i for i, word in enumerate(words) if any(key in wanted for key in keys([word]))), default=0)
+    return words[: next((i for i in range(last + 1, len(words)) if words[i].text in ("so", "because")), len(words))]
+
+
 def _governed(words: Sequence[Word], i: int) -> list[str]:
     return keys(list(takewhile(lambda word: word.text not in _SCOPE_ENDS, words[i + 1 :])))
 
@@ -132,4 +138,4 @@ def _supposes(words: Sequence[Word], i: int) -> bool:
         return any(later.text in ("about", "of") for later in following[:1])
     if word.text == "going":  # "going to meetings" is no plan
         return len(following) == 2 and following[0].text == "to" and following[1].text in VERBS | {"be", "move"}
-    return word.text in _PLANS or hedges(words, i)
+    return word.text in _PLANS or hedges(list(words), i)
