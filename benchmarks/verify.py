@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from common import agent_with, arguments, share
+from common import UNLIMITED, agent_with, arguments, share
 from locomo import sessions
 
 Sample = dict[str, Any]
@@ -37,7 +37,7 @@ def flagged(sample: Sample) -> list[tuple[Case, str | None]]:
     """Each case with its flag's detail, if it got one."""
     all_cases = list(cases(sample))
     rows = [{"id": f"n{i}", "text": case.text, "source": case.session} for i, case in enumerate(all_cases)]
-    with agent_with(rows) as agent:
+    with agent_with(rows, memory_consolidation=UNLIMITED | {"capture": False}, refine_cycle=True) as agent:
         for name, at in sessions(sample):
             turns = sample["conversation"][name]
             agent.record(name, [{"role": "user", "name": t["speaker"], "content": t["text"], "at": at} for t in turns])

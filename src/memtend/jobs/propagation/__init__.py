@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import partial
 
+import numpy as np
+
 from memtend.jobs.job import Job, View
 from memtend.jobs.propagation.lapsing import lapses
 from memtend.jobs.propagation.stale import Replacement, flag_leftovers
@@ -28,10 +30,10 @@ def plan(view: View, settings: Consolidation, now: datetime, replaced: Collectio
     else:
         _list_flags_raised_outside(view)
         seen = view.marks()
-        new = [old for old in superseded if seen.get(old.id) != old.retired_by]
+        new = [old for old in superseded if seen.get(old.id) != _retirement(old)]
     if new:
-        everything = [*view.notes(), *view.pool.records("skill")]
-        yield from flag_leftovers(view, Replacement.all_of(view, new), everything, settings, now)
+        skills = view.pool.records("skill")
+        yield from flag_leftovers(view, Replacement.all_of(view, new), skills, settings, now, whole_memory=True)
     if fresh:
         recent = sorted(superseded, key=lambda old: old.retired_at or old.recorded_at)[-_RECENT:]
         checked = {old.id for old in new}
@@ -39,7 +41,7 @@ def plan(view: View, settings: Consolidation, now: datetime, replaced: Collectio
         yield from flag_leftovers(view, earlier, fresh, settings, now)
     if view.room and not view.urgent:
         for old in new:
-            view.mark(old.id, old.retired_by)
+            view.mark(old.id, _retirement(old))
 
 
 def after_replacing(old_ids: Collection[str]) -> Job:
@@ -49,8 +51,12 @@ def after_replacing(old_ids: Collection[str]) -> Job:
 
 def _superseded(view: View) -> list[Note]:
     """A value that was only offered never held, so nothing can rely on it."""
-    rows = (*view.memory.records("note"), *view.memory.records("value"))
-    return [row for row in rows if row.status == "superseded" and row.valid_until]
+    rows = view.memory.at(np.flatnonzero(view.memory.facts["superseded"]))
+    return [row for row in rows if row.form in ("note", "value") and row.valid_until]
+
+
+def _retirement(old: Note) -> str:
+    return old.retired_by or "imported"
 
 
 def _list_flags_raised_outside(view: View) -> None:

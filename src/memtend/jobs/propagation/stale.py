@@ -1,10 +1,8 @@
 """The values that have been replaced, and the notes and skills that still rely on them."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import accumulate
 from typing import Self
 
 from memtend.jobs.flagging import FLAG_NOTE, raising
@@ -45,11 +43,22 @@ class Replacement:
 
 
 def flag_leftovers(
-    view: View, replacements: Sequence[Replacement], notes: Sequence[Note], settings: Consolidation, now: datetime
+    view: View,
+    replacements: Sequence[Replacement],
+    notes: Sequence[Note],
+    settings: Consolidation,
+    now: datetime,
+    *,
+    whole_memory: bool = False,
 ) -> Iterator[Change]:
-    texts = _Texts(notes if replacements else ())
+    """Searches `notes`, and with `whole_memory` also every live note that the keyword index points to."""
+    texts = [(note, leftovers.searchable(note.text)) for note in notes] if replacements else []
     for replacement in replacements:
-        found = [note for note in texts.holding(replacement.value.probe) if replacement.concerns(note)]
+        probe, phrase = replacement.value.probe, replacement.value.written_in(replacement.old.text)
+        candidates = {note.id: note for note, text in texts if probe in text}
+        for spelling in dict.fromkeys([phrase, phrase.replace(",", "")]) if whole_memory else ():
+            candidates |= {note.id: note for note in view.holding(spelling)}
+        found = list(filter(replacement.concerns, candidates.values()))
         widespread = len(found) > settings.common_value_notes
         # Reading a note takes far longer than looking for a word in it.
         needed = replacement.value.owner if widespread else ()
@@ -70,19 +79,3 @@ def _old_values(view: View, old: Note, new: Note) -> list[OldValue]:
     members = [entity, *family(entity.id, view.memory.about)[0]] if entity else []
     names = [name for member in members for name in (member.data["name"], *member.data.get("aliases", ()))]
     return leftovers.of_attribute(str(before.value), "" if after.denied else str(after.value), names, before.attribute)
-
-
-class _Texts:
-    """All the texts as one string, which is searched far faster than each of them."""
-
-    def __init__(self, notes: Sequence[Note]) -> None:
-        lowered = [leftovers.searchable(note.text) for note in notes]
-        self._notes, self._all = notes, "\n".join(lowered)
-        self._ends = list(accumulate(len(text) + 1 for text in lowered))
-
-    def holding(self, words: str) -> Iterator[Note]:
-        at = self._all.find(words)
-        while at >= 0:
-            place = bisect_right(self._ends, at)
-            yield self._notes[place]
-            at = self._all.find(words, self._ends[place])

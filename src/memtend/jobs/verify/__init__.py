@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+import numpy as np
+
 from memtend.jobs.flagging import FLAG_NOTE, closing, flags_about, open_flags, raising
 from memtend.jobs.job import Job, View
 from memtend.jobs.verify.checking import CONFIRMED, Checker, Result, is_checkable, is_summary
@@ -18,9 +20,9 @@ _NOTES_PER_BATCH = 64
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
     checker = Checker(view, asks=settings.refine_verify_model_checks > 0)
-    live = [*view.notes(), *(row for row in view.memory.records("value") if row.status == "live")]
-    citing = [note for note in live if is_checkable(note)]
-    view.count("uncheckable", len(live) - len(citing))
+    rows = view.memory.at(np.flatnonzero(view.memory.facts["cites"]))
+    citing = [row for row in rows if row.status == "live" and row.form in ("note", "value") and is_checkable(row)]
+    view.count("uncheckable", len(view.memory.live_places()) - sum(row.form == "note" for row in citing))
     progress = Progress(view, checker, _candidates(view, citing))
     for start in range(0, len(progress.due), _NOTES_PER_BATCH):
         batch = progress.due[start : start + _NOTES_PER_BATCH]

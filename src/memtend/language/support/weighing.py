@@ -13,8 +13,8 @@ from memtend.language.words import Kind
 AskJudge = Callable[[Sequence[tuple[str, str]]], Sequence[Verdict | None]]
 
 _FOLLOWS, _LIKELY, _CONTRADICTS = 0.8, 0.5, 0.9
-_ON_TOPIC = 1.0
-_RIGHT_SPEAKER, _WRONG_SPEAKER = -0.4, -0.6
+_ON_TOPIC = 1.05
+_RIGHT_SPEAKER, _WRONG_SPEAKER = -0.45, -0.6
 _NEAR_COPY = 0.8
 _RELATED, _POSSIBLE = 0.3, 0.05
 _OWN_SHARE = 0.15
