@@ -43,4 +43,4 @@ def desk_page(browser, agent, reviewer="ana"):
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         page.goto(f"/?token={TOKEN}")
         yield page
-    assert faults == []
+    assert not faults, faults

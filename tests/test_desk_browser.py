@@ -133,6 +133,17 @@ def test_review_by_keyboard(page, agent):
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
 
 
+def test_a_double_click_decides_one_change(page, agent):
+    plan_of(agent, 3)
+    page.goto("/review")
+    page.get_by_role("button", name="Approve", exact=True).first.hover()
+    for clicks in (1, 2):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        told(page, "Approved 1 change")
+    assert len(waiting(agent)) == 2
+
+
 def test_the_first_decision_asks_for_a_name_and_keeps_it(browser, agent):
     plan_of(agent, 2)
     with browsers.desk_page(browser, agent, reviewer="") as page:

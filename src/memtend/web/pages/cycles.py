@@ -73,7 +73,13 @@ def home() -> Response:
 
 @router.get("/cycles")
 def cycles(
-    here: Here, run: str = "", job: str = "", operation: str = "", page: PageNumber = 1, earlier: PageNumber = 1
+    here: Here,
+    run: str = "",
+    job: str = "",
+    operation: str = "",
+    page: PageNumber = 1,
+    earlier: PageNumber = 1,
+    started: bool = False,
 ) -> Response:
     browse = here.agent.browse
     runs, latest = browse.runs(earlier), next(iter(browse.runs(size=1).items), None)
@@ -90,7 +96,7 @@ def cycles(
         operation=operation,
         changes=changes,
         cards=cards(here.agent, changes.items),
-        attempt=here.runner.active,
+        attempt=here.runner.latest if started else here.runner.active,
         schedule=here.agent.refine_schedule(),
         interval_hours=here.agent.refine_interval_hours,
         has_worker=bool(here.agent.workers()),
@@ -101,11 +107,12 @@ def cycles(
 @router.post("/cycles/start")
 def start(here: Here, dry_run: Annotated[bool, Form()] = False) -> Response:
     here.runner.start(dry_run=dry_run)
-    return here.done("")
+    # A short cycle is over before the page is drawn again, and its end has to be announced all the same.
+    return here.done("", go=link("/cycles", started=1))
 
 
 @router.post("/cycles/schedule")
-def schedule(here: Here, hours: Annotated[float, Form()], dry_run: Annotated[bool, Form()] = False) -> Response:
+def schedule(here: Here, hours: Annotated[float, Form(gt=0)], dry_run: Annotated[bool, Form()] = False) -> Response:
     here.agent.schedule_refine_cycle(interval_hours=hours, dry_run=dry_run)
     return here.done("Schedule saved.")
 
@@ -123,7 +130,7 @@ def progress(here: Here) -> Response:
     if attempt and not attempt.finished:
         return render("parts/progress.html", attempt=attempt)
     if attempt is None or attempt.run_id is None:
-        return here.done(sentence(attempt.error or "") if attempt else "", problem=True)
+        return here.done(sentence(attempt.error or "") if attempt else "", go="/cycles", problem=True)
     report = Report(here.agent.browse.run(attempt.run_id), here.agent.browse.tallies(Which(run_id=attempt.run_id)))
     return here.done(_in_a_line(report), go=link("/cycles", run=attempt.run_id), problem=report.run.status == "failed")
 

@@ -125,9 +125,10 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("htmx:confirm", (event) => {
-  const { elt, verb, issueRequest } = event.detail;
+  const { elt, verb, issueRequest, triggeringEvent } = event.detail;
   const needsName = !reviewer() && !("unsigned" in elt.dataset);
-  if (verb === "post" && isBusy()) return event.preventDefault();
+  // The second half of a double click would land on the change that has moved up.
+  if (verb === "post" && (isBusy() || triggeringEvent?.detail > 1)) return event.preventDefault();
   if (verb !== "post" || !(needsName || elt.dataset.confirm)) return;
   event.preventDefault();
   ask(elt, () => issueRequest(true));
