@@ -186,10 +186,10 @@ def test_search_pin_correct_and_erase(page, agent):
 
 def test_html_and_script_show_as_typed(page, agent):
     agent.configure(memory_consolidation={"auto_apply": False})
-    for _ in range(2):
-        agent.remember(HTML, HTML, category=HTML, source=HTML, metadata={HTML: HTML})
+    for source in (None, None, HTML):  # a merge that waits, and a flag
+        agent.remember(HTML, HTML, category=HTML, source=source, metadata={HTML: HTML})
     agent.refine()
-    for path in ("/cycles", "/review", "/memory"):
+    for path in ("/cycles", "/review", "/review/flags", "/review/history", "/memory"):
         page.goto(path)
         assert page.locator("main .text").first.text_content() == HTML
         assert page.locator("main script, main img").count() == 0

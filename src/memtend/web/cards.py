@@ -99,10 +99,14 @@ def _versions(change: Change, edit: Edit, stored: Note | None, successors: set[s
         cut = text if len(text) <= _MOST_TEXT else f"{text[:_MOST_TEXT]}… ({len(text):,} characters in all)"
         return Version(label, tone, cut, edit.at, stored, own[:_MOST_QUOTES], detail)
 
+    if (edit.after.get("form") or (stored and stored.form)) == "flag":
+        # Its own text is only a key. Where the flagged note is shown, the change's reason says the rest.
+        data = edit.after.get("data") or (stored.data if stored else {})
+        return [] if len(change.edits) > 1 else [replace(version("Flag", "plain", data.get("detail", "")), stored=None)]
     if edit.retires:
         return [version(_RETIRED_AS.get(edit.after["status"], "Goes"), "old")]
     if edit.version == 0:
-        return [version("Flag", "plain") if edit.after.get("form") == "flag" else version("New", "new")]
+        return [version("New", "new")]
     if "text" in edit.after:
         return [version("Before", "old", edit.before["text"]), version("After", "new", edit.after["text"])]
     if edit.after.get("status") == "live":
