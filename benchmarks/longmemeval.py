@@ -45,7 +45,9 @@ def newer_first(agent, memory_id, question, names, show):
 def measure(questions, store, show, *, together):
     with (
         tempfile.TemporaryDirectory() as folder,
-        MemAgent("benchmark", Path(folder, "memory.db"), clock=lambda: NOW, embedder=embedder()) as agent,
+        MemAgent(
+            "benchmark", Path(folder, "memory.db"), clock=lambda: NOW, embedder=embedder(), refine_cycle=True
+        ) as agent,
     ):
         memories = ["default" if together else question["question_id"] for question in questions]
         names = [fill(agent, memory, question, store) for memory, question in zip(memories, questions, strict=True)]

@@ -1,4 +1,7 @@
-"""Stated facts and corrections on Memora, through `record` and `recall`, with no background model."""
+"""Stated facts and corrections on Memora, through `record` and `recall`, with no background model.
+
+The counters are off, so the first rows show capture alone. One cycle runs before the last row is taken.
+"""
 
 import json
 import re
@@ -20,7 +23,7 @@ ROWS = {
     "quiet": ("No-memory conversations that yield any fact", "≤ 3%"),
     "ended": ("Updates and deletions after which recall no longer gives the old liking", "≥ 70%"),
     "ended_known": ("The same, only where recall gave the old liking before", "-"),
-    "kept": ("Likings never taken back that recall still gives at the end", "-"),
+    "kept": ("Likings never taken back that recall still gives after a cycle", "-"),
 }
 
 
@@ -54,7 +57,9 @@ def messages(session):
 def measure(path, results, show):
     with (
         tempfile.TemporaryDirectory() as folder,
-        MemAgent("benchmark", Path(folder, "memory.db"), clock=lambda: NOW, embedder=embedder()) as agent,
+        MemAgent(
+            "benchmark", Path(folder, "memory.db"), clock=lambda: NOW, embedder=embedder(), refine_cycle=True
+        ) as agent,
     ):
         liked = set()
         for session in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
@@ -82,6 +87,7 @@ def measure(path, results, show):
                 results[row].append(counted)
                 if show and not right:
                     print(f"{row} {path.name} {name}: {texts}")
+        agent.refine()
         results["kept"] += [bool(gives_liking(agent, item)) for item in liked]
 
 

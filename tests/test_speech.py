@@ -41,6 +41,8 @@ def texts(message, **options):
         "I\u00a0live  in Porto.\r\n",
         "Quick update - I now live in Porto",
         "Not Lisbon, I live in Porto",
+        "Again: I live in Porto.",
+        "Correction: I live in Porto",
         "Porto is my home now.",
         "I recently moved, I'm in Porto now.",
         "Now that I live in Porto, what should I see?",

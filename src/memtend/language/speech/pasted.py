@@ -53,7 +53,10 @@ _HANDS_OVER = re.compile(
 _LABELLED_LINE = re.compile(r"^[ \t]*(?:\[[^\]\n]{1,30}\] ?)?([A-Z][\w.]*(?: [A-Z]\w*)?): [^\n]*", re.M)
 _OWN_LABELS = re.compile(
     r"correction|update|edit|note|fyi|btw|ps|p\.s\.|context|background|reminder|remember|important|also|actually"
-    r"|news|good news|fun fact|me|sorry|oh|ok|okay|hi|hello|goal|diet|allergies|work|home|family|question|problem",
+    r"|news|good news|fun fact|me|sorry|oh|ok|okay|hi|hello|goal|diet|allergies|work|home|family|question|problem"
+    r"|again|no|yes|nope|wrong|wait|well|so|but|and|please|anyway|plus|first|second|third|next|last|once more|thanks"
+    r"|hey|rule|tip|hint|request|task|preference|feedback|clarification|warning|caveat|aside|tl;?dr|nb|finally|personally|basically"
+    r"|honestly|seriously|unfortunately|sadly|lastly|firstly|secondly",
     re.I,
 )
 _SPEAKS = re.compile(r"\b(?:i|my|we|our|me)\b", re.I)
