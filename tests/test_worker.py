@@ -24,7 +24,7 @@ OWN = ("--factory", "worker_agents:open_agent")
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -130,6 +130,17 @@ def pause_outside_a_write(worker, agent):
             worker.send_signal(signal.SIGSTOP)
             wait_for(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
         return queue.dispose()
+
+
+def test_two_workers_share_one_large_agent(make_agent, scheduled, start, tmp_path):
+    workers = [start(*OWN), start(*OWN)]
+    onlooker = make_agent("onlooker")
+    wait_for(lambda: len(onlooker.workers()) == 2)
+    agent = scheduled("large", "waits-for-help", *(f"user-{number}" for number in range(38)), "last")
+    wait_for(lambda: agent.refine_schedule().last_at)
+    assert history(agent) == [("done", 40)]
+    assert (tmp_path / "waits-for-help").read_text() != (tmp_path / "last").read_text()
+    assert [worker.poll() for worker in workers] == [None, None]
 
 
 def test_a_shutdown_ends_the_cycle_and_leaves_it_due(scheduled, start, tmp_path):

@@ -17,6 +17,8 @@ def misbehave(view, settings, now):
         sign.with_suffix(".new").rename(sign)
     while view.memory_id == "hangs" or (view.memory_id == "stalls" and first and sign.exists()):
         time.sleep(0.02)
+    while view.memory_id == "waits-for-help" and not sign.with_name("last").exists():
+        time.sleep(0.02)
     if view.memory_id == "crashes" and first:
         os._exit(1)
     if view.memory_id == "raises" and first:

@@ -1,6 +1,7 @@
 """`memtend worker`: queues the cycles that are due, runs them, and takes over from workers that died."""
 
 import logging
+import random
 import signal
 import threading
 import time
@@ -112,7 +113,7 @@ class Worker:
         for agent_id in (s.agent_id for s in due[:_QUEUED_AHEAD] if f"cycle {s.agent_id}" not in jobs):
             self._queue.add("cycle", agent_id, f"cycle {agent_id}")
         if shared and not self._supervisor.busy.locked():
-            self._queue.add("shares", shared[0], f"shares {self.id}")
+            self._queue.add("shares", random.choice(shared), f"shares {self.id}")
         self._queue.prune()
         self.metrics.due.set(len(due))
         self.metrics.delay.set((now - due[0].due_at).total_seconds() if due else 0)
