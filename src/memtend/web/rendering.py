@@ -45,7 +45,12 @@ _templates = Environment(
 )
 _templates.globals |= {"link": link, "record_link": record_link, "AGENT_MEMORY": AGENT_MEMORY}
 _templates.filters |= {"day": day, "minute": minute, "count": count, "number": "{:,}".format}
-_templates.filters |= {"label": words.label, "sentence": words.sentence, "memory_name": words.memory_name}
+_templates.filters |= {
+    "label": words.label,
+    "reason": words.reason,
+    "sentence": words.sentence,
+    "memory_name": words.memory_name,
+}
 
 
 def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:

@@ -35,6 +35,11 @@ def label(name: str) -> str:
     return _LABELS.get(name) or sentence(name.replace("_", " "))
 
 
+def reason(text: str) -> str:
+    """A change's reason is a sentence, or for a flag the name of one."""
+    return _LABELS.get(text) or sentence(text)
+
+
 def sentence(text: str) -> str:
     """With a capital, unless it opens with something like a tool's name."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].rstrip(":,").replace("'", "").isalpha() else text
