@@ -47,6 +47,11 @@ def call(result, arguments=None, said="Hello."):
         ("<tool_use_error>File has not been read yet.</tool_use_error>", "File has not been read yet."),
         ("HTTP 503 Service Unavailable", "HTTP 503 Service Unavailable"),
         ("Order #W123 not found", "Order <id> not found"),
+        ("Error: project acme-prod is read-only", "project <name> is read-only"),
+        (
+            "1 validation error for trip\nstart\n  Field required",
+            "<number> validation error for trip: start: Field required",
+        ),
         ("Error: OUT OF STOCK", "OUT OF STOCK"),
         ("Error: Sunny Patel is not at 12 sunset drive, springfield", "<name> is not at <address>, <name>"),
         ("Error: it belongs to maria garcia (maria@example.com)", "it belongs to <name> (<value>)"),

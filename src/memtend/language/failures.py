@@ -18,7 +18,7 @@ _LABELLED = re.compile(
     rf"""\W{{0,3}}(?:(?:[A-Za-z]+\ ){{0,2}}(?i:error|err|exception|fatal|failure|failed)\s*(?:[:\]!(]|-\ |$)
     (?!\s*(?i:none|0)\b)
     |(?i:error)\ (?:(?:code:?\ )?\d+|(?:\w+ing|in|from)\b[^:\n]{{0,80}}:|while\b|occurred)
-    |ERROR\b|{_EXCEPTION}\s*(?:[:(]|$)
+    |[1-9]\d*\ validation\ errors?\ for|ERROR\b|{_EXCEPTION}\s*(?:[:(]|$)
     |Traceback\ \(most|(?i:an?\ (?:\w+\ )?(?:error|exception)\ (?:has\ )?(?:occurred|was\ raised))
     |(?i:HTTP(?:/[\d.]+)?|status(?:\ code)?:?)\ [45]\d\d\b|(?i:exit\ (?:code|status)):?\ [1-9]|❌
     |[45]\d\d:?\ (?:Bad|Unauth|Forbidden|Not\ |Conflict|Unproc|Too\ |Internal|Service|Gateway|Client|Server))""",

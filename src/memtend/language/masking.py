@@ -31,6 +31,7 @@ _PREFIX = re.compile(r"^(?:un|re|pre|non|sub|over|under|multi|auto|mis)(?=[a-z]{
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _STATUSES = {str(status.value): status.phrase.lower() for status in HTTPStatus if status >= 400}
 _BEFORE_STATUS = re.compile(r"(?:^|\b(?:http|status|status.code|error.code|\w*error|returned)\W{1,3})$", re.I)
+_COMPOUNDING = words("non re pre self only one two multi round out up down off read well case time sensitive")
 _ACRONYMS = words("API CSV DNS HTML HTTP IBAN ISO JSON PDF SKU SQL SSL TLS URI URL UTC UUID XML YAML")
 
 
@@ -134,7 +135,8 @@ class Masker:
             return False
         # A code such as card_declined or KeyError is no name, though one of its words may be.
         if len(found) > 1:
-            plain = word.islower() or (opens and word[1:].islower())
+            slug = "-" in word and _COMPOUNDING.isdisjoint(found)  # acme-prod, unlike read-only
+            plain = not slug and (word.islower() or (opens and word[1:].islower()))
             return not self._personal.issuperset(found) and (plain or _is_code(word) or (opens and "-" not in word))
         if found[0] in self._personal and not (word.islower() and found[0] in self._declared_words):
             return False
