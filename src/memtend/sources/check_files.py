@@ -21,7 +21,7 @@ def read_checks(path: Path, memory_id: str | None, encoding: str) -> list[Check]
                 raise InputError(f"has more than the limit of {_MAX_IN_A_FILE:,} checks")
             checks.append(_check(line, row, memory_id))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}".replace("pass --format json", "give the file the ending .json")) from None
     if not checks:
         raise InputError(f"{path}: holds no checks")
     return checks
