@@ -41,7 +41,7 @@ def _ripe(view: View, places: Places, now: datetime) -> Places:
     days = (now.timestamp() - facts["when"][places]) / DAY - policy.decay_after_days
     steps = np.floor(days / policy.decay_half_life_days * _STEPS_PER_HALVING + 1e-6)
     weight = 0.5 ** np.clip(steps / _STEPS_PER_HALVING, 0, _MOST_HALVINGS)
-    return places[weight < facts["weight"][places] * (1 - 1e-6)]
+    return np.asarray(places[weight < facts["weight"][places] * (1 - 1e-6)], np.int64)
 
 
 def in_order(groups: Iterable[Places]) -> Places:

@@ -39,7 +39,7 @@ def _keywords(facts: np.ndarray, postings: Sequence[NDArray[np.int64]]) -> Score
     for positions in postings:
         holders = np.count_nonzero(live[positions])
         scores[positions] += np.log(1 + (count - holders + 0.5) / (holders + 0.5))
-    scores /= 1 + _K1 * (1 - _B + _B * length / max(float(length.sum()) / max(np.count_nonzero(length), 1), 1))
+    scores /= 1 + _K1 * (1 - _B + _B * length / max(float(length.sum()) / max(int(np.count_nonzero(length)), 1), 1))
     return np.asarray(scores / max(float(scores.max()), 1e-9), np.float32)
 
 
