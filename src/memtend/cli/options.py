@@ -49,9 +49,8 @@ class Shared:
         agent = MemAgent(self.agent_id, self.db)
         if not create and (others := agent.agents()) and self.agent_id not in others:
             agent.close()
-            raise NotFoundError(
-                f"{'the database' if '://' in self.db else self.db} has no agent {self.agent_id!r}; pass --agent-id with one of: {', '.join(others[:10])}"
-            )
+            place, known = "the database" if "://" in self.db else self.db, ", ".join(others[:10])
+            raise NotFoundError(f"{place} has no agent {self.agent_id!r}; pass --agent-id with one of: {known}")
         return agent
 
     def require_memory(self, agent: "MemAgent", unless_named: str | None = None) -> None:

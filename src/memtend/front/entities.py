@@ -43,7 +43,7 @@ class EntityMethods(Core):
         A list, or `many`, adds to the attribute's values. None ends the present ones.
         """
         if isinstance(entity, Entity):
-            entity, memory_id = entity.id, memory_id or entity.memory_id
+            memory_id, entity = memory_id or entity.memory_id, entity.id
         setting = _setting(entity, {check_name("attribute", attribute): value}, type, (), at, trust, source)
         setting.many = bool(many)
         return self._set(check_memory(memory_id), setting)

@@ -111,7 +111,8 @@ class Bundle:
                 _NAMES.validate_python([conversation.id, conversation.memory_id])
                 self.conversations.append(conversation)
             case "mark":
-                self.marks.append((*names("memory_id", "job"), check_text(row["key"]), check_text(row["value"])))
+                memory_id, job = names("memory_id", "job")
+                self.marks.append((memory_id, job, check_text(row["key"]), check_text(row["value"])))
             case "refusal":
                 self.refusals.append(names("memory_id", "note_id", "operation"))
             case "change":

@@ -48,14 +48,15 @@ class Conversations:
         query = select(conversations).where(self._mine, conversations.c.id == conversation_id)
         row = self._connection.execute(query).first()
         if row is None or start is None:
-            return row and self._read(row)
+            return None if row is None else self._read(row)
         said = select(messages).where(messages.c.conversation_key == row.key, messages.c.position >= start)
         return self._read(row, tuple(map(_message, self._connection.execute(said.order_by(messages.c.position)))))
 
     def key(self, conversation_id: str) -> int | None:
         """For tables whose rows go when the conversation does."""
         query = select(conversations.c.key).where(self._mine, conversations.c.id == conversation_id)
-        return self._connection.scalar(query)
+        key: int | None = self._connection.scalar(query)
+        return key
 
     def fingerprints(self, conversation_id: str, count: int | None, *, last: bool) -> list[tuple[str, datetime | None]]:
         """Of the first or last `count` messages that are not system text, with their times."""

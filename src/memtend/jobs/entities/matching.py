@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from memtend.language.names import Likeness, Name, likeness
 from memtend.records.entity import Entity
@@ -61,7 +62,7 @@ class Match:
 def are_distinct(one: Profile, other: Profile) -> bool:
     types = {profile.entity.type.casefold() for profile in (one, other) if profile.entity.type}
     numbers = [{name.numbers for name in profile.names} - {()} for profile in (one, other)]
-    pairs = [numbers, [one.birth_years, other.birth_years]]
+    pairs: list[list[set[Any]]] = [numbers, [one.birth_years, other.birth_years]]
     pairs += [[values, other.values.get(name, set())] for name, values in one.values.items() if identifies(name)]
     return len(types) > 1 or any(mine and theirs and mine.isdisjoint(theirs) for mine, theirs in pairs)
 

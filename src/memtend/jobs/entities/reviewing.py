@@ -26,7 +26,7 @@ def review(view: View, entity_id: str, settings: Consolidation, now: datetime) -
 def _settle(view: View, live: list[tuple[Note, Claim]], now: datetime) -> Iterator[Change]:
     """Two values can stand side by side after a merge of entities, an approval, or writes at the same moment."""
     standing: list[tuple[Note, Claim]] = []
-    for row, claim in sorted(live[::-1], key=lambda pair: rank(view, pair[0]), reverse=True):
+    for row, claim in sorted(live, key=lambda pair: rank(view, pair[0]))[::-1]:  # of equals, the later arrival first
         winner = next((other for other, theirs in standing if theirs.excludes(claim)), None)
         if winner and not (view.flagged(winner) or view.flagged(row) or view.waiting(row)):
             tied = rank(view, row) == rank(view, winner) and row.about != winner.about
