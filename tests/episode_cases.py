@@ -166,6 +166,13 @@ User logged in from 10.0.0.4.
 User logged in.
 User logged in.
 
+raw turns
+Jon: Thanks a ton, Gina. Your help means a lot.
+Jon: Thanks for being there for me. Your help means a lot.
+Jon: Thanks Gina! Your help really means a lot.
+Jon: Your support means so much.
+Jon: Thanks, Gina! Your words mean a lot.
+
 thanks
 Thanks!
 Thank you.

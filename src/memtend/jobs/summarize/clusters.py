@@ -1,9 +1,10 @@
 """The episodes that may feed a summary, and the groups of them that are worth a closer look."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from zlib import crc32
 
 import numpy as np
@@ -21,7 +22,7 @@ SUMMARIZE_EPISODES = "summarize_episodes"
 NEARLY_THE_SAME = 0.75
 _MAX_MEMBERS = 40
 _MAX_CHARACTERS = 600
-_MAX_TELLING = 8  # words; an episode with more makes several points, and one shared word says little
+_OVERLAP = 3
 _SEEDS_PER_PRODUCT = 256
 
 
@@ -72,22 +73,25 @@ class Episodes:
         return any(change.job == "summarize" for change in self._view.waiting(note))
 
     def summary_of(self, notes: Iterable[Note]) -> Note | None:
+        """The live summary that cites several of these episodes. One in common could be chance."""
         rows = (self._view.memory.survivor(row) for note in notes for row in self._view.memory.derived_from(note.id))
-        return next((row for row in rows if row and row.category == SUMMARY and row.status == "live"), None)
+        shared = Counter(row.id for row in rows if row and row.category == SUMMARY and row.status == "live")
+        enough = min(_OVERLAP, self._settings.summary_min_episodes)
+        return next((self._view.memory.get(note_id) for note_id, n in shared.most_common(1) if n >= enough), None)
 
     @cached_property
     def _notes(self) -> list[Note]:
         """Oldest first."""
-        found = sorted(filter(self._counts, self._view.notes()), key=lambda note: note.when)
-        return found[-self._settings.summary_max_episodes :]
+        episodes = sorted((n for n in self._view.notes() if n.kind == "episodic"), key=lambda note: note.when)
+        return list(islice(filter(self._counts, reversed(episodes)), self._settings.summary_max_episodes))[::-1]
 
     def _counts(self, note: Note) -> bool:
-        if note.kind != "episodic" or note.category in (TOOL_OUTPUT, CONVERSATION_SUMMARY) or note.derived_from:
+        if note.category in (TOOL_OUTPUT, CONVERSATION_SUMMARY) or note.derived_from:
             return False
         important = note.importance >= self._settings.summary_min_importance or note.data.get("significant")
         by_a_machine = note.metadata.get("role") in ("system", "tool")
         usable = len(note.text) <= _MAX_CHARACTERS and not (by_a_machine or fragment(note.text))
-        return bool(important and usable) and not self._view.flagged(note)
+        return bool(important and usable) and not (self._view.flagged(note) or self.read(note).is_chatter)
 
     @cached_property
     def _vectors(self) -> Vectors:
@@ -132,8 +136,8 @@ class Episodes:
         if len(near) < self._settings.summary_min_episodes:
             return []
         close = [p for p in near if cosines[p] >= NEARLY_THE_SAME]
-        if len(episode.claim.telling) <= _MAX_TELLING:
-            brief = [p for p in near if len(self.read(self._notes[p]).claim.telling) <= _MAX_TELLING]
+        if episode.makes_one_point:
+            brief = [p for p in near if self.read(self._notes[p]).makes_one_point]
             keys = sorted(episode.claim.telling)
             sharing = [[p for p in brief if key in self.read(self._notes[p]).claim.telling] for key in keys]
             close += max(sharing, key=len) if sharing else []

@@ -7,12 +7,14 @@ from functools import cached_property
 from memtend.language.lexicon import measures
 from memtend.language.patterns.leaning import Leaning, leaning
 from memtend.language.reading import Reading
+from memtend.language.sentences import sentences
 from memtend.language.speech import dates
 from memtend.language.support import wording
 from memtend.language.support.claim import Claim
 from memtend.language.values import CLASS_OF
 from memtend.language.words import Kind, stems
 
+_MAX_TELLING = 8  # words
 _MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in measures.MONTHS) + ")"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _WEEKDAY = "|".join(measures.WEEKDAYS)
@@ -28,6 +30,11 @@ _STATUS = re.compile(
 )
 _LOG_LINE = re.compile(
     r"\b(?:(?:logged|signed) (?:in|out|on|off)|session (?:started|ended))\b|^\W*(?:INFO|DEBUG)\b|^[{\[]\W*\""
+)
+_TURN = re.compile(r"^(?!User:)[A-Z][\w-]*(?: [A-Z]\w*)?: ")
+_SOCIAL = re.compile(
+    r"[!?]|\b(?:you|your|thanks|thank|let['’]s)\b|^(?:\w+: )?(?:hi|hey|hello|wow|yeah|yep|yes|ok|okay|sure|oh|great)\b",
+    re.I,
 )
 _PERSON = re.compile(r"\b(?:users?|customer|client|i|my|me|we|our|you|your|he|she)\b", re.I)
 _REMEDY = re.compile(
@@ -68,6 +75,19 @@ class Episode:
     def figures(self) -> frozenset[str]:
         """Its names and numbers."""
         return frozenset(wording.keys([word for word in self.claim.anchors if word.kind is not Kind.DATE]))
+
+    @cached_property
+    def is_chatter(self) -> bool:
+        """A raw turn that greets, thanks or cheers. People do so again and again, and it says nothing."""
+        return (
+            bool((not self.makes_one_point or len(self.claim.telling) < 2) and _SOCIAL.search(self.text))
+            and not self.leaning
+        )
+
+    @cached_property
+    def makes_one_point(self) -> bool:
+        """Only then does a word that it shares with others show a pattern."""
+        return not _TURN.match(self.text) and len(sentences(self.text)) == 1 and len(self.claim.telling) <= _MAX_TELLING
 
     def opposes(self, other: "Episode") -> bool:
         """It pulls the other way, or denies what the other says."""

@@ -22,15 +22,16 @@ _ENDS = {
         "long|longer|length|lengthy|detail(?:s|ed)?|thorough|depth|fuller|elaborat(?:e|ion)|expand|essays?|novel|text"
         "|paragraphs?|words|pages?|much|scrolling|reading",
         r"word(?:y|iness)|verbos\w+|rambl\w+|long-?winded\w*|walls? of text|fluff|filler|padd(?:ing|ed)|waffl\w+"
-        r"|bloated|drag(?:s|ged)? on|on and on|over-?explain\w*|overlong|preamble",
+        r"|bloated|drag(?:s|ged)? on|on (?:and on|forever)|over-?explain\w*|overlong|preamble"
+        r"|scroll(?:ing)? through",
         "(?!)",
     ),
     Leaning("length", False): (
         r"short(?:er)?|brief(?:er|ly)?|concise(?:ly|ness)?|terse|succinct\w*|little"
-        r"|(?:one|two|single|few)[ -](?:lines?|sentences?)",
+        r"|(?:one|two|three|single|few)[ -](?:lines?|sentences?)",
         "curt|superficial|shallow|skimpy",
         r"to the (?:point|chase)|tl;? ?dr|brevity|shorten\w*|trim\w*|condens\w+"
-        r"|cut (?:\w+ ){0,3}?(?:down|in half)|just the \w+",
+        r"|cut (?:\w+ ){0,3}?(?:down|in half)|just the \w+|half (?:the length|as long)|fewer words|bottom line",
     ),
     Leaning("formality", True): ("formal(?:ly)?|professional(?:ly)?", "stiff|stuffy|robotic", "(?!)"),
     Leaning("formality", False): ("casual(?:ly)?|informal(?:ly)?|friendl(?:y|ier)|relaxed", "chummy|flippant", "(?!)"),
@@ -49,15 +50,17 @@ _AGAINST = (
 )
 _FOR = (
     r"ask\w*|want\w*|prefer\w*|request\w*|wish\w*|need\w*|like[sd]?|love[sd]?|demand\w*|please|keep|be|make|give|more"
+    r"|(?:could|should) have been"
 )
 _CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b".replace("'", "['’]"), re.I)
 _ANSWERS = _any(
     r"answer\w*|repl(?:y|ies|ied)|respon(?:ses?|d\w*)|explanations?|messages?|outputs?|assistant|bot|agent|you|your"
     r"|text|essays?|paragraphs?|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+"
+    r"|summar(?:y|ies)|introductions?|write-?ups?|sentences?"
     r"|jargon|to the (?:point|chase)|tl;? ?dr|brevity|long-?winded|be brief|keep (?:it|things)"
     r"|^(?:that|this|it)(?:'s| is| was)|^(?:way |far |still |again,? )*too"
 )
-_CLAUSE = re.compile(r"[.;:!?]| but | and (?=asked|wanted|said)")
+_CLAUSE = re.compile(r"[.:!?]|;(?! ?dr)| but | and (?=asked|wanted|said)", re.I)
 _EXCESS = re.compile(r"\s*than (?:it |they )?(?:need|necessary|want)", re.I)
 _ONLY_IN_EXCESS = ("much", "little", "text", "words", "reading", "scrolling", "page", "pages")
 
@@ -91,6 +94,8 @@ def _is_wanted(clause: str, word: re.Match[str]) -> bool | None:
     """The nearest cue before the word decides: "asked for shorter", "complained that it was short"."""
     before, after = clause[: word.start()], clause[word.end() :]
     cues = list(_CUE.finditer(before))
+    if word[0].lower() == "length":  # it names the scale, and only a complaint tells which end
+        return False if cues and cues[-1]["against"] else None
     if word[0].lower() in _ONLY_IN_EXCESS:
         return False if re.search(r"\b(?:too|less|fewer|too much|too many) $", before, re.I) else None
     if before.lower().endswith("no ") and word[0].lower() == "longer":
@@ -102,5 +107,5 @@ def _is_wanted(clause: str, word: re.Match[str]) -> bool | None:
     if not cues:
         return True if re.search(r"\bplease\b", after, re.I) else None
     # "Doesn't want long answers", "asked not to be so formal"
-    denied = len(cues) > 1 and re.fullmatch(r"not|\w+n.t|never|stop\w*", cues[-2][0], re.I)
+    denied = len(cues) > 1 and re.fullmatch(r"no|not|\w+n.t|never|stop\w*", cues[-2][0], re.I)
     return not (cues[-1]["against"] or denied)
