@@ -15,6 +15,7 @@ from memtend.records.conversation import Message
 _WINDOW = 3  # passages: a remark, the reply and the answer to that
 _SENTENCES = 3
 _WORTH_A_SENTENCE = 0.08
+_UNSAID_DATE = 0.25
 _ECHO = 0.6
 _COMMONNESS = 0.15
 # How much a word counts for its speaker, if the claim has it of that speaker, or of the listener.
@@ -31,6 +32,8 @@ class Match:
         self._passages = passages = transcript.passages
         places = {key: [p for p in transcript.places.get(key, ()) if self._heard(passages[p])] for key in claim.weights}
         weights = {key: claim.weights[key] / (1 + _COMMONNESS * max(0, len(places[key]) - 1)) for key in places}
+        # A date that nobody said may have been worked out from "yesterday".
+        weights |= {key: _UNSAID_DATE for key in wording.keys(claim.dates) if not places[key]}
         self._weights = {key: weight / sum(weights.values()) for key, weight in weights.items()}
         self._places = sorted({place for found in places.values() for place in found})
         self.own = [passages[p] for p in self._places if self.is_witness(passages[p].message)]
