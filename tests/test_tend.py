@@ -141,6 +141,15 @@ def test_a_previewed_plan_can_be_approved_as_it_stands(agent, holding):
         assert store.texts().count(BEES) == 1 and JUNK not in store.texts()
 
 
+def test_a_named_person_can_approve_everything_with_apply(agent, holding):
+    with holding([GHENT, *MESSY]) as store:
+        before = store.state()
+        report = agent.tend(store.source, apply=True, approved_by="ana")
+        assert (sorted(store.texts()), report.pending, report.undo) == ([BEES, TURKU], [], [report.run_id])
+        assert agent.undo(report.run_id).skipped == []
+        assert store.state() == before
+
+
 def test_a_rejected_change_is_left_out_of_apply(agent, holding):
     with holding([BEES, BEES]) as store:
         agent.reject(agent.tend(store.source).findings[0].change_id)
@@ -196,7 +205,7 @@ def test_restore_writes_back_too(agent, holding):
 def test_erasure_clears_the_mirror_and_tend_does_not_bring_it_back(agent, holding, db):
     with holding(["Ana keeps zebrafinches.", "Ana keeps zebrafinches.", REST]) as store:
         agent.tend(store.source, apply=True)
-        agent.erase(note_id=agent.notes(agent.memories()[0])[0].id)
+        agent.erase(note_id=agent.notes(agent.memories()[0], "merged")[0].id)
         report = agent.tend(store.source, apply=True)
         assert b"zebrafinch" not in file_bytes(db)
         assert (report.notes, report.notices[-1].kind) == (1, "erased")

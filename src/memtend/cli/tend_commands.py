@@ -76,6 +76,9 @@ def tend(
     /,
     *,
     apply: Annotated[bool, Parameter(help="Write the certain changes back. The doubtful ones wait.")] = False,
+    approve_all_by: Annotated[
+        str | None, Parameter(help="With --apply: your name, to approve the doubtful changes as well.")
+    ] = None,
     examples: Examples = 10,
     options: SourceOptions = _USUAL,
     shared: Shared = DEFAULTS,
@@ -86,7 +89,14 @@ def tend(
     was_new = shared.is_new
     with shared.open(create=True) as agent, progress_bar() as progress:
         try:
-            report = agent.tend(source, apply, memory_id=shared.memory_id, progress=progress, **asdict(options))
+            report = agent.tend(
+                source,
+                apply,
+                approved_by=approve_all_by,
+                memory_id=shared.memory_id,
+                progress=progress,
+                **asdict(options),
+            )
         except MemtendError:
             if was_new and not agent.memories():  # a bad source must not leave an empty database behind
                 agent.close()

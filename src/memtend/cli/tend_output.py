@@ -61,6 +61,7 @@ def show_tend(report: Report, examples: int, shared: Shared) -> None:
         say(f"{count(len(report.of(None, 'review')), 'change')} to decide on: ", (shared.command("review"), "cyan"))
         for plan in plans[:_PLANS]:
             say("  ", (shared.command(f"approve {plan.plan_id} --by NAME"), "cyan"), (f"  # {plan.summary}", "dim"))
+        say(("  Or all at once: this command with --apply --approve-all-by NAME.", "dim"))
     if certain := len(report.of(None, "certain")):
         say(f"Nothing was written. To apply the {count(certain, 'certain change')}:")
         say("  ", (report.command or "", "bold cyan"))

@@ -4,7 +4,9 @@ import os
 from typing import Any
 
 from memtend.cycle import review
+from memtend.errors import InputError
 from memtend.front.core import Core
+from memtend.records.entry import check_name
 from memtend.records.note import Note
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import Outcome
@@ -35,6 +37,7 @@ class TendingMethods(Core):
         source: object,
         apply: bool = False,
         *,
+        approved_by: str | None = None,
         memory_id: str | None = None,
         progress: Progress = no_progress,
         **options: Any,
@@ -42,7 +45,10 @@ class TendingMethods(Core):
         """Mirror a store and plan its upkeep. Only `apply`, `approve` and `undo` write to it.
 
         `source` is a mem0 `Memory`, a LangGraph `BaseStore`, a `memtend.tending.Source`, or text as the CLI takes it.
+        With `apply`, `approved_by` names a person who approves the doubtful changes too.
         """
+        if approved_by is not None and check_name("the person's name", approved_by) and not apply:
+            raise InputError("approving everything writes to the source: pass --apply too")
         chosen = Options.read(options)
         self.flush()
         with open_source(source, chosen, writable=bool(apply)) as opened:
@@ -50,7 +56,7 @@ class TendingMethods(Core):
             if isinstance(opened, SqlTable) or not isinstance(source, str | os.PathLike):
                 self._live_sources[opened.name] = opened
             with open_session(self._context, opened, address(source, opened, chosen), progress) as session:
-                report = tend(session, self._jobs, memory_id, apply=bool(apply))
+                report = tend(session, self._jobs, memory_id, apply=bool(apply), approved_by=approved_by)
         report.command = None if apply else command(source, report, {"memory_id": memory_id, **chosen.given()})
         return report
 

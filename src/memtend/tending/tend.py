@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from memtend.cycle import review
 from memtend.jobs.job import Job
 from memtend.records.change import Change
 from memtend.tending import planning
 from memtend.tending.findings import fill
 from memtend.tending.listing import read_listing
-from memtend.tending.mirroring import mirror
+from memtend.tending.mirroring import Mirrored, mirror
 from memtend.tending.opening import clear_errors
 from memtend.tending.report import Action, Report
 from memtend.tending.session import Session
@@ -16,7 +17,9 @@ from memtend.tending.stores.files import FileSource
 from memtend.tending.write_back import Written, backlogs, write_back
 
 
-def tend(session: Session, jobs: Sequence[Job], memory_id: str | None, *, apply: bool) -> Report:
+def tend(
+    session: Session, jobs: Sequence[Job], memory_id: str | None, *, apply: bool, approved_by: str | None = None
+) -> Report:
     written, report = Written(), Report(session.source.name, applied=apply)
     if apply:  # first what an earlier run left
         _write(session, written)
@@ -27,12 +30,10 @@ def tend(session: Session, jobs: Sequence[Job], memory_id: str | None, *, apply:
     run = (planning.carry_out if apply else planning.offer)(session, jobs, mirrored)
     report.run_id = run.run_id
     report.notices += listing.notices
+    if approved_by:
+        _approve_waiting(session, mirrored, approved_by)
     if apply:
-        due = [change for backlog in backlogs(session) for change in backlog.to_retire()]
-        ids = {
-            mirrored[c.memory_id or ""][c.targets[0]].id: None for c in due if c.memory_id in mirrored and not c.added
-        }
-        report.diff = session.source.diff(ids) if isinstance(session.source, FileSource) else ""
+        report.diff = _due_diff(session, mirrored)
         _write(session, written)
     fates: list[tuple[list[Change], Action]] = [
         (written.retired, "written"),
@@ -44,10 +45,19 @@ def tend(session: Session, jobs: Sequence[Job], memory_id: str | None, *, apply:
     report.diff = report.diff or _diff(session.source, report, "certain")
     report.review_diff = _diff(session.source, report, "review")
     report.restored = len(written.restored)
-    report.undo = list(dict.fromkeys(change.plan_id or change.run_id or "" for change in written.retired))
+    # A plan that a real run proposed is undone with that run.
+    ids = (c.run_id if c.run_id == run.run_id else c.plan_id or c.run_id for c in reversed(written.retired))
+    report.undo = list(dict.fromkeys(filter(None, ids)))
     if lost := tuple(f"{note.id}: {why}" for note, why in written.not_restored):
         report.notices.append(Notice("not_restored", "an earlier undo could not bring these back", lost))
     return report
+
+
+def _approve_waiting(session: Session, mirrored: Mirrored, by: str) -> None:
+    for plan in review.pending(session.context, None):
+        records = mirrored.get(plan.memory_id, {})
+        if own := [change for change in plan.changes if planning.retires(change) and change.targets[0] in records]:
+            review.decide(session.context, plan.plan_id, own, by, approve=True)
 
 
 def _write(session: Session, written: Written) -> None:
@@ -69,6 +79,19 @@ def _tidy_backlog(session: Session, report: Report) -> list[Change]:
     if unrestored:
         report.notices.append(Notice("unrestored", f"an undo has yet to restore {unrestored:,}; --apply finishes it"))
     return unwritten
+
+
+def _due_diff(session: Session, mirrored: Mirrored) -> str:
+    if not isinstance(session.source, FileSource):
+        return ""
+    due = (change for backlog in backlogs(session) for change in backlog.to_retire())
+    return session.source.diff(
+        {
+            record.id: change.added[0].text if change.added else None
+            for change in due
+            if (record := mirrored.get(change.memory_id or "", {}).get(change.targets[0]))
+        }
+    )
 
 
 def _diff(source: Source, report: Report, action: Action) -> str:
