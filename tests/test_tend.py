@@ -393,7 +393,8 @@ def test_a_note_that_its_transcript_does_not_support_is_reported(agent, tmp_path
     ]
     files = {
         "s1.jsonl": "\n".join(lines),
-        "memory/a.md": f"---\n{front.format('s1')}\n---\n- The user keeps bees.\n- The user wants reports in French.",
+        "memory/a.md": f"---\n{front.format('s1')}\n---\n- The user keeps bees.\n- The user wants reports in French."
+        "\n\n**How to apply:** Translate each total.",
         "memory/b.md": f"---\n{front.format('pruned')}\n---\n- The user rows.",
     }
     report = agent.audit(write_files(tmp_path / "project", files) / "memory")

@@ -47,7 +47,7 @@ def test_an_audit_changes_nothing_and_ends_with_the_command_that_does(memtend, t
     before = tree(write_files(tmp_path, {"my notes/MEMORY.md": MESSY}))
     out = memtend("audit 'my notes'")
     assert tree(tmp_path) == before
-    assert "not checked: no transcripts" in out and "2 changes are certain; 1 needs your approval" in out
+    assert "not checked: no note has a transcript" in out and "2 changes are certain; 1 needs your approval" in out
     assert "[red]\\x1b[2J" in out and "MEMORY.md:3" in out
     done = memtend(out.splitlines()[-1])
     assert "\n-- 2026-01-05: Teo lives in Ghent.\n" in done and "Wrote 2 changes" in done

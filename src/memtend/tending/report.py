@@ -138,7 +138,9 @@ class Report:
         """Each kind with its count, title and meaning. What could not be checked has no count, which is not 0."""
         for kind, (title, meaning) in TITLES.items():
             if kind == "unsupported" and not self.checked:
-                yield kind, None, title, "not checked: no transcripts"
+                yield kind, None, title, "not checked: no note has a transcript"
+            elif kind == "unsupported":
+                yield kind, self.counts[kind], title, f"{meaning} ({self.checked:,} checked)"
             elif kind != "flagged" or self.counts[kind]:
                 yield kind, self.counts[kind], title, meaning
 

@@ -48,7 +48,7 @@ class Page(Document):
                 record_id,
                 version=digest(*block.headings, block.lead_in, block.fixed),
                 original={"file": file, "layout": "", "texts": lines[block.start : block.end]},
-                conversation_id=self.session if self.session in transcripts else None,
+                conversation_id=self.session if self.session in transcripts and block.is_statement else None,
                 place=f"{file}:{block.start + 1}",
                 **meaning(block, record_id, file, self.front),
             )

@@ -32,6 +32,11 @@ class Block:
     """It makes no sense without its neighbours, or they without it."""
     explained: bool = False
 
+    @property
+    def is_statement(self) -> bool:
+        """A lead-in, or an agent's "Why:" and "How to apply:", was never said in a conversation."""
+        return not (self.fixed or _EXPLAINS.search(self.text))
+
 
 def frontmatter(lines: Sequence[str]) -> tuple[dict[str, str], int]:
     """Its fields, those under `metadata` included, and how many lines it takes."""
