@@ -37,6 +37,10 @@ APART = [
     ("**Where to find the logs:**", "ops.md says where to find the logs"),
     ("The kitchen needs paint. The budget is $500.", "The garden needs a fence. The budget is $900."),
     ("The invoice for March is late. The amount is $500.", "The invoice for April is late. The amount is $900."),
+    (
+        "Teo rows. (Last seen in a pattern: 5 episodes by 2026-01-02.)",
+        "Bo sings. (Last seen in a pattern: 5 episodes by 2026-03-04.)",
+    ),
     ("[staging]\nport = 5432", "[production]\nport = 5433"),
     ("Use tabs.\n**Why:** The linter wants them.", "Use short names.\n**Why:** The screen is small."),
     ("Run it:\n```\nmake a\n```", "Run it:\n```\nmake b\n```"),

@@ -139,7 +139,7 @@ def is_heading(words: str) -> bool:
 def _after(previous: Claim, claim: Claim) -> Claim:
     claim.text = _resolved(previous, claim.text)
     words = [word for word in claim.reading.words if word.kind is not Kind.MARK]
-    claim.leans = not words or words[0].text in _LINKS or _points_back(words)
+    claim.leans = not words or claim.text.startswith("(") or words[0].text in _LINKS or _points_back(words)
     if USER not in claim.subject and not _named(claim.subject):
         title = () if previous.subject else previous.reading.words
         claim.setting = _named(previous.subject) or previous.setting or _named(title)
