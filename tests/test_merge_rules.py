@@ -185,3 +185,19 @@ def test_a_flagged_note_is_no_survivor(make_agent, second):
     agent.add_job(flagging("doubted")).refine(jobs="flagging")
     agent.refine(jobs="merge")
     assert [note.id for note in agent.notes(status="live")] == ["sound"]
+
+
+def test_a_waiting_merge_holds_up_neither_a_repeat_nor_an_update(agent, judge):
+    said = ["Mia lives in Paris.", "Mia lives in lovely Paris."]
+    judge.agree(*said, confidence=0.6)
+    for text in said:
+        agent.remember(text, at="2026-01-01")
+    agent.refine()
+    [doubtful] = waiting(agent)
+    agent.remember(agent.note(doubtful.targets[1]).text, at="2026-02-01")
+    agent.refine()
+    assert (live(agent), waiting(agent)) == (said, [doubtful])
+    agent.remember("Mia lives in Berlin.", at="2026-03-01")
+    agent.refine()
+    assert "Mia lives in Paris." not in live(agent)
+    assert doubtful not in waiting(agent)

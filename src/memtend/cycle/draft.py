@@ -81,12 +81,14 @@ class Draft(MemoryView):
         return self.changes.append(change)
 
     def _release(self, change: Change) -> None:
-        """A skill may be retired while its activation waits."""
-        for edit in (edit for edit in change.edits if edit.note_id in self._waiting and edit.retires):
-            detail = f"{edit.note_id} was retired"
-            self.outdated += [
-                replace(stale, state="skipped", detail=detail) for stale in self._waiting.pop(edit.note_id)
-            ]
+        """What waits on a record is void once that is retired."""
+        for edit in (edit for edit in change.edits if edit.retires):
+            for stale in list(self._waiting.get(edit.note_id, ())):
+                self.outdated.append(replace(stale, state="skipped", detail=f"{edit.note_id} was retired"))
+                for note_id in set(stale.targets):
+                    self._waiting[note_id].remove(stale)
+                    if not self._waiting[note_id]:
+                        del self._waiting[note_id]
 
     def _blocked(self, change: Change) -> bool:
         """It adds a note that is there or was erased, waits already, or would build on a change that is held."""
@@ -98,7 +100,10 @@ class Draft(MemoryView):
                 c.operation == change.operation and _standing(c) == _standing(change)
                 for c in self._waiting.get(first, ())
             )
-        return any(edit.note_id in self._waiting for edit in change.edits) and self._builds(change)
+        waiting = {c.operation for edit in change.edits for c in self._waiting.get(edit.note_id, ())}
+        if change.operation in (operations.MERGE, operations.SUPERSEDE):
+            waiting.discard(operations.MERGE)  # or one doubtful duplicate would hold up a fact for good
+        return bool(waiting) and self._builds(change)
 
     def _builds(self, change: Change) -> bool:
         """Flags and vectors leave what waits as it is, and a skill that cannot run is retired whatever waits."""

@@ -74,7 +74,8 @@ def erase(
         transaction.journal.add([replace(entry, memory_id=memory_id, state="applied", at=context.now(), approver=by)])
     context.cache.forget(memory_id)
     context.store.scrub_if_due()
-    return Erasure([n.id for n in erased], [n.id for n in mended if n.status != notes[n.id].status], talks)
+    restored = [note.id for note in mended if note.status != notes[note.id].status]
+    return Erasure([note.id for note in erased if note.form != "flag"], restored, talks)
 
 
 def cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:

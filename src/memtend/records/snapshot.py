@@ -119,7 +119,7 @@ class Snapshot:
         stored = unknown[~passes & (touched[unknown] <= self.seq)]  # a drafted text may never be written
         failed_at[stored] = touched[stored]
         self._failed[name] = failed_at
-        return unknown[passes]
+        return np.asarray(unknown[passes], np.int64)
 
     def about(self, note_id: str) -> list[Note]:
         return [note for note in self._linked("about", note_id) if note.about == note_id]

@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass
 
 from memtend.agent import MemAgent
+from memtend.cycle.tender import without_message
 from memtend.errors import InputError, MemtendError
 
 _log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class Runner:
         except MemtendError as error:
             attempt.error = str(error)
         except Exception as error:  # nobody waits on this thread, so the page has to be told
-            _log.exception("the cycle stopped")
+            _log.error("the cycle stopped: %s", without_message(error))
             attempt.error = f"the cycle stopped with {type(error).__name__}; the terminal has the details"
         finally:
             attempt.finished = True

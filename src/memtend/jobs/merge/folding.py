@@ -117,7 +117,7 @@ class Folding:
 
     def _merge(self, match: Match, reason: str) -> Change:
         survivor, copy = self._group.note(match.survivor.id), self._group.note(match.copy.id)
-        waits = not (match.certain and self._group.policy.auto_apply) or bool(self._view.waiting(survivor))
+        waits = not (match.certain and self._group.policy.auto_apply)
         return retire(
             operations.MERGE,
             copy,

@@ -152,13 +152,15 @@ class Superseding:
                     group.remove(conflict)
 
     def _open(self, conflict: _Conflict) -> bool:
-        """Both are live, and no waiting change would retire either."""
+        """Both are live, and no waiting change would retire either. A certain update passes a waiting merge."""
         notes = self._group.live((conflict.loser.id, conflict.winner.id))
-        return len(notes) == 2 and not any(c.targets[0] == note.id for note in notes for c in self._view.waiting(note))
+        retiring = (c for note in notes for c in self._view.waiting(note) if c.targets[0] == note.id)
+        passes = conflict.update.certain and self._group.policy.auto_apply
+        return len(notes) == 2 and all(passes and c.operation == operations.MERGE for c in retiring)
 
     def _change(self, conflict: _Conflict) -> Change:
         loser, winner = self._group.note(conflict.loser.id), self._group.note(conflict.winner.id)
-        held = self._view.waiting(loser) or self._view.waiting(winner)
+        held = any(c.operation != operations.MERGE for note in (loser, winner) for c in self._view.waiting(note))
         rest = self._rest(loser, winner, conflict.update)
         return retire(
             operations.SUPERSEDE,
@@ -170,7 +172,7 @@ class Superseding:
             *rest,
             replaced_by=winner.id,
             valid_until=conflict.since,
-            waits=bool(held) or not (conflict.update.certain and self._group.policy.auto_apply),
+            waits=held or not (conflict.update.certain and self._group.policy.auto_apply),
             evidence=conflict.update.evidence,
         )
 
