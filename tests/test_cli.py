@@ -47,7 +47,7 @@ def fresh(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def cli(fresh):
-    fresh("config", "embedder=none", "judge=none")
+    fresh("config", "embedder=none", "judge=none", "refine_verify=false")
     Path("notes.jsonl").write_text("".join(json.dumps(note) + "\n" for note in NOTES))
     fresh("import", "notes.jsonl")
     return fresh

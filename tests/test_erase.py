@@ -18,6 +18,12 @@ WAYS = {
 each_way = pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
 
 
+@pytest.fixture
+def agent(make_agent):
+    """The notes here cite conversations that are not stored."""
+    return make_agent(memory_consolidation={"refine_verify": False})
+
+
 def traces(agent, db):
     """Where the secret word still is."""
     notes = [note for name in agent.memories() for note in agent.notes(name)]

@@ -9,6 +9,12 @@ from memtend import InputError
 
 
 @pytest.fixture
+def agent(make_agent):
+    """The notes here cite conversations that are not stored."""
+    return make_agent(memory_consolidation={"refine_verify": False})
+
+
+@pytest.fixture
 def moved(agent):
     """A run that merged b into a, and then superseded a by c."""
     for name in "ab":

@@ -23,7 +23,7 @@ def show_change(change: "Change") -> None:
         (state, _STATE_STYLE.get(change.state, "magenta")),
         (f"  {change.change_id}{memory}", "dim"),
     )
-    for edit in change.edits:
+    for edit in change.shown:
         _show_edit(edit)
     if not change.edits and change.targets:
         say(("    " + ", ".join(change.targets[:5]) + (" …" if len(change.targets) > 5 else ""), "dim"))

@@ -163,12 +163,17 @@ class Change:
         return [(e.note_id, self.operation) for i, e in enumerate(self.edits) if i == 0 or adds or e.makes_version]
 
     @property
+    def shown(self) -> tuple[Edit, ...]:
+        """The edits that a person reads. A flag's own text is only a key; its reason and its note say what it is."""
+        return tuple(edit for edit in self.edits if not edit.note_id.startswith("flag-")) or self.edits
+
+    @property
     def added(self) -> list[Note]:
         return [edit.applied_to(None) for edit in self.edits if edit.version == 0]
 
     def describe(self) -> str:
         """One readable line: what, why, whether it was applied, and the words it rests on."""
-        words = " | ".join(f'{_role(edit)} {edit.note_id} "{_one_line(edit)}"' for edit in self.edits)
+        words = " | ".join(f'{_role(edit)} {edit.note_id} "{_one_line(edit)}"' for edit in self.shown)
         why = "; ".join(part for part in (self.reason, self.evidence, self.detail) if part)
         state = self.state.replace("_", " ")
         return f"{self.operation} ({state}): {why}: {words or ', '.join(self.targets)}".removesuffix(": ")
