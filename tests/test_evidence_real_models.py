@@ -16,7 +16,7 @@ FALSE = [*NOT_SAID, *REVERSED]
 
 
 def test_retellings_are_confirmed_and_what_was_not_said_is_flagged(db):
-    with MemAgent("test", db) as agent:
+    with MemAgent("test", db, refine_cycle=True) as agent:
         ids = []
         for number, (text, lines) in enumerate((*FALSE, *SAME_WORDS, *OTHER_WORDS)):
             agent.record("c1", messages(lines), memory_id=f"m{number}")

@@ -9,7 +9,7 @@ from memtend.testing import ScriptedModel
 
 BEES = "The user keeps bees."
 APIARY = "The user runs a small hive."
-QUIET = {"judge": None}
+QUIET = {"judge": None, "refine_cycle": True}  # so that no counter starts a cycle meanwhile
 
 
 def cite(agent, text, *lines, source="c1", memory_id=None, **values):

@@ -34,7 +34,9 @@ class NoteMethods(Base):
         """Store a note, durably. `at` is when it was said or became true; `source` is a conversation's id."""
         values = given(text=text, memory_id=memory_id, kind=kind, category=category, at=at, source=source, id=id)
         values |= given(importance=importance, pinned=pinned, trust=trust, metadata=metadata)
-        return editing.remember(self._context, Entry.read(values))
+        entry = Entry.read(values)
+        self._before_reading(check_memory(entry.memory_id))  # or an earlier turn's facts could land after this note
+        return editing.remember(self._context, entry)
 
     def recall(
         self,
