@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 from memtend.jobs.job import View
 from memtend.jobs.persona.goals import quotes, restating
@@ -56,7 +57,9 @@ def _read(view: View, listed: Conversation) -> bool:
 def _corrections(view: View) -> list[Said]:
     """Oldest first."""
     found = []
-    marks = sorted((*json.loads(mark), conversation_id) for conversation_id, mark in view.marks().items())
+    marks: list[tuple[Any, ...]] = sorted(
+        (*json.loads(mark), conversation_id) for conversation_id, mark in view.marks().items()
+    )
     for _, _, places, conversation_id in [mark for mark in marks if mark[2]][-_CONVERSATIONS:]:
         if conversation := view.conversation(conversation_id, max(0, places[0] - 1)):
             for message, answered in users_messages(conversation):

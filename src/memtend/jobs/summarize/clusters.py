@@ -140,7 +140,8 @@ class Episodes:
             brief = [p for p in near if self.read(self._notes[p]).makes_one_point]
             keys = sorted(episode.claim.telling)
             sharing = [[p for p in brief if key in self.read(self._notes[p]).claim.telling] for key in keys]
-            close += max(sharing, key=len) if sharing else []
+            widest: list[int] = max(sharing, key=len) if sharing else []
+            close += widest
         return list(dict.fromkeys([centre, *close]))
 
 

@@ -18,7 +18,7 @@ About = Literal["self", "listener", "unmarked", "continued"]
 
 SOMEONE = "someone else"
 _CLAUSES_PER_PASSAGE = 14
-_PASTED: Collection[Mood] = ("pasted",)
+_PASTED: tuple[Mood, ...] = ("pasted",)
 _SHORT_ANSWER = 6  # words
 _SELF = grammar.words("we our us mine ours")
 _LISTENER = grammar.words("you your yours yourself ya")
