@@ -133,6 +133,17 @@ def test_review_by_keyboard(page, agent):
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
 
 
+def test_buttons_work_as_soon_as_they_are_drawn(page, agent):
+    plan_of(agent, 2)
+    page.clock.install(time=0)
+    page.goto("/review")
+    page.clock.pause_at(3600)  # so that nothing can wait for a timer
+    for keys, words in [("ja", "Approved 1 change"), ("r", "Rejected 1 change")]:
+        page.keyboard.type(keys)
+        told(page, words)
+    assert waiting(agent) == []
+
+
 def test_a_double_click_decides_one_change(page, agent):
     plan_of(agent, 3)
     page.goto("/review")
