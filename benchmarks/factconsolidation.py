@@ -40,7 +40,13 @@ def main() -> None:
                 ("First hit holds the current answer, automatically", "≥ 80%", automatic, untended, cosine),
                 ("The same after approving what waits", "≥ 92%", approved, untended, cosine),
                 ("Changes applied / waiting", "", f"{run.changed} / {run.waiting}", "-", "-"),
-                ("Judge passes per note", "≤ 0.5", f"{run.jobs[0].judge_passes / len(rows):.2f}", "-", "-"),
+                (
+                    "Judge passes per note",
+                    "≤ 0.5",
+                    f"{sum(job.judge_passes for job in run.jobs) / len(rows):.2f}",
+                    "-",
+                    "-",
+                ),
             ],
         )
 

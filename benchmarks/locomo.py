@@ -52,7 +52,7 @@ def evidence_recall(agent: MemAgent, samples: list[Sample]) -> str:
 
 
 def passes(run: RefineRun, notes: int) -> str:
-    return f"{run.jobs[0].judge_passes / notes:.2f}"
+    return f"{sum(job.judge_passes for job in run.jobs) / notes:.2f}"
 
 
 def observation_rows(samples: list[Sample], show: bool) -> list[tuple[str, ...]]:

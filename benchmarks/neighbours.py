@@ -7,12 +7,11 @@ labels as entailed both ways and PAWS as paraphrases.
 import json
 from pathlib import Path
 
-import faiss
 import numpy as np
 from common import arguments, embedder, print_rows, read_tsv, share
 
 from memtend.jobs.merge.candidates import NEIGHBOURS
-from memtend.jobs.merge.neighbours import approximately
+from memtend.jobs.merge.neighbours import approximately, exactly
 
 
 def corpus(data: Path, size: int) -> tuple[list[str], dict[str, list[tuple[str, str]]]]:
@@ -34,8 +33,10 @@ def main() -> None:
     options = arguments(__doc__, size=30_000)
     texts, labelled = corpus(options.data, options.size)
     place, vectors = {text: i for i, text in enumerate(texts)}, embedder().embed(texts)
-    exact = faiss.knn(vectors, vectors, NEIGHBOURS + 1, metric=faiss.METRIC_INNER_PRODUCT)[1]
-    approximate = approximately(vectors, vectors, NEIGHBOURS + 1)[1]
+    everything = np.arange(len(texts))
+    exact, approximate = (
+        search(vectors, everything, everything, NEIGHBOURS + 1).places for search in (exactly, approximately)
+    )
 
     def found(rows: np.ndarray, pair: tuple[str, str]) -> bool:
         one, other = map(place.__getitem__, pair)

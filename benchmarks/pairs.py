@@ -31,7 +31,7 @@ def by_memtend(pairs: Sequence[tuple[str, str]]) -> list[Fate]:
     with agent_with(rows) as agent:
         run = agent.refine(jobs="merge")
         if run.status != "done":
-            raise RuntimeError(f"the cycle ended as {run.status}: {run.jobs[0].errors[:1]}")
+            raise RuntimeError(f"the cycle ended as {run.status}: {[job.errors[:1] for job in run.jobs]}")
         for change in agent.changes(run.run_id):
             fate = fates[int(change.memory_id or "")]
             if change.waits:

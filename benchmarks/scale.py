@@ -80,7 +80,7 @@ def gigabytes(who: int = resource.RUSAGE_SELF) -> float:
 
 def mixed(size: int) -> tuple[float, float, float]:
     """Seconds to clean `size` notes, and then 100 more; and the peak memory."""
-    notes = texts(random.Random(1))
+    notes = texts(random.Random(1), syllables=5)  # so that both sizes have the same share of changes
     with filled({"text": text} for text in islice(notes, size)) as agent:
         whole = clean(agent)
         agent.refine()  # the cycle after a large one reads what that one wrote

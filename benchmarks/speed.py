@@ -39,11 +39,11 @@ class TimedJudge:
         return verdicts
 
 
-def texts(rng: random.Random) -> Iterator[str]:
-    """Of 100 facts, 7 are repeated, 4 reworded, and about 4 updated."""
+def texts(rng: random.Random, syllables: int = 3) -> Iterator[str]:
+    """Of 100 facts, 7 are repeated, 4 reworded, and about 4 updated. Short names also meet by chance."""
 
     def word() -> str:
-        return "".join(rng.choices(SYLLABLES, k=3)).title()
+        return "".join(rng.choices(SYLLABLES, k=syllables)).title()
 
     def values() -> dict[str, object]:
         return {"city": rng.choice(CITIES), "pastime": rng.choice(PASTIMES), "number": rng.randrange(1000, 9999)}

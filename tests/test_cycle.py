@@ -6,6 +6,7 @@ import pytest
 from helpers import between_plan_and_apply, live, planned, report, sql, statuses, unfinished
 
 from memtend import Change, Job, NotFoundError, update
+from memtend.jobs.merge.folding import Folding
 
 NAMES = ["Yara", "Omar", "Lena", "Theo", "Nina", "Ravi"]
 
@@ -129,6 +130,33 @@ def test_the_judge_limit_holds_and_later_cycles_finish_without_asking_twice(make
     assert max(run.judge_passes for run in runs) == 2
     assert (runs[-1].status, len(live(agent))) == ("done", len(NAMES))
     assert len(judge.pairs) == len(set(judge.pairs))
+
+
+def test_a_cycle_after_a_partial_one_looks_only_at_what_was_left_or_is_new(make_agent, judge, monkeypatch):
+    agent = make_agent(memory_consolidation={"max_judge_passes": 2})
+    agent.remember("The staging database listens on port 5432.")
+    rewordings(agent, judge, NAMES[:3])
+    assert agent.refine().status == "partial"
+    new = agent.remember("Mia keeps bees.")
+    fresh, start = set(), Folding.__init__
+    monkeypatch.setattr(
+        Folding, "__init__", lambda self, group, *rest: fresh.update(group.fresh) or start(self, group, *rest)
+    )
+    reopened = make_agent()
+    while reopened.refine().status == "partial":
+        pass
+    assert new.id in fresh
+    assert agent.notes()[0].id not in fresh
+    assert len(live(agent)) == 5
+
+
+def test_updates_that_were_left_over_follow_in_later_cycles(make_agent):
+    agent = make_agent(memory_consolidation={"max_changes": 1})
+    for name in NAMES[:3]:
+        agent.remember(f"{name} lives in Lisbon.", at="2025-01-01")
+        agent.remember(f"{name} lives in Porto.", at="2025-06-01")
+    assert [agent.refine().status for _ in range(3)] == ["partial", "partial", "done"]
+    assert live(agent) == [f"{name} lives in Porto." for name in NAMES[:3]]
 
 
 def test_a_failed_judge_is_reported_and_its_work_stays_due(agent, judge):

@@ -22,7 +22,6 @@ from memtend.records.plain import new_id
 from memtend.records.settings import Consolidation
 from memtend.records.snapshot import Snapshot
 from memtend.store.store import Transaction
-from memtend.turns.recall import positions_of
 
 REMOVE_CHECK = "remove_check"
 _TELLING = 3  # a phrase that no more notes than this hold is those notes' own words
@@ -33,7 +32,7 @@ def saved(memory: Snapshot) -> list[Check]:
 
 
 def ask(view: MemoryView, check: Check) -> CheckResult:
-    hits = view.search_like(view.memory.notes[view.memory.position[check.id]], check.k)
+    [hits] = view.search_like([view.memory.notes[view.memory.position[check.id]]], check.k)
     wanted = _matches(view.memory, hits, check.expect, check.answer)
     missing = tuple(item for item, found in wanted if not found)
     unwanted = tuple(item for item, found in _matches(view.memory, hits, check.forbid, check.forbid_answer) if found)
@@ -102,7 +101,7 @@ def _told_of(memory: Snapshot, transaction: Transaction, check: Check) -> tuple[
             )
     for phrase in (*check.answer, *check.forbid_answer) if len(memory) else ():
         if keys := [transaction.notes_with(memory.key, term) for term in query_terms(phrase)]:
-            holders = (memory.notes[place] for place in positions_of(memory, reduce(np.intersect1d, keys)))
+            holders = memory.at(memory.places_of(reduce(np.intersect1d, keys)))
             ids = [note.id for note in holders if note.status != "merged" and contains(note.text, phrase)]
             found += ids if len(ids) <= _TELLING else ()
     return tuple(dict.fromkeys(found))

@@ -12,7 +12,7 @@ from memtend.errors import InputError
 from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Edit
 from memtend.records.entity import affected_entities, rendered
-from memtend.records.note import Note
+from memtend.records.note import RECALLED, Note
 from memtend.records.snapshot import Snapshot, Stamp
 from memtend.store.memory import index_record
 
@@ -160,7 +160,8 @@ class Draft(MemoryView):
         key = stamp.key if stamp else 2**62 + len(memory)  # above every stored key
         edited = stamp.edited if stamp and old and old.version == note.version else later
         position = memory.put(note, Stamp(key, later, edited, len(indexed.terms), indexed.keys))
-        self._new_terms[position] = set(indexed.terms)
+        if note.form in RECALLED:
+            self._new_terms[position] = set(indexed.terms)
         vector = None if old else self.vectors.get(note.text)
         if vector is not None or (old and old.text != note.text):
             memory.put_vector(position, vector, stored=vector is not None)

@@ -86,8 +86,8 @@ def _sample(view: MemoryView) -> list[tuple[str, ...]]:
         return [()]
     wanted = max(_FEWEST_PROBES, _ROWS_SEARCHED // max(len(memory), 1))
     count = min(view.settings.memory_consolidation.health_probes, wanted, len(live))
-    chosen = (memory.notes[live[i * len(live) // count]] for i in range(count))
-    return [tuple(hit.id for hit in view.search_like(note, _HITS, embed=False)) for note in chosen]
+    chosen = [memory.notes[live[i * len(live) // count]] for i in range(count)]
+    return [tuple(hit.id for hit in hits) for hits in view.search_like(chosen, _HITS, embed=False)]
 
 
 def _contradict(view: MemoryView, ids: Sequence[str]) -> bool:

@@ -22,7 +22,11 @@ class _Retirement(NamedTuple):
 def lost_sight_of(draft: Draft) -> list[Change]:
     """Only the pairs that are least alike are searched for, so thousands of merges cost no more than a few."""
     doubtful = sorted((r for r in _retirements(draft) if r.likeness < _PLAINLY_ALIKE), key=lambda r: r.likeness)
-    return [r.change for r in doubtful[: draft.settings.memory_consolidation.gate_probes] if not _found(draft, r)]
+    copies: list[_Retirement] = []
+    updates: list[_Retirement] = []
+    for probe in doubtful[: draft.settings.memory_consolidation.gate_probes]:
+        (copies if draft.memory.survivor(probe.retired) is probe.successor else updates).append(probe)
+    return [r.change for r in (*_lost_copies(draft, copies), *_not_found(draft, updates, through_retired=True))]
 
 
 def _retirements(draft: Draft) -> list[_Retirement]:
@@ -40,17 +44,20 @@ def _retirements(draft: Draft) -> list[_Retirement]:
     return found
 
 
-def _found(draft: Draft, retirement: _Retirement) -> bool:
-    likeness, _, retired, successor = retirement
-    copy = draft.memory.survivor(retired) is successor
-    # Recall leads from a retired note to its successor, whatever that says. A copy's survivor has to say the same.
-    if copy:
-        own = set(query_terms(retired.text)) - {"user"}
-        shared = own.intersection(terms(successor.text))
-        if shared == own:
-            return True
-        if not shared and likeness < _UNRELATED:
-            return False
+def _lost_copies(draft: Draft, copies: list[_Retirement]) -> list[_Retirement]:
+    """Recall leads from a retired note to its successor, whatever that says. A copy's survivor has to say the same."""
+    lost: list[_Retirement] = []
+    unsure: list[_Retirement] = []
+    for copy in copies:
+        own = set(query_terms(copy.retired.text)) - {"user"}
+        shared = own.intersection(terms(copy.successor.text))
+        if shared != own:
+            (lost if not shared and copy.likeness < _UNRELATED else unsure).append(copy)
+    return lost + _not_found(draft, unsure, through_retired=False)
+
+
+def _not_found(draft: Draft, retirements: list[_Retirement], *, through_retired: bool) -> list[_Retirement]:
     if draft.memory.facts["live"].sum() <= _HITS:
-        return True
-    return any(hit.id == successor.id for hit in draft.search_like(retired, _HITS, through_retired=not copy))
+        return []
+    answers = draft.search_like([r.retired for r in retirements], _HITS, through_retired=through_retired)
+    return [r for r, hits in zip(retirements, answers, strict=True) if all(hit.id != r.successor.id for hit in hits)]

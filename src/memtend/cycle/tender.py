@@ -21,7 +21,7 @@ from memtend.records.note import AGENT_MEMORY
 from memtend.records.progress import Progress
 from memtend.records.run import JobError
 from memtend.records.settings import Settings
-from memtend.store.cursors import Cursor, MemoryProgress, read_progress
+from memtend.store.cursors import UNFINISHED, Cursor, MemoryProgress, read_progress
 from memtend.store.leases import Leases
 from memtend.store.store import Transaction
 
@@ -94,7 +94,7 @@ class Tender:
         leases.release(memory_id)
 
     def _plan_all(self, draft: Draft, memory: MemoryProgress) -> tuple[dict[str, Cursor], set[str]]:
-        """Returns the new cursors of the jobs that finished, and the names of those that did not."""
+        """Returns the new cursors of the jobs that finished or can resume, and the names of the others."""
         cursors: dict[str, Cursor] = {}
         failed: set[str] = set()
         due: set[str] = set()
@@ -109,14 +109,16 @@ class Tender:
                 failed.add(job.name)
             elif not self._plan(job, draft, self._agenda.cursor(job, memory)):
                 failed.add(job.name)
-            elif not draft.remaining:
-                cursors[job.name] = Cursor(draft.memory.seq, self._agenda.setup, self._terms.started_at)
+            elif draft.can_resume or not draft.remaining:
+                ran_at = UNFINISHED if draft.remaining else self._terms.started_at
+                cursors[job.name] = Cursor(draft.memory.seq, self._agenda.setup, ran_at)
         return cursors, due - cursors.keys()
 
     def _plan(self, job: Job, draft: Draft, cursor: Cursor | None) -> bool:
         """False if the job failed. The whole changes that it yielded before then still count."""
         report = self.tally.reports[job.name]
-        draft.start_job(cursor.position if cursor else 0, self._allowances[job.name])
+        resumed = cursor is not None and cursor.ran_at == UNFINISHED
+        draft.start_job(cursor.position if cursor else 0, self._allowances[job.name], resumed=resumed)
         try:
             for change in job.plan(draft, self._tuning, self._terms.started_at):
                 draft.propose(change)

@@ -2,9 +2,9 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,15 @@ from memtend.records.note import Form, Hit, Note
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import JobReport
 from memtend.records.settings import Policy, Settings
+from memtend.store.database import chunks
 from memtend.store.verdicts import VerdictCache
-from memtend.turns.recall import Wanted, positions_of, ranked
-from memtend.turns.scoring import Scores, score
+from memtend.turns.recall import Wanted, ranked
+from memtend.turns.scoring import score
 
 _log = logging.getLogger(__name__)
 _MAX_REMARKS = 200
+_CARRIED = "memtend:carried"  # the mark that lists the notes a job has yet to finish
+_QUERIES_PER_PRODUCT = 32
 _CONFLICTS = (operations.SUPERSEDE, operations.RETIRE_ATTRIBUTE)
 
 
@@ -76,9 +79,11 @@ class MemoryView:
         self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
         self.start_job(0, Allowance(JobReport(""), Spending()))
 
-    def start_job(self, cursor: int, allowance: Allowance) -> None:
+    def start_job(self, cursor: int, allowance: Allowance, *, resumed: bool = False) -> None:
         self._job, self._cursor, self._allowance = allowance.report.name, cursor, allowance
         self.remaining = 0
+        self.can_resume = False
+        self._carried = self.marks([_CARRIED]).get(_CARRIED, "").split() if resumed else []
         self._put_off: set[tuple[str, str]] = set()
 
     @property
@@ -89,11 +94,20 @@ class MemoryView:
         return self.memory.at(self.memory.live_places())
 
     def fresh(self, form: Form = "note") -> list[Note]:
-        found = {note.id: note for note in self.memory.records(form, self._cursor)}
-        cleared = (flag.about for flag in self.memory.records("flag", self._cursor) if flag.status != "live")
-        released = map(self.memory.get, (*cleared, *(i for change in self.outdated for i in change.targets)))
-        found |= {note.id: note for note in released if note and note.form == form}
-        return sorted((n for n in found.values() if n.status == "live"), key=lambda n: self.memory.position[n.id])
+        memory = self.memory
+        cleared = (flag.about for flag in memory.records("flag", self._cursor) if flag.status != "live")
+        released = (*cleared, *(i for change in self.outdated for i in change.targets))
+        chosen = memory.facts["touched"] > self._cursor
+        chosen[[memory.position[i] for i in released if i in memory.position]] = True
+        chosen[memory.places_of(np.array(self._carried, np.int64))] = True
+        return [note for note in memory.at(np.flatnonzero(chosen & memory.of_form(form))) if note.status == "live"]
+
+    def resume_with(self, notes: Iterable[Note]) -> None:
+        stamps, position = self.memory.stamps, self.memory.position
+        keys = [stamps[position[note.id]].key for note in notes if note.status == "live"] if self.remaining else []
+        if keys or self._carried:
+            self.mark(_CARRIED, " ".join(map(str, sorted(keys))))
+        self.can_resume = True
 
     def copies(self, note: Note) -> list[Note]:
         found = [note]
@@ -137,19 +151,31 @@ class MemoryView:
 
     def search(self, query: str, k: int = 10) -> list[Hit]:
         vector = self.vectors[query] if query in self.vectors else self._context.embed([query]).get(query)
-        return ranked(self.memory, query, self._scores(query, vector), Wanted(k), self.rivals)
+        scores = score(self.memory, None if vector is None else self.memory.vectors @ vector, self._holders_of(query))
+        return ranked(self.memory, query, scores, Wanted(k), self.rivals)
 
-    def search_like(self, row: Note, k: int, *, through_retired: bool = True, embed: bool = True) -> list[Hit]:
-        """Recall with a record's text as the query, and its stored vector if it has one."""
-        place = self.memory.position[row.id]
-        if self.memory.facts["usable_vector"][place]:
-            vector = self.memory.vectors[place]
-        else:
-            vector = self._embedded(row) if embed else None
-        scores = self._scores(row.text, vector) * (through_retired | self.memory.facts["live"])
-        return ranked(self.memory, row.text, scores, Wanted(k), self.rivals)
+    def search_like(
+        self, rows: Sequence[Note], k: int, *, through_retired: bool = True, embed: bool = True
+    ) -> Iterator[list[Hit]]:
+        """Recall with each record's text as the query, and its stored vector if it has one."""
+        memory = self.memory
+        self.look_up(row.text for row in rows)
+        for part in chunks(rows, _QUERIES_PER_PRODUCT):
+            vectors = {row.id: vector for row in part if (vector := self._vector_of(row, embed=embed)) is not None}
+            # One product for many queries reads the memory's vectors once.
+            cosines = (
+                dict(zip(vectors, np.stack([*vectors.values()]) @ memory.vectors.T, strict=True)) if vectors else {}
+            )
+            for row in part:
+                scores = score(memory, cosines.get(row.id), self._holders_of(row.text))
+                shown = scores if through_retired else scores * memory.facts["live"]
+                yield ranked(memory, row.text, shown, Wanted(k), self.rivals)
 
-    def _embedded(self, row: Note) -> Vectors | None:
+    def _vector_of(self, row: Note, *, embed: bool) -> Vectors | None:
+        if self.memory.facts["usable_vector"][place := self.memory.position[row.id]]:
+            return np.asarray(self.memory.vectors[place])
+        if not embed:
+            return None
         try:
             self.embed([row])
         except ModelError as error:  # `compact` reports it; the gate still has the keywords to go by
@@ -158,24 +184,27 @@ class MemoryView:
             )
         return self.vectors.get(row.text)
 
-    def holding(self, phrase: str) -> list[Note]:
+    def holding(self, phrase: str) -> Iterator[Note]:
         """The live notes that have all of the phrase's search terms."""
         postings = self._holders_of(phrase)
-        places = np.sort(reduce(np.intersect1d, postings)) if postings else self.memory.live_places()
-        return [note for note in self.memory.at(places) if note.status == "live" and note.form == "note"]
+        places = (
+            reduce(partial(np.intersect1d, assume_unique=True), postings) if postings else self.memory.live_places()
+        )
+        notes = map(self.memory.notes.__getitem__, np.sort(places))
+        return (note for note in notes if note.status == "live" and note.form == "note")
 
-    def _scores(self, query: str, vector: Vectors | None) -> Scores:
-        return score(self.memory, vector, self._holders_of(query))
+    def look_up(self, texts: Iterable[str]) -> None:
+        if unread := {term for text in texts for term in query_terms(text) if term not in self._postings}:
+            with self._context.store.read() as transaction:
+                keys = {term: transaction.notes_with(self.memory.key, term) for term in unread}
+            self._postings.update({term: self.memory.places_of(found) for term, found in keys.items()})
 
     def _holders_of(self, text: str) -> list[NDArray[np.int64]]:
-        terms = query_terms(text)
-        if unread := [term for term in terms if term not in self._postings]:
-            with self._context.store.read() as transaction:
-                self._postings.update({term: transaction.notes_with(self.memory.key, term) for term in unread})
-        return [self._holders(term) for term in terms]
+        self.look_up([text])
+        return [self._holders(term) for term in query_terms(text)]
 
     def _holders(self, term: str) -> NDArray[np.int64]:
-        stored = positions_of(self.memory, self._postings[term])
+        stored = self._postings[term]
         if not self._new_terms:
             return stored
         drafted = [position for position, terms in self._new_terms.items() if term in terms]

@@ -1,6 +1,6 @@
 """What a job is, and what it may see. Users' own jobs are written against the same two types."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -72,8 +72,11 @@ class View(Protocol):
     def search(self, query: str, k: int = 10) -> list[Hit]:
         """Recall, without counting as one."""
 
-    def holding(self, phrase: str) -> list[Note]:
+    def holding(self, phrase: str) -> Iterator[Note]:
         """The live notes that have all of the phrase's search terms."""
+
+    def look_up(self, texts: Iterable[str]) -> None:
+        """Read the keyword index for many texts at once, ahead of `holding`."""
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         """Verdicts on (premise, hypothesis). None is past this cycle's budget, and counts as work left."""
@@ -92,6 +95,9 @@ class View(Protocol):
 
     def defer(self, count: int) -> None:
         """Report work that is left for the next cycle."""
+
+    def resume_with(self, notes: Iterable[Note]) -> None:
+        """If work is left, only these notes stay fresh. Otherwise the next cycle would look at all of them again."""
 
 
 @dataclass(frozen=True)

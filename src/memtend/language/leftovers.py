@@ -32,6 +32,8 @@ class OldValue:
     owner: frozenset[str]
     """The stems that name whose value it was; none for the user."""
     attribute: frozenset[str]
+    owner_words: frozenset[str]
+    """As they are written, for the keyword index."""
 
     @property
     def probe(self) -> str:
@@ -59,10 +61,11 @@ def searchable(text: str) -> str:
 
 
 def of_attribute(old: str, new: str, owner: Collection[str], attribute: str) -> list[OldValue]:
-    names = frozenset(word.stem for name in owner for word in split(name) if word.is_content and word is not USER)
+    words = [word for name in owner for word in split(name) if word.is_content and word is not USER]
+    names, written = frozenset(word.stem for word in words), frozenset(word.text for word in words)
     nouns = {word.stem for word in split(attribute.replace("_", " ")) if word.is_content}
     verbs = {verb for noun in nouns for verb in _VERBS_OF.get(noun, ())}
-    return _kept([OldValue(_trimmed(split(old)), _trimmed(split(new)), names, frozenset(nouns | verbs))])
+    return _kept([OldValue(_trimmed(split(old)), _trimmed(split(new)), names, frozenset(nouns | verbs), written)])
 
 
 def of_texts(old: str, new: str) -> list[OldValue]:
@@ -79,11 +82,9 @@ def of_texts(old: str, new: str) -> list[OldValue]:
     successor = [
         word for run in [run for run in come if _names(run)][-1:] or come[-1:] for _, word in _names(run) or run
     ]
-    return [
-        value
-        for value in _kept([OldValue(v, successor, owner, attribute) for v in values])
-        if not _extended(value, after)
-    ]
+    written = frozenset(word.text for word in shared if word.stem in owner)
+    found = _kept([OldValue(value, successor, owner, attribute, written) for value in values])
+    return [value for value in found if not _extended(value, after)]
 
 
 def mentions(text: str, value: OldValue, *, widespread: bool = False) -> bool:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from memtend.records.index import Vectors
 from memtend.records.note import RECALLED, Form, Note
 
+T = TypeVar("T")
 Places = NDArray[np.int64]
 Ends = dict[str, Note | None]
 """Where the chains of replacements walked so far end, so that each is walked once."""
@@ -48,6 +49,10 @@ _FACTS = np.dtype(
 )
 
 
+def _keys(facts: np.ndarray) -> NDArray[np.int64]:
+    return np.ascontiguousarray(facts["key"])
+
+
 class Snapshot:
     def __init__(self, dimensions: int, *, key: int = 0, epoch: int = 0) -> None:
         self.key = key
@@ -63,6 +68,7 @@ class Snapshot:
         self._facts = np.zeros(0, _FACTS)
         self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
         self._borrowed_vectors = False
+        self._derived: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return len(self.notes)
@@ -81,6 +87,20 @@ class Snapshot:
         """About how many bytes its text and vectors take."""
         vectors = int(self.facts["stored_vector"].sum()) * self._vectors.shape[1] * self._vectors.itemsize
         return int(self.facts["size"].sum(dtype=np.int64) + vectors)
+
+    def derived(self, compute: Callable[[np.ndarray], T]) -> T:
+        """What `compute` makes of the facts, kept until they change."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self.facts)
+        return cast(T, self._derived[compute])
+
+    def places_of(self, keys: NDArray[np.int64]) -> Places:
+        """Where the notes with these database keys are; keys that the snapshot lacks are left out."""
+        known = self.derived(_keys) if len(keys) else keys
+        if not len(known):
+            return np.zeros(0, np.int64)
+        places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+        return np.asarray(places[known[places] == keys], np.int64)
 
     def of_form(self, form: Form) -> NDArray[np.bool_]:
         return np.asarray(self.facts["form"] == _FORMS[form])
@@ -170,7 +190,7 @@ class Snapshot:
     def put(self, note: Note, stamp: Stamp) -> int:
         """Add or replace a note. New notes must come in the order of their keys."""
         position = self.position.get(note.id, len(self))
-        has_vector = (False, False)
+        has_vector, self._derived = (False, False), {}
         if position == len(self):
             self.reserve(1)
             self.position[note.id] = position
@@ -199,6 +219,7 @@ class Snapshot:
         self._vectors[position] = 0 if vector is None else vector
         self._facts["stored_vector"][position] = stored
         self._facts["usable_vector"][position] = vector is not None
+        self._derived = {}
 
     def fork(self) -> "Snapshot":
         """A copy to plan on. The vectors are shared until the copy writes one."""

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
@@ -16,6 +17,7 @@ from memtend.store.store import Store, Transaction
 
 _MAX_NOTES = 200_000
 _MAX_MEMORIES = 1_000
+_ROWS_PER_FETCH = 500
 _HEAD = select(memories.c.key, memories.c.seq, memories.c.epoch).where(
     memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory")
 )
@@ -77,7 +79,7 @@ class SnapshotCache:
         since = {"memory_key": snapshot.key, "since": snapshot.seq}
         if not snapshot.seq:
             snapshot.reserve(connection.execute(_COUNT, since).scalar_one())
-        for row in connection.execute(_CHANGED, since):
+        for row in chain.from_iterable(connection.execute(_CHANGED, since).partitions(_ROWS_PER_FETCH)):
             key, touched, edited, length, keys, embedder, data = row[len(NOTE_COLUMNS) :]
             position = snapshot.put(from_row(memory_id, row), Stamp(key, touched, edited, length, tuple(keys.split())))
             # Vectors of another embedder, or cut short, are never compared with ours.

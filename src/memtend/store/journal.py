@@ -75,7 +75,10 @@ class Journal:
     def __init__(self, connection: Connection, agent_id: str) -> None:
         self._connection = connection
         self._agent_id = agent_id
-        self._mine = changes.c.agent_id == agent_id
+
+    @property
+    def _mine(self) -> ColumnElement[bool]:
+        return changes.c.agent_id == self._agent_id
 
     def add(self, entries: Sequence[Change], outcomes: Mapping[str, State] | None = None) -> None:
         """Store new entries. `outcomes` is for imported ones, whose state has moved on since their run."""

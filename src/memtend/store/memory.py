@@ -1,6 +1,7 @@
 """Writes to one memory, inside one transaction."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -71,8 +72,9 @@ class MemoryWriter:
     def _load(self, condition: ColumnElement[bool]) -> dict[str, Note]:
         query = select(*NOTE_COLUMNS, notes.c.key).where(notes.c.memory_key == self.key, condition)
         found = {}
-        for row in sorted(self.connection.execute(query), key=lambda row: row.key):
-            found[row.id], self._keys[row.id] = from_row(self.memory_id, row), row.key
+        for row in sorted(self.connection.execute(query).all(), key=itemgetter(-1)):
+            note = from_row(self.memory_id, row)
+            found[note.id], self._keys[note.id] = note, row[-1]
         return found
 
     def add(self, new: Sequence[Note], indexer: Indexer | None = None) -> None:

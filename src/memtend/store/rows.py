@@ -17,6 +17,8 @@ _JSON_READERS: dict[str, Callable[[Any], Any]] = {
     "metadata": dict,
     "data": dict,
 }
+_TIME_PLACES = [_FIELDS.index(name) for name in _TIMES]
+_JSON_PLACES = [(_FIELDS.index(name), read) for name, read in _JSON_READERS.items()]
 NOTE_COLUMNS = [notes.c[name] for name in _FIELDS]
 
 
@@ -31,10 +33,10 @@ def to_row(note: Note) -> dict[str, Any]:
 
 def from_row(memory_id: str, row: Sequence[Any]) -> Note:
     """Read a row that starts with `NOTE_COLUMNS`."""
-    values = dict(zip(_FIELDS, row, strict=False))
-    for name in _TIMES:
-        if values[name] is not None:
-            values[name] = from_micros(values[name])
-    for name, read in _JSON_READERS.items():
-        values[name] = read(json.loads(values[name]) if values[name] else ())
-    return Note(memory_id=memory_id, **values)
+    values = list(row[: len(_FIELDS)])
+    for place in _TIME_PLACES:
+        if values[place] is not None:
+            values[place] = from_micros(values[place])
+    for place, read in _JSON_PLACES:
+        values[place] = read(json.loads(values[place]) if values[place] else ())
+    return Note(values[0], memory_id, *values[1:])

@@ -26,12 +26,18 @@ class Transaction:
 
     def __init__(self, db: Database, connection: Connection, agent_id: str, indexer: Indexer) -> None:
         self.connection = connection
-        self.journal = Journal(connection, agent_id)
-        self.runs = Runs(connection, agent_id)
         self.db = db
         self.agent_id = agent_id
         self._indexer = indexer
         self._writers: dict[str, MemoryWriter] = {}
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.connection, self.agent_id)
+
+    @property
+    def runs(self) -> Runs:
+        return Runs(self.connection, self.agent_id)
 
     def memory(self, memory_id: str) -> MemoryWriter:
         """The writer for a memory, which is created if it is new."""

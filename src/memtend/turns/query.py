@@ -6,7 +6,7 @@ from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
 from memtend.records.note import Hit
 from memtend.store.cache import SnapshotCache
-from memtend.turns.recall import Wanted, positions_of, ranked
+from memtend.turns.recall import Wanted, ranked
 from memtend.turns.scoring import score
 
 
@@ -14,7 +14,6 @@ def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | N
     with cache.open(memory_id) as (memory, transaction):
         if not memory.notes:
             return []
-        postings = [positions_of(memory, transaction.notes_with(memory.key, term)) for term in query_terms(query)]
-        return ranked(
-            memory, query, score(memory, vector, postings), wanted, partial(transaction.journal.rivals, memory_id)
-        )
+        postings = [memory.places_of(transaction.notes_with(memory.key, term)) for term in query_terms(query)]
+        scores = score(memory, None if vector is None else memory.vectors @ vector, postings)
+        return ranked(memory, query, scores, wanted, partial(transaction.journal.rivals, memory_id))

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any, Self, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memtend.errors import InputError
 from memtend.language.index import TURNING, read_topics
@@ -50,15 +49,6 @@ class Wanted:
                 key in note.metadata and note.metadata[key] == value for key, value in (self.metadata or {}).items()
             )
         )
-
-
-def positions_of(memory: Snapshot, keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Where the notes with these database keys are; keys that the snapshot lacks are left out."""
-    known = memory.facts["key"]
-    if not len(known):
-        return np.zeros(0, np.int64)
-    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    return np.asarray(places[known[places] == keys], np.int64)
 
 
 def ranked(memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:

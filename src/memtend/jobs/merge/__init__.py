@@ -31,6 +31,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
             yield from Superseding(group, settings, now).changes()
         # Last, because a note that waits is left alone.
         yield from folding.doubtful()
+    view.resume_with(group.note(note_id) for group in groups for note_id in group.unsettled)
 
 
 MERGE = Job("merge", plan)

@@ -35,6 +35,8 @@ class Group:
         first = view.memory.notes[places[0]]
         self.kind, self.category, self.policy = first.kind, first.category, view.policy(first)
         self.fresh = {note.id for note in view.memory.at(fresh)}
+        self.unsettled: set[str] = set()
+        """The notes that the words alone do not rule out, and so may be left over when a budget runs out."""
         self._sketches: dict[str, Sketch] = {}
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
@@ -50,7 +52,8 @@ class Group:
         return self.view.memory.position[note_id]
 
     def keys(self, note_id: str) -> tuple[str, ...]:
-        return self.view.memory.stamps[self.place(note_id)].keys
+        memory = self.view.memory
+        return memory.stamps[memory.position[note_id]].keys
 
     def sketch(self, note_id: str) -> Sketch:
         if note_id not in self._sketches:
@@ -68,12 +71,14 @@ class Group:
         """The live notes that have this key of a fresh note."""
         return self.live(self._holders.get(key, ()))
 
+    @cached_property
     def shared_keys(self) -> list[str]:
         return [key for key, ids in self._holders.items() if len(ids) > 1]
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
-        wanted = {key for note_id in self.fresh for key in _links(self.keys(note_id))} - {TURNING}
+        links = {note_id: _links(self.keys(note_id)) for note_id in self.fresh}
+        wanted = set().union(*links.values()) - {TURNING}
         # A paragraph knows its claims by the start of their wording, so a one-claim note is looked up by that.
         wholes = {key.removeprefix(claim_key("")) for key in wanted if key.startswith(claim_key(""))}
         width = len(next(iter(wholes), ""))
@@ -81,8 +86,9 @@ class Group:
         for place in self._places.tolist():
             keys = memory.stamps[place].keys
             if not wanted.isdisjoint(keys) or keys[0][:width] in wholes:
-                for key in filter(wanted.__contains__, _links(keys)):
-                    holders[key].append(memory.notes[place].id)
+                note_id = memory.notes[place].id
+                for key in filter(wanted.__contains__, links.get(note_id) or _links(keys)):
+                    holders[key].append(note_id)
         return holders
 
     def has_paragraph(self, *notes: Note) -> bool:
@@ -136,21 +142,17 @@ class Group:
         asking = places[np.isin(places, [self.place(note_id) for note_id in ids])]
         if not len(asking):
             return {}
-        corpus = memory.vectors[places]
-        cosines, rows = nearest(
-            corpus if len(asking) == len(places) else memory.vectors[asking], corpus, NEIGHBOURS + 1
-        )
-        query, column = np.nonzero((cosines >= _LEAST_COSINE) & (rows >= 0) & (places[rows] != asking[:, None]))
-        ends = np.sort([asking[query], places[rows[query, column]]], axis=0).tolist()
-        return {
-            (memory.notes[a].id, memory.notes[b].id): cosine
-            for a, b, cosine in zip(*ends, cosines[query, column].tolist(), strict=True)
-        }
+        cosines, found = nearest(memory.vectors, asking, places, NEIGHBOURS + 1)
+        query, column = np.nonzero((cosines >= _LEAST_COSINE) & (found != asking[:, None]))
+        ends = np.sort([asking[query], found[query, column]], axis=0)
+        _, once = np.unique(ends[0] * len(memory) + ends[1], return_index=True)
+        earlier, later = ([note.id for note in memory.at(side[once])] for side in ends)
+        return dict(zip(zip(earlier, later, strict=True), cosines[query, column][once].tolist(), strict=True))
 
     def same_topic(self) -> set[Pair]:
         """Each fresh note with the notes next to it in time that share a subject and property, or a claim."""
         pairs = set()
-        for notes in map(self.holders, self.shared_keys()):
+        for notes in map(self.holders, self.shared_keys):
             ids = [note.id for note in sorted(notes, key=lambda note: note.when)]
             for i, one in enumerate(ids):
                 later = ids[i + 1 : i + 1 + _TOPIC_REACH]
@@ -159,7 +161,7 @@ class Group:
 
     def sharing_a_claim(self) -> dict[Pair, float]:
         """Pairs with a paragraph, which its vector may not find."""
-        if not any(has_claim_keys(self.keys(i)) for key in self.shared_keys() for i in self._holders[key]):
+        if not any(has_claim_keys(self.keys(i)) for key in self.shared_keys for i in self._holders[key]):
             return {}
         pairs = sorted(pair for pair in self.same_topic() if any(has_claim_keys(self.keys(i)) for i in pair))
         return {pair: self.cosine(*map(self.note, pair)) for pair in pairs}

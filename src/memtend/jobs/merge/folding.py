@@ -31,9 +31,10 @@ class Folding:
 
     def repeats(self) -> Iterator[Change]:
         """Exact repeats, in any language."""
-        for key in self._group.shared_keys():
+        for key in self._group.shared_keys:
             notes = self._group.holders(key)
             if len(notes) > 1 and key == self._group.keys(notes[0].id)[0]:
+                self._group.unsettled.update(note.id for note in notes)
                 for occasion in self._by_occasion([note for note in notes if self._can_survive(note)]):
                     survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
                     for match in (Match(survivor, copy, Fit.SAME, certain=True) for copy in copies):
@@ -109,10 +110,12 @@ class Folding:
             # In a memory full of related notes, each gets the judge only for its nearest loose matches.
             if apart and max(self._tries[note_id] for note_id in pair) >= (2 if apart == 1 else 1):
                 self._put_off[pair] = pairs[pair]
+                self._group.unsettled.update(pair)
                 continue
             match = self._matcher.candidate(notes[0], notes[1], pairs[pair])
             if match and not self._view.refused(operations.MERGE, *notes) and self._open(match):
                 self._tries.update(pair if apart and self._view.models.judge else ())
+                self._group.unsettled.update(pair)
                 yield match
 
     def _merge(self, match: Match, reason: str) -> Change:

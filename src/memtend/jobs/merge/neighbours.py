@@ -1,33 +1,106 @@
-"""Nearest vectors, for many notes at once."""
+"""Nearest vectors, for many notes at once.
+
+A large search sorts the vectors into cells by k-means, and compares each query with the cells next to it. All the
+queries of one cell go into one matrix product, which is many times quicker than scanning for each in turn.
+"""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memtend.records.index import Vectors
+from memtend.records.snapshot import Places
 
-_EXACT_UP_TO = 150_000_000  # comparisons
-_PROBED_CELLS = 12
-
-
-def nearest(queries: Vectors, corpus: Vectors, k: int) -> tuple[Vectors, NDArray[np.int64]]:
-    """Cosines and rows of the `k` nearest for each query; the row is -1 where there are fewer."""
-    import faiss  # slow to load, and most commands never need it
-
-    if len(queries) * len(corpus) > _EXACT_UP_TO:
-        return approximately(queries, corpus, k)
-    cosines, rows = faiss.knn(queries, corpus, k, metric=faiss.METRIC_INNER_PRODUCT)
-    return cosines, rows
+_EXACT_UP_TO = 40_000_000  # comparisons
+_FEW_QUERIES = 2_000  # sorting into cells would take longer than comparing these with everything
+_COMPARED = 1_500  # about how many vectors the cells next to a query hold
+_LEAST_CELLS = 10
+_SAMPLE_PER_CELL, _ROUNDS = 24, 4
+_BLOCK = 1_024
 
 
-def approximately(queries: Vectors, corpus: Vectors, k: int) -> tuple[Vectors, NDArray[np.int64]]:
-    import faiss
+class Nearest(NamedTuple):
+    """A row for each query, in no order. The place is -1 where there are too few neighbours."""
 
-    width = corpus.shape[1]
-    index = faiss.IndexIVFFlat(faiss.IndexFlatIP(width), width, math.isqrt(len(corpus)), faiss.METRIC_INNER_PRODUCT)
-    index.cp.niter, index.cp.max_points_per_centroid, index.nprobe = 8, 64, _PROBED_CELLS
-    index.train(corpus)
-    index.add(corpus)
-    cosines, rows = index.search(queries, k)
-    return cosines, rows
+    cosines: Vectors
+    places: Places
+
+
+def nearest(vectors: Vectors, queries: Places, corpus: Places, k: int) -> Nearest:
+    """`queries` and `corpus` are rows of `vectors`."""
+    small = len(queries) <= _FEW_QUERIES or len(queries) * len(corpus) <= _EXACT_UP_TO
+    return (exactly if small else approximately)(vectors, queries, corpus, k)
+
+
+def exactly(vectors: Vectors, queries: Places, corpus: Places, k: int) -> Nearest:
+    found = _none_yet(len(queries), k)
+    _compare(found, vectors, queries, np.arange(len(queries)), corpus)
+    return found
+
+
+def approximately(vectors: Vectors, queries: Places, corpus: Places, k: int) -> Nearest:
+    centres = _centres(vectors, corpus, math.isqrt(4 * len(corpus)))
+    reach = min(len(centres), max(_LEAST_CELLS, _COMPARED * len(centres) // len(corpus)))
+    members = _by_cell(_closest(centres, vectors, corpus, 1), len(centres))
+    visitors = _by_cell(_closest(centres, vectors, queries, reach), len(centres))
+    found = _none_yet(len(queries), k)
+    for inside, asking in zip(members, visitors, strict=True):
+        _compare(found, vectors, queries, asking, corpus[inside])
+    return found
+
+
+def _none_yet(count: int, k: int) -> Nearest:
+    return Nearest(np.full((count, k), -np.inf, np.float32), np.full((count, k), -1, np.int64))
+
+
+def _blocks(places: Places) -> Iterator[Places]:
+    return (places[start : start + _BLOCK] for start in range(0, len(places), _BLOCK))
+
+
+def _compare(found: Nearest, vectors: Vectors, queries: Places, asking: Places, candidates: Places) -> None:
+    """Improve the rows `asking` of `found` with these candidates."""
+    k = found.places.shape[1]
+    for places in _blocks(candidates):
+        theirs = vectors[places].T
+        for block in _blocks(asking):
+            cosines = vectors[queries[block]] @ theirs
+            improves = cosines.max(axis=1) > found.cosines[block].min(axis=1)
+            rows = block[improves]
+            both = np.hstack([found.cosines[rows], cosines[improves]])
+            best = np.argpartition(both, -k, axis=1)[:, -k:]
+            kept = np.take_along_axis(found.places[rows], np.minimum(best, k - 1), axis=1)
+            found.places[rows] = np.where(best < k, kept, places[np.maximum(best - k, 0)])
+            found.cosines[rows] = np.take_along_axis(both, best, axis=1)
+
+
+def _centres(vectors: Vectors, corpus: Places, count: int) -> Vectors:
+    """Seeded, so that a dry run and the real one find the same neighbours."""
+    sample = np.random.default_rng(0).permutation(corpus)[: count * _SAMPLE_PER_CELL]
+    centres = vectors[sample[:count]]
+    for _ in range(_ROUNDS):
+        for cell, inside in enumerate(_by_cell(_closest(centres, vectors, sample, 1), len(centres))):
+            total = vectors[sample[inside]].sum(axis=0)
+            if length := np.linalg.norm(total):
+                centres[cell] = total / length
+    return np.asarray(centres, np.float32)
+
+
+def _closest(centres: Vectors, vectors: Vectors, places: Places, count: int) -> Places:
+    """The `count` nearest cells, in a row for each place."""
+    parts = []
+    for block in _blocks(places):
+        cosines = vectors[block] @ centres.T
+        cells = cosines.argmax(axis=1, keepdims=True)
+        if count > 1:
+            np.put_along_axis(cosines, cells, np.inf, axis=1)  # or among equal centres it could miss its own cell
+            cells = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
+        parts.append(cells)
+    return np.concatenate(parts)
+
+
+def _by_cell(closest: Places, cells: int) -> list[Places]:
+    """For each cell, the rows of `closest` that name it."""
+    rows = np.argsort(closest, axis=None, kind="stable") // closest.shape[1]
+    return np.split(rows, np.cumsum(np.bincount(closest.ravel(), minlength=cells))[:-1])

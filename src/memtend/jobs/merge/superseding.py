@@ -107,9 +107,12 @@ class Superseding:
         return None if self._view.flagged(conflict.winner) else conflict
 
     def _update(self, older: Note, newer: Note) -> Update | None:
-        if self._group.has_paragraph(older, newer):
-            return outdated(self._group, older, newer)
-        update = find_update(self._group.statement(older), self._group.statement(newer))
+        group = self._group
+        if group.has_paragraph(older, newer):
+            group.unsettled.update((older.id, newer.id))
+            return outdated(group, older, newer)
+        if update := find_update(group.statement(older), group.statement(newer)):
+            group.unsettled.update((older.id, newer.id))
         return update.unjudged() if update and not self._view.models.judge else update
 
     def _under_the_source_rule(self, older: Note, newer: Note, update: Update, doubt: str | None) -> _Conflict:

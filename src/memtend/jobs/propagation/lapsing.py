@@ -17,25 +17,36 @@ from memtend.records.note import Note
 def lapses(view: View, now: datetime) -> Iterator[Change]:
     flags = open_flags(view)
     skills = {skill.id: skill for skill in view.pool.records("skill")} if flags else {}
+    fresh = {row.id for form in ("note", "value") for row in view.fresh(form)} if flags else set()
     for flag in flags:
-        if why := _lapsed(view, flag, view.memory.get(flag.about) or skills.get(flag.about or "")):
+        if why := _lapsed(view, flag, view.memory.get(flag.about) or skills.get(flag.about or ""), fresh):
             yield closing(flag, "lapsed", why, now)
     if not view.urgent:
         yield from _supported_by_a_copy(view, now)
         yield from _of_purged_notes(view, now)
 
 
-def _lapsed(view: View, flag: Note, note: Note | None) -> str | None:
+def _lapsed(view: View, flag: Note, note: Note | None, fresh: set[str]) -> str | None:
     if note is None or note.status != "live":
         return f"what it is about is {note.status if note else 'gone'}"
     if flag.data.get("reason") == UNANCHORED:
         return "the note has a date now" if note.dated else None
-    if flag.data.get("reason") != STALE or (view.urgent and view.fresh("note") + view.fresh("value")):
+    if flag.data.get("reason") != STALE or (view.urgent and fresh):
+        return None
+    if not view.urgent and _as_when_raised(view, flag, note, fresh):
         return None
     replacements = Replacement.all_of(view, filter(None, map(view.memory.get, flag.derived_from[:1])))
     if not replacements:
         return "the old value holds again"
     return None if any(leftovers.mentions(note.text, r.value) for r in replacements) else "its text was fixed"
+
+
+def _as_when_raised(view: View, flag: Note, note: Note, fresh: set[str]) -> bool:
+    """Then the texts need not be read again."""
+    old, *new = map(view.memory.get, flag.derived_from or [""])
+    if old is None or old.status != "superseded" or note.form == "skill":
+        return False
+    return new == [view.memory.successor(old, {})] and fresh.isdisjoint((note.id, *flag.derived_from))
 
 
 def _supported_by_a_copy(view: View, now: datetime) -> Iterator[Change]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain, islice
 from typing import Self
 
 from memtend.jobs.flagging import FLAG_NOTE, raising
@@ -35,6 +36,11 @@ class Replacement:
     def detail(self) -> str:
         return f"it still says {self.value.written_in(self.old.text)!r}; now: {self.new.text[:200]}"
 
+    @property
+    def spellings(self) -> list[str]:
+        written = self.value.written_in(self.old.text)
+        return list(dict.fromkeys([written, written.replace(",", "")]))
+
     def concerns(self, note: Note) -> bool:
         """An episode or a tool's output records its own time, and so does a note dated after the change."""
         of_its_time = note.kind == "episodic" or note.category in (TOOL_OUTPUT, CONVERSATION_SUMMARY)
@@ -53,20 +59,32 @@ def flag_leftovers(
 ) -> Iterator[Change]:
     """Searches `notes`, and with `whole_memory` also every live note that the keyword index points to."""
     texts = [(note, leftovers.searchable(note.text)) for note in notes] if replacements else []
+    if whole_memory:
+        view.look_up(text for r in replacements for text in (*r.spellings, *r.value.owner_words))
     for replacement in replacements:
-        probe, phrase = replacement.value.probe, replacement.value.written_in(replacement.old.text)
-        candidates = {note.id: note for note, text in texts if probe in text}
-        for spelling in dict.fromkeys([phrase, phrase.replace(",", "")]) if whole_memory else ():
-            candidates |= {note.id: note for note in view.holding(spelling)}
-        found = list(filter(replacement.concerns, candidates.values()))
-        widespread = len(found) > settings.common_value_notes
-        # Reading a note takes far longer than looking for a word in it.
-        needed = replacement.value.owner if widespread else ()
-        for note in (note for note in found if not needed or any(stem[:4] in note.text.lower() for stem in needed)):
-            if leftovers.mentions(note.text, replacement.value, widespread=widespread):
+        value, probe = replacement.value, replacement.value.probe
+        given = [note for note, text in texts if probe in text]
+        spellings = replacement.spellings if whole_memory else []
+        found = _concerned(view, replacement, given, spellings)
+        suspects = list(islice(found, settings.common_value_notes + 1))
+        widespread = len(suspects) > settings.common_value_notes
+        if widespread and value.owner:  # only a note that names the owner counts, and few do
+            owned = [note for note in given if any(stem[:4] in note.text.lower() for stem in value.owner)]
+            phrases = [f"{spelling} {word}" for spelling in spellings for word in sorted(value.owner_words)]
+            suspects, found = [], _concerned(view, replacement, owned, phrases)
+        for note in (*suspects, *found):
+            if leftovers.mentions(note.text, value, widespread=widespread):
                 operation = FLAG_SKILL if note.form == "skill" else FLAG_NOTE
                 causes = (replacement.old.id, replacement.new.id)
                 yield from raising(view, note, STALE, replacement.detail, now, operation=operation, causes=causes)
+
+
+def _concerned(view: View, replacement: Replacement, given: list[Note], phrases: list[str]) -> Iterator[Note]:
+    seen = set()
+    for note in chain(given, chain.from_iterable(map(view.holding, phrases))):
+        if note.id not in seen and replacement.concerns(note):
+            seen.add(note.id)
+            yield note
 
 
 def _old_values(view: View, old: Note, new: Note) -> list[OldValue]:
