@@ -19,14 +19,14 @@ from memtend.store.database import chunks
 
 def remember(context: Context, entry: Entry) -> Note:
     note = entry.to_note(id=new_id("note"), memory_id=check_memory(entry.memory_id), now=context.now())
-    vectors = context.embed([note.text])
+    vectors, indexed = context.embed([note.text]), context.store.indexer(note.text)
     with context.store.write(note.memory_id) as transaction:
         memory = transaction.memory(note.memory_id)
         if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
             if existing.text != note.text:
                 raise InputError(f"the id {entry.id!r} belongs to a note with another text; correct that note instead")
             return existing
-        memory.add([note])
+        memory.add([note], lambda text: indexed)
         context.put_vectors(memory, [note], vectors)
     return note
 

@@ -89,4 +89,4 @@ def embed(embedder: Embedder, texts: Sequence[str], progress: Progress = no_prog
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12), np.float32)
+    return np.asarray(vectors / np.sqrt(np.maximum(np.vecdot(vectors, vectors), 1e-24))[:, None], np.float32)

@@ -101,7 +101,8 @@ def _bag(parts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _fact(clause: Clause) -> Fact:
-    clause = replace(clause, subject=[USER if word.text == "we" else word for word in clause.subject])
+    if any(word.text == "we" for word in clause.subject):
+        clause = replace(clause, subject=[USER if word.text == "we" else word for word in clause.subject])
     if not clause.verb or not any(word.is_content for word in clause.subject):
         return Fact(replace(clause, verb=""))
     turned = role_first(clause)
@@ -116,7 +117,8 @@ def _read(clause: Clause) -> Fact:
     recounted = any(map(is_year, clause.rest)) or "ago" in texts
     if not clause.markers.negated:
         clause = as_outcome(clause)
-    return replace(_as_attribute(_split(clause)), recounted=recounted and clause.verb != ANY)
+    fact = _as_attribute(_split(clause))
+    return replace(fact, recounted=True) if recounted and clause.verb != ANY else fact
 
 
 def _split(clause: Clause) -> Fact:

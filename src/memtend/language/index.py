@@ -23,7 +23,7 @@ _ADDING_UP = stems("like dislike know speak visit collect")
 def index(text: str) -> Indexed:
     told = claims(text)
     keys = {key for claim in told for key in claim_topics(claim)}
-    sketch = Sketch(*(reduce(or_, part) for part in zip(*map(_sketch, told), strict=True)))
+    sketch = [reduce(or_, part) for part in zip(*map(_sketch, told), strict=True)]
     parts = {claim_key(claim.wording) for claim in told} if len(told) > 1 else ()
     return Indexed(
         terms(text), (wording(text), ".".join(f"{part:x}" for part in sketch), *sorted(keys), *sorted(parts))

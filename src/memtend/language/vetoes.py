@@ -47,7 +47,10 @@ class Sketch(NamedTuple):
     @classmethod
     def of(cls, reading: Reading, subject: Iterable[Word] = ()) -> "Sketch":
         def bits(words: Iterable[Word]) -> int:
-            return sum({1 << crc32(word.stem.encode()) % 192 for word in words})
+            found = 0
+            for word in words:
+                found |= 1 << crc32(word.stem.encode()) % 192
+            return found
 
         figures = (w for w in reading.anchors if w.kind is Kind.CODE or (w.kind is Kind.NUMBER and len(w.stem) > 2))
         names = (word for word in reading.anchors if word.kind is Kind.NAME and word is not reading.opening)

@@ -52,13 +52,13 @@ class SnapshotCache:
         slot = self._slot(memory_id)
         with slot.lock, self._store.read() as transaction:
             connection = transaction.connection
-            head = connection.execute(_HEAD, {"agent": self._store.agent_id, "memory": memory_id}).first()
-            if head is not None:
-                if (head.key, head.epoch) != (slot.snapshot.key, slot.snapshot.epoch):
-                    slot.snapshot = Snapshot(self._dimensions, key=head.key, epoch=head.epoch)
-                if head.seq != slot.snapshot.seq:
+            name = {"agent": self._store.agent_id, "memory": memory_id}
+            for key, seq, epoch in self._store.db.dialect.run(connection, _HEAD, [name]):
+                if (key, epoch) != (slot.snapshot.key, slot.snapshot.epoch):
+                    slot.snapshot = Snapshot(self._dimensions, key=key, epoch=epoch)
+                if seq != slot.snapshot.seq:
                     self._catch_up(connection, memory_id, slot.snapshot)
-                    slot.snapshot.seq = head.seq
+                    slot.snapshot.seq = seq
             yield slot.snapshot, transaction
 
     def forget(self, memory_id: str) -> None:

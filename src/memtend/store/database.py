@@ -104,7 +104,7 @@ class Database:
             return
         if target not in self._upserts:  # building it takes longer than running it
             self._upserts[target] = self._upsert_into(target)
-        connection.execute(self._upserts[target], rows)
+        self.dialect.run(connection, self._upserts[target], rows)
 
     def _upsert_into(self, target: Table) -> Any:
         statement = self.dialect.insert(target)

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import ClauseElement, Connection, Engine, Table
 
 WAIT_SECONDS = 60
 """How long a writer waits for another before it gives up."""
@@ -42,6 +42,9 @@ class Dialect(Protocol):
 
     def insert(self, table: Table) -> Any:
         """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`."""
+
+    def run(self, connection: Connection, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> Sequence[Any]:
+        """For the frequent statements: those that are built once, with every value a parameter that `rows` gives."""
 
     def index_terms(self, connection: Connection, memory_key: int, terms: Mapping[int, Sequence[str]]) -> None:
         """Add the search terms of notes, by note key."""

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, true, update
+from sqlalchemy import ClauseElement, ColumnElement, Connection, bindparam, delete, insert, select, true, update
 
 from memtend.records.index import UNINDEXED, Indexed, Indexer, Vectors
 from memtend.records.note import RECALLED, Note
@@ -14,7 +14,7 @@ from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
 from memtend.store.schema import markers, marks, memories, notes, refusals, replies, vectors, verdicts
 
 _THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
-_LOCK = select(memories).where(*_THIS_MEMORY).with_for_update()
+_LOCK = select(memories.c.key, memories.c.epoch, memories.c.seq).where(*_THIS_MEMORY).with_for_update()
 _ADVANCE = update(memories).where(*_THIS_MEMORY)
 _INSERT = insert(notes).returning(notes.c.id, notes.c.key)
 _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
@@ -33,15 +33,15 @@ class MemoryWriter:
         self._db = db
         self._indexer = indexer
         self._name = {"agent": agent_id, "memory": memory_id}
-        row = connection.execute(_LOCK, self._name).first()
-        if row is None:
+        if not (found := self._run(_LOCK, [self._name])):
             first = {"seq": 0, "touched": 0, "epoch": 0, "scrub_due": False}
             create = db.dialect.insert(memories).on_conflict_do_nothing()
             connection.execute(create, first | {"agent_id": agent_id, "memory_id": memory_id})
-            row = connection.execute(_LOCK, self._name).one()
-        self.key: int = row.key
-        self.epoch: int = row.epoch
-        self._seq: int = row.seq + 1
+            found = self._run(_LOCK, [self._name])
+        key, epoch, seq = found[0]
+        self.key: int = key
+        self.epoch: int = epoch
+        self._seq: int = seq + 1
         self._progress: dict[str, Any] = {}
         self._keys: dict[str, int] = {}
 
@@ -52,7 +52,7 @@ class MemoryWriter:
 
     def finish(self) -> None:
         if self._progress:
-            self.connection.execute(_ADVANCE, self._name | self._progress)
+            self._run(_ADVANCE, [self._name | self._progress])
 
     def load(self, ids: Iterable[str] | None = None) -> dict[str, Note]:
         """The notes with these ids that exist, or all of them in the order of recording."""
@@ -78,7 +78,7 @@ class MemoryWriter:
         return found
 
     def add(self, new: Sequence[Note], indexer: Indexer | None = None) -> None:
-        """A large import brings an `indexer` that did its work before the lock was taken."""
+        """A caller may bring an `indexer` that did its work before the lock was taken."""
         for part in chunks(new):
             indexed = {note.id: index_record(indexer or self._indexer, note) for note in part}
             stamps = self._stamps("touched", "edited")
@@ -89,17 +89,17 @@ class MemoryWriter:
                 | {"length": len(indexed[note.id].terms), "match_keys": " ".join(indexed[note.id].keys)}
                 for note in part
             ]
-            self._keys |= {row.id: row.key for row in self.connection.execute(_INSERT, rows)}
+            self._keys |= dict(self._run(_INSERT, rows))
             terms = {self._keys[note_id]: entry.terms for note_id, entry in indexed.items()}
             self._db.dialect.index_terms(self.connection, self.key, terms)
 
     def save(self, changed: Sequence[Note]) -> None:
         """Write back notes that `load` gave. Follow a new text with `reindex`."""
-        self._update([to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
+        self._run(_UPDATE, [to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
 
     def reindex(self, note: Note) -> None:
         key, indexed = self._keys[note.id], index_record(self._indexer, note)
-        self._update([{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
+        self._run(_UPDATE, [{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
         self._db.dialect.drop_terms(self.connection, [key])
         self._db.dialect.index_terms(self.connection, self.key, {key: indexed.terms})
         self.drop_vectors([note.id])
@@ -107,7 +107,7 @@ class MemoryWriter:
     def touch(self, ids: Iterable[str], *, edited: bool = False) -> None:
         """Ask the next cycle to look at these loaded notes again. An edit also lifts refusals."""
         columns = ("touched", "edited") if edited else ("touched",)
-        self._update([self._stamps(*columns) | {"note_key": self._keys[i]} for i in ids if i in self._keys])
+        self._run(_UPDATE, [self._stamps(*columns) | {"note_key": self._keys[i]} for i in ids if i in self._keys])
 
     def put_vectors(self, embedder: str, by_id: Mapping[str, Vectors]) -> None:
         rows = [
@@ -120,7 +120,7 @@ class MemoryWriter:
         keys = [self._keys[note_id] for note_id in ids]
         for part in chunks(keys):
             self.connection.execute(delete(vectors).where(vectors.c.note_key.in_(part)))
-        self._update([self._stamps() | {"note_key": key} for key in keys])
+        self._run(_UPDATE, [self._stamps() | {"note_key": key} for key in keys])
 
     def refuse(self, pairs: Iterable[tuple[str, str]]) -> None:
         """Record that a person does not want an operation done to a note: (note id, operation)."""
@@ -177,6 +177,5 @@ class MemoryWriter:
             self._progress["touched"] = self._seq
         return dict.fromkeys(("seq", *columns), self._seq)
 
-    def _update(self, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            self.connection.execute(_UPDATE, rows)
+    def _run(self, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> Sequence[Any]:
+        return self._db.dialect.run(self.connection, statement, rows) if rows else ()

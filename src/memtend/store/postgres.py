@@ -163,6 +163,10 @@ class PostgreSQL:
     def insert(self, table: Table) -> Any:
         return insert(table)
 
+    def run(self, connection: Connection, statement: Any, rows: Sequence[Mapping[str, Any]]) -> Sequence[Any]:
+        result = connection.execute(statement, rows)
+        return result.all() if result.returns_rows else ()
+
     def index_terms(self, connection: Connection, memory_key: int, terms: Mapping[int, Sequence[str]]) -> None:
         tokens = [" ".join(_token(memory_key, term) for term in set(words)) for words in terms.values()]
         connection.exec_driver_sql(

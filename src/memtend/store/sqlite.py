@@ -3,15 +3,17 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import URL, Connection, Table, create_engine, event
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import URL, ClauseElement, Connection, Table, create_engine, event
+from sqlalchemy.dialects.sqlite import dialect, insert
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from memtend.errors import StoreError
 from memtend.store.dialect import WAIT_SECONDS
@@ -25,11 +27,29 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _driver(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+
+
+def _directly(connection: Connection, sql: str, rows: Iterable[Sequence[object]]) -> list[Any]:
+    """On a local file, SQLAlchemy's way to the driver takes several times as long as a small statement itself."""
+    cursor = _driver(connection).cursor()
+    try:
+        return [found for row in rows for found in cursor.execute(sql, row)]
+    except sqlite3.Error as error:
+        raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+
+
+@lru_cache(maxsize=256)
+def _compiled(statement: ClauseElement, names: tuple[str, ...]) -> tuple[str, list[str]]:
+    compiled = statement.compile(dialect=dialect(), column_keys=names)
+    return compiled.string, cast(SQLCompiler, compiled).positiontup or []
+
+
 def _when_free(connection: Connection, statement: str) -> None:
     """Poll for the lock. SQLite's own wait sleeps 100 ms at a time, and misses the gaps between a cycle's commits."""
     deadline = time.monotonic() + WAIT_SECONDS
-    driver = connection.connection.dbapi_connection
-    assert driver is not None
+    driver = _driver(connection)
     driver.execute("PRAGMA busy_timeout = 0")
     try:
         while True:
@@ -108,18 +128,21 @@ class SQLite:
     def insert(self, table: Table) -> Any:
         return insert(table)
 
+    def run(self, connection: Connection, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> Sequence[Any]:
+        sql, order = _compiled(statement, tuple(rows[0]))
+        return _directly(connection, sql, ([row[name] for name in order] for row in rows))
+
     def index_terms(self, connection: Connection, memory_key: int, terms: Mapping[int, Sequence[str]]) -> None:
         rows = [(key, " ".join(_token(memory_key, term) for term in words)) for key, words in terms.items()]
-        connection.exec_driver_sql("INSERT INTO note_terms (rowid, terms) VALUES (?, ?)", rows)
+        _directly(connection, "INSERT INTO note_terms (rowid, terms) VALUES (?, ?)", rows)
 
     def drop_terms(self, connection: Connection, note_keys: Sequence[int]) -> None:
         connection.exec_driver_sql("DELETE FROM note_terms WHERE rowid = ?", [(key,) for key in note_keys])
 
     def notes_with(self, connection: Connection, memory_key: int, term: str) -> NDArray[np.int64]:
         phrase = _token(memory_key, term).replace('"', '""')
-        found = connection.exec_driver_sql(
-            "SELECT group_concat(rowid) FROM note_terms WHERE note_terms MATCH ?", (f'"{phrase}"',)
-        ).scalar()
+        query = "SELECT group_concat(rowid) FROM note_terms WHERE note_terms MATCH ?"
+        [(found,)] = _directly(connection, query, [(f'"{phrase}"',)])
         return np.fromstring(found or "", dtype=np.int64, sep=",")
 
     def scrub(self) -> None:

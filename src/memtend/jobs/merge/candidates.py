@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from memtend.language.paragraph import Paragraph
 from memtend.language.reading import Reading
 from memtend.language.sentences import sentences
 from memtend.language.updates import Statement
-from memtend.language.vetoes import Sketch
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.records.snapshot import Places
@@ -37,7 +36,8 @@ class Group:
         self.fresh = {note.id for note in view.memory.at(fresh)}
         self.unsettled: set[str] = set()
         """The notes that the words alone do not rule out, and so may be left over when a budget runs out."""
-        self._sketches: dict[str, Sketch] = {}
+        memory = view.memory  # not `self`, or the group would only be freed by the garbage collector
+        self.sketch = cache(lambda note_id: read_sketch(memory.stamps[memory.position[note_id]].keys))
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
         self._several: dict[str, bool] = {}
@@ -54,11 +54,6 @@ class Group:
     def keys(self, note_id: str) -> tuple[str, ...]:
         memory = self.view.memory
         return memory.stamps[memory.position[note_id]].keys
-
-    def sketch(self, note_id: str) -> Sketch:
-        if note_id not in self._sketches:
-            self._sketches[note_id] = read_sketch(self.keys(note_id))
-        return self._sketches[note_id]
 
     def could_be_duplicates(self, pair: Pair) -> bool:
         one, other = map(self.sketch, pair)

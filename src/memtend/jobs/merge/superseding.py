@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import chain
 
 from memtend.jobs.merge.candidates import Group, Pair
 from memtend.jobs.merge.outdating import clashes, outdated, rest_of
@@ -58,16 +59,14 @@ class Superseding:
     def _pairs(self) -> list[Pair]:
         group = self._group
         pairs = group.same_topic()
+        keys = {note_id: group.keys(note_id) for note_id in set(chain.from_iterable(group.similar))}
+        on_any_topic = {note_id for note_id, own in keys.items() if has_claim_keys(own) or TURNING in own}
         for (one, other), cosine in group.similar.items():
-            mine, theirs = group.keys(one), group.keys(other)
-            reworded = cosine >= _REWORDED_COSINE and group.sketch(one).worded_differently(group.sketch(other))
             if (
-                reworded
-                or has_claim_keys(mine)
-                or has_claim_keys(theirs)
-                or TURNING in mine
-                or TURNING in theirs
-                or not set(mine).isdisjoint(theirs)
+                one in on_any_topic
+                or other in on_any_topic
+                or not set(keys[one]).isdisjoint(keys[other])
+                or (cosine >= _REWORDED_COSINE and group.sketch(one).worded_differently(group.sketch(other)))
             ):
                 pairs.add((one, other))
         return sorted(pairs, key=lambda pair: (group.place(pair[0]), group.place(pair[1])))
