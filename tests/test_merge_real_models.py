@@ -158,6 +158,14 @@ def test_doubtful_pairs_are_never_decided_automatically(cleaned, pair):
     assert live(cleaned, name(pair)) == list(pair)
 
 
+@pytest.mark.parametrize("weaker", ["User no longer likes James Joyce.", "User doesn't like James Joyce anymore."])
+def test_a_dislike_is_not_lost_in_a_liking_that_ended(real, weaker):
+    real.remember(weaker, at="2026-01-05")
+    real.remember("User dislikes James Joyce.", at="2026-04-09")
+    real.refine()
+    assert "User dislikes James Joyce." in live(real)
+
+
 def test_the_old_value_is_still_the_answer_for_its_time(cleaned):
     memory = name(UPDATES[2])
     assert [hit.text for hit in cleaned.recall("Where does Teo live?", memory)] == ["Teo now lives in Turku."]

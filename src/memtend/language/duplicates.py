@@ -19,6 +19,7 @@ _ABOUT_ALL = stems("like dislike prefer want avoid allergic afraid fan intereste
 _ASIDES = grammar.words("and but because since which especially so , ; . ( - —")
 _TURNS = grammar.words("not never longer anymore now only except if unless until used was were")
 _FILLER = (grammar.ARTICLES - {"some"}) | {".", "!"}
+_DISLIKING = stems("dislike")
 _HAVING = stems("have own")
 
 
@@ -62,7 +63,7 @@ def fit(survivor: Reading, copy: Reading) -> Fit:
     ):
         return Fit.CONTAINED  # the copy's sentence, followed by a clause of its own
     denial = differs_in_negation(survivor, copy)
-    if denial and not denies_in_other_words(survivor, copy):
+    if (denial and not denies_in_other_words(survivor, copy)) or _only_stopped_liking(survivor, copy):
         return Fit.NONE
     roles = Roles(survivor.words, copy.words)
     if roles.swapped():
@@ -125,6 +126,12 @@ def same_fact(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
 def _bare(reading: Reading) -> list[tuple[str, str]]:
     words = (word for word in reading.words if word.text not in _FILLER)
     return [(w.text, "") if w.kind in (Kind.WORD, Kind.NAME) else (w.stem.replace("=", ":"), w.unit) for w in words]
+
+
+def _only_stopped_liking(survivor: Reading, copy: Reading) -> bool:
+    """To no longer like something is less than to dislike it."""
+    dislikes = not _DISLIKING.isdisjoint(copy.stems - survivor.stems)
+    return dislikes and not survivor.texts.isdisjoint(("longer", "anymore", "used", "stopped"))
 
 
 def _hedged(reading: Reading) -> bool:

@@ -39,7 +39,7 @@ _LIKES = (
     r"|(?:have )?(?:got|gotten|started getting) (?:really )?into(?! (?:an?|the|trouble|bed)\b)|can not get enough of"
     r"|(?:have )?started (?:\w+ly )?(?:liking|enjoying|loving|appreciating)|(?:have )?(?:fallen|fell) in love with"
     rf"|(?:have |(?:have )?(?:developed|discovered|gained|found) ){_FONDNESS}|"
-    r"(?:have )?(?:warmed|taken a liking) (?:up )?to"
+    r"(?:have )?(?:warmed|taken a liking) (?:up )?to|(?:have come|came) a?round to(?! (?:the|your|his|her|see)\b)"
 )
 _STANCES = [
     (stance, re.compile(rf"I (?:{pattern}) (?P<thing>.+)", re.I))
@@ -101,7 +101,10 @@ _THING_FIRST = [
         ),
     )
 ]
-_PRAISE = "fascinating|captivating|wonderful|amazing|delightful|beautiful|relaxing|enjoyable|brilliant|appealing"
+_PRAISE = (
+    "fascinating|captivating|wonderful|amazing|delightful|beautiful|relaxing|enjoyable|brilliant|appealing|engaging"
+    "|compelling|gripping|inspiring|insightful|rewarding|exciting|soothing|lovely|delicious|tasty"
+)
 _BLAME = "boring|tedious|dull|annoying|repetitive|predictable|overrated|grating|unbearable|disgusting|too \\w+"
 _FINDS = re.compile(
     r"I (?P<verb>find|have found|used to find) (?P<thing>.+?) (?:to be )?(?:"
@@ -111,6 +114,7 @@ _FINDS = re.compile(
 REFERS_BACK = re.compile(
     r"it(?: there)?|them|everything about it|(?P<person>him|her|(?:his"
     r"|her) [\w -]+)|that (?:book|film|movie|song|album|place|show)"
+    r"|their (?:music|sound|songs|albums|work|books|films|movies|style|food)"
 )
 _LONGEST_SUBJECT = 6
 
