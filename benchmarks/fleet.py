@@ -91,6 +91,16 @@ def names(arguments):
     return [arguments.only] if arguments.only else ["SQLite", "PostgreSQL"]
 
 
+def on_each_database(options, measure):
+    """Parses the arguments, and returns them with the figures of `measure(place, arguments)` for each database."""
+    options.add_argument("--url", help="use a new schema on this PostgreSQL server, instead of starting one")
+    arguments, columns = options.parse_args(), {}
+    for name in names(arguments):
+        with place(name, arguments.url) as where:
+            columns[name] = measure(where, arguments)
+    return arguments, columns
+
+
 def print_columns(title, columns):
     """`columns` holds, for each database, its figures by name."""
     print(f"\n| {title} | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")

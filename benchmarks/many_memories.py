@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import islice
 
 from common import NOW, UNLIMITED
-from fleet import import_rows, names, open_agent, parser, place, print_columns
+from fleet import import_rows, on_each_database, open_agent, parser, print_columns
 from speed import texts
 
 
@@ -64,11 +64,7 @@ def main():
     options = parser(__doc__)
     options.add_argument("--memories", type=int, default=10_000)
     options.add_argument("--notes", type=int, default=5, help="in each memory")
-    options.add_argument("--url", help="use a new schema on this PostgreSQL server, instead of starting one")
-    arguments, columns = options.parse_args(), {}
-    for name in names(arguments):
-        with place(name, arguments.url) as where:
-            columns[name] = measure(where, arguments.memories, arguments.notes)
+    arguments, columns = on_each_database(options, lambda where, given: measure(where, given.memories, given.notes))
     print_columns(f"{arguments.memories:,} memories of {arguments.notes} notes", columns)
 
 

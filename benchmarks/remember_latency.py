@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 import numpy as np
-from fleet import import_rows, names, open_agent, parser, place, print_columns
+from fleet import import_rows, on_each_database, open_agent, parser, print_columns
 from speed import texts
 
 from memtend import StoreError
@@ -51,11 +51,7 @@ def main():
     options = parser(__doc__)
     options.add_argument("--notes", type=int, default=100_000)
     options.add_argument("--same-process", action="store_true", help="run the cycle on a thread, as counters do")
-    options.add_argument("--url", help="use a new schema on this PostgreSQL server, instead of starting one")
-    arguments, columns = options.parse_args(), {}
-    for name in names(arguments):
-        with place(name, arguments.url) as where:
-            columns[name] = measure(where, arguments.notes, arguments.same_process)
+    arguments, columns = on_each_database(options, lambda where, given: measure(where, given.notes, given.same_process))
     print_columns(f"remember during a cycle on {arguments.notes:,} notes", columns)
 
 

@@ -16,6 +16,7 @@ DUPLICATES = [
     ("User dislikes cilantro", "The user does not like cilantro."),
     ("request_timeout=30s", "request_timeout: 30 seconds"),
     ("Yusuf works at Siemens.", "Yusuf is employed by Siemens as a test engineer."),
+    ("The billing service now listens on port 3409.", "The billing service listens on port 3409."),
 ]
 UPDATES = [
     ("User is allergic to peanuts.", "User is not allergic to peanuts."),

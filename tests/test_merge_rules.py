@@ -201,3 +201,19 @@ def test_a_waiting_merge_holds_up_neither_a_repeat_nor_an_update(agent, judge):
     agent.refine()
     assert "Mia lives in Paris." not in live(agent)
     assert doubtful not in waiting(agent)
+
+
+def test_a_doubtful_duplicate_that_is_repeated_waits_once(agent, judge):
+    said = ["Mia lives in Paris.", "Mia lives in lovely Paris."]
+    judge.agree(*said, confidence=0.6)
+    for text in said:
+        agent.remember(text, at="2026-01-01")
+    agent.refine()
+    copy = agent.note(waiting(agent)[0].targets[0]).text
+    for month in (2, 3, 4):
+        agent.remember(copy, at=f"2026-0{month}-01")
+        agent.refine()
+    assert (sorted(live(agent)), len(waiting(agent))) == (said, 1)
+    assert agent.refine().changed == 0
+    agent.approve(agent.pending()[0].plan_id, "ana")
+    assert [note.mentions for note in agent.notes(status="live")] == [5]

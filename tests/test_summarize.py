@@ -44,6 +44,16 @@ def test_more_of_the_same_joins_the_summary(agent):
     assert [summary.derived_from for summary in summaries(agent)] == [tuple(ids)]
 
 
+def test_a_summary_cites_its_first_episodes_and_the_latest_but_not_a_whole_habit(agent):
+    first = happen(agent, TOO_LONG[:5], days_ago=80)
+    for days_ago in (60, 40, 20):
+        agent.refine()
+        latest = happen(agent, TOO_LONG[4:], days_ago=days_ago)[-5:]
+    agent.refine()
+    assert [summary.derived_from for summary in summaries(agent)] == [(*first, *latest)]
+    assert agent.refine().changed == 0
+
+
 def test_it_needs_five_episodes_that_count(agent):
     happen(agent, TOO_LONG[:4])
     happen(agent, TOO_LONG[4:5], importance=0.2), happen(agent, TOO_LONG[5:6], category="tool_output")

@@ -83,6 +83,12 @@ class NoteMethods(Base):
     ) -> Erasure:
         """Remove a note, a conversation with its notes, or with `memory_id` alone a whole memory. This is final."""
         self.flush()
+        return self._erase(memory_id, conversation_id, note_id, by)
+
+    def _erase(
+        self, memory_id: str | None, conversation_id: str | None, note_id: str | None, by: str | None
+    ) -> Erasure:
+        """Extended by the parts that derive the agent's own records from conversations."""
         return erase.erase(self._context, memory_id, conversation_id, note_id, by)
 
     def notes(self, memory_id: str | None = None, status: Status | None = None) -> list[Note]:

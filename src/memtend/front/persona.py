@@ -62,16 +62,10 @@ class PersonaMethods(ConversationMethods):
             found.setdefault(memory_id, []).append(Source(conversation_id, place, said[0].text if said else None))
         return found
 
-    def erase(
-        self,
-        memory_id: str | None = None,
-        *,
-        conversation_id: str | None = None,
-        note_id: str | None = None,
-        by: str | None = None,
+    def _erase(
+        self, memory_id: str | None, conversation_id: str | None, note_id: str | None, by: str | None
     ) -> Erasure:
-        """Remove a note, a conversation with its notes, or with `memory_id` alone a whole memory. This is final."""
-        erasure = super().erase(memory_id, conversation_id=conversation_id, note_id=note_id, by=by)
+        erasure = super()._erase(memory_id, conversation_id, note_id, by)
         if erasure.conversations and self.learned_goal():
             act(self._context, AGENT_MEMORY, withdrawal(self._referenced()), by=by)
         return erasure

@@ -94,21 +94,15 @@ class ToolMethods(ToolboxMethods):
         chosen = [skill for skill in self.skills(status) if status or skill.status != "deprecated"]
         return write_skills(chosen, Path(os.path.expanduser(folder)))  # noqa: PTH111 (pathlib raises on an unknown ~user)
 
-    def erase(
-        self,
-        memory_id: str | None = None,
-        *,
-        conversation_id: str | None = None,
-        note_id: str | None = None,
-        by: str | None = None,
+    def _erase(
+        self, memory_id: str | None, conversation_id: str | None, note_id: str | None, by: str | None
     ) -> Erasure:
-        """Remove a note, a conversation with its notes, or with `memory_id` alone a whole memory. This is final."""
         founded = [note for note in self._own("skill") if self._cited(note.data["evidence"])]
-        erasure = super().erase(memory_id, conversation_id=conversation_id, note_id=note_id, by=by)
+        erasure = super()._erase(memory_id, conversation_id, note_id, by)
         # A skill's cues are words from requests, so it goes with the last of the runs that it was learned from.
         for note in founded if erasure.conversations else ():
             if not self._cited(note.data["evidence"]):
-                erasure.erased.extend(super().erase(AGENT_MEMORY, note_id=note.id, by=by).erased)
+                erasure.erased.extend(super()._erase(AGENT_MEMORY, None, note.id, by).erased)
         return erasure
 
     def _waiting_on(self, skill: Skill) -> list[Change]:

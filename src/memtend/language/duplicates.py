@@ -110,17 +110,26 @@ def _narrowed_by(added: Sequence[Word], copy: Reading) -> bool:
     return dated or unreal or conditional or bool(copy.negations) or not copy.stems.isdisjoint(_ABOUT_ALL)
 
 
-def same_fact(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
-    """One value for one named property, as in "Ann reports to Bo" and "Bo is Ann's manager"."""
+def fit_by_facts(survivor: Sequence[Fact], copy: Sequence[Fact]) -> Fit:
+    """One value for one named property, as in "Ann reports to Bo" and "Bo is Ann's manager".
+
+    "Ann now reports to Bo" says it too, and that it has changed.
+    """
 
     def told(fact: Fact) -> object:
         marks = fact.clause.markers
-        plain = not (marks.open or marks.negated or marks.changed or fact.ends or fact.clause.past)
+        plain = not (marks.open or marks.negated or fact.ends or fact.clause.past)
         figure = fact.property or any(word.unit or word.kind is not Kind.WORD for word in fact.value if word.is_content)
         value = [(word.stem, word.unit) for word in fact.value if word.is_content]
         return plain and figure and value and (fact.frame, fact.placing, value)
 
-    return len(one) == len(other) == 1 and bool(told(one[0])) and told(one[0]) == told(other[0])
+    if not (len(survivor) == len(copy) == 1 and told(copy[0]) and told(survivor[0]) == told(copy[0])):
+        return Fit.NONE
+    if copy[0].clause.markers.changed:
+        return Fit.NONE
+    if survivor[0].clause.markers.changed:
+        return Fit.NONE if survivor[0].recounted else Fit.CONTAINED
+    return Fit.SAME
 
 
 def _bare(reading: Reading) -> list[tuple[str, str]]:

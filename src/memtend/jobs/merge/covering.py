@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memtend.jobs.merge.candidates import Group
 from memtend.language.claims import Claim, is_heading
-from memtend.language.duplicates import Fit, fit, same_fact, worth_judging
+from memtend.language.duplicates import Fit, fit, fit_by_facts, worth_judging
 from memtend.language.paragraph import Paragraph
 from memtend.language.updates import find_update, statement_of
 from memtend.language.vetoes import differs_in_negation
@@ -83,4 +83,4 @@ def _fit(kept: Claim, retired: Claim) -> Fit:
     if not worth_judging(kept.reading, retired.reading, cosine=1):
         return Fit.NONE
     fitness = fit(kept.reading, retired.reading)
-    return Fit.SAME if fitness and same_fact(kept.facts, retired.facts) else fitness
+    return Fit.SAME if fitness and fit_by_facts(kept.facts, retired.facts) is Fit.SAME else fitness

@@ -35,11 +35,15 @@ class Folding:
             notes = self._group.holders(key)
             if len(notes) > 1 and key == self._group.keys(notes[0].id)[0]:
                 self._group.unsettled.update(note.id for note in notes)
-                for occasion in self._by_occasion([note for note in notes if self._can_survive(note)]):
+                free = [note for note in notes if self._can_survive(note) or self._gives_way(note, key)]
+                for occasion in self._by_occasion(free):
                     survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
                     for match in (Match(survivor, copy, Fit.SAME, certain=True) for copy in copies):
                         doubted = self._view.flagged(survivor) and not self._view.flagged(match.copy)
-                        if self._open(match) and not (doubted or loses_trust(survivor, match.copy)):
+                        possible = self._open(match) or (
+                            self._gives_way(match.copy, key) and self._can_survive(survivor)
+                        )
+                        if possible and not (doubted or loses_trust(survivor, match.copy)):
                             yield self._merge(match, "an exact repeat")
 
     def rewordings(self) -> Iterator[Change]:
@@ -67,7 +71,17 @@ class Folding:
             yield self._merge(match, "the other note seems to say everything it says")
 
     def _exact_rank(self, note: Note) -> tuple[object, ...]:
-        return bool(self._view.waiting(note)), not self._view.flagged(note), survivor_rank(self._group, note)
+        standing = self._can_survive(note), bool(self._view.waiting(note)), not self._view.flagged(note)
+        return *standing, survivor_rank(self._group, note)
+
+    def _gives_way(self, note: Note, wording: str) -> bool:
+        """It waits to be merged into other words. A repeat takes its place, or each would wait by itself."""
+        if not self._group.policy.auto_apply or len(waiting := self._view.waiting(note)) != 1:
+            return False
+        copy, *others = waiting[0].targets
+        return (
+            waiting[0].operation == operations.MERGE and copy == note.id and self._group.keys(others[0])[0] != wording
+        )
 
     def _by_occasion(self, notes: list[Note]) -> list[list[Note]]:
         occasions: list[list[Note]] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from memtend.jobs.merge.candidates import Group
 from memtend.jobs.merge.covering import Cover, close_enough, covers
 from memtend.language.claims import is_heading
-from memtend.language.duplicates import Fit, core, fit, same_fact, worth_judging
+from memtend.language.duplicates import Fit, core, fit, fit_by_facts, worth_judging
 from memtend.language.updates import find_update
 from memtend.language.vetoes import differs_in_negation
 from memtend.records.note import Note
@@ -148,8 +148,10 @@ class Matcher:
             return None  # they are no exact repeat, so their case matters: a password, or Mb and MB
         if not (fitness := fit(kept, retired)):
             return None
-        same = fitness is not Fit.SAME and same_fact(group.statement(survivor).facts, group.statement(copy).facts)
-        return Match(survivor, copy, Fit.SAME if same else fitness)
+        if fitness is not Fit.SAME:
+            by_facts = fit_by_facts(group.statement(survivor).facts, group.statement(copy).facts)
+            fitness = max(fitness, by_facts) if fitness > Fit.DOUBTFUL or by_facts is Fit.SAME else fitness
+        return Match(survivor, copy, fitness)
 
     def _claim_by_claim(self, survivor: Note, copy: Note) -> Match | None:
         claims = covers(self._group, survivor, copy)

@@ -15,6 +15,7 @@ from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 
 EXTEND_SUMMARY = "extend_summary"
+_WRITTEN_FROM = "written_from"  # how many of its first sources
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
@@ -29,7 +30,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
         if any(episodes.awaits_review(note) for note in pattern.agreeing):
             continue
         if summary := episodes.summary_of(pattern.agreeing):
-            yield from _extension(view, episodes, summary, pattern)
+            yield from _extension(view, episodes, summary, pattern, settings)
         else:
             yield from _new_summary(view, episodes, pattern, settings, now)
         if ousted := episodes.summary_of(pattern.opposing):
@@ -87,13 +88,25 @@ def _note(view: View, draft: Draft, pattern: Pattern, now: datetime) -> Note:
     )
 
 
-def _extension(view: View, episodes: Episodes, summary: Note, pattern: Pattern) -> Iterator[Change]:
-    """More of the same joins the summary that there is."""
-    more = [note for note in pattern.agreeing if episodes.is_free(note)]
+def _extension(
+    view: View, episodes: Episodes, summary: Note, pattern: Pattern, settings: Consolidation
+) -> Iterator[Change]:
+    """More of the same joins the summary that there is.
+
+    It goes on citing the episodes that it was written from, and of the others the latest. Retention spares what a
+    summary cites, so a daily habit would otherwise never be forgotten.
+    """
+    first = summary.derived_from[: summary.data.get(_WRITTEN_FROM)]
+    joined = list(filter(None, map(view.memory.get, summary.derived_from[len(first) :])))
+    free = [note for note in pattern.agreeing if episodes.is_free(note)]
+    latest = sorted((*joined, *free), key=lambda note: note.when)[-settings.summary_min_episodes :]
+    more = [note for note in latest if note not in joined]
     if more and pattern.is_consistent:
-        cited = (*summary.derived_from, *(note.id for note in more))
-        confidence = len(cited) / (len(cited) + len(pattern.opposing))
-        edit = update(summary, derived_from=cited, confidence=confidence)
+        cited = (*first, *(note.id for note in latest))
+        agreeing = max(len(cited), len(pattern.agreeing))
+        confidence = agreeing / (agreeing + len(pattern.opposing))
+        data = {**summary.data, _WRITTEN_FROM: len(first)}
+        edit = update(summary, derived_from=cited, confidence=confidence, data=data)
         change = Change(EXTEND_SUMMARY, "more episodes show the same pattern", (edit, *map(keep, more)))
         yield replace(change, waits=not view.policy(summary).auto_apply)
     else:
