@@ -35,7 +35,10 @@ def report(title: str, series: Series) -> None:
             f"{v:,}" + (f" ({v / values[1] - 1:+.0%})" if i != 1 and values[1] else "") for i, v in enumerate(values)
         ]
 
-    growth = (f"{now.live / then.live - 1:+.0%}" for now, then in zip(last, series[earlier], strict=True))
+    def growth(what: str) -> list[str]:
+        pairs = zip(last, series[earlier], strict=True)
+        return [f"{getattr(now, what) / getattr(then, what) - 1:+.0%}" for now, then in pairs]
+
     print_table(
         title,
         [
@@ -44,7 +47,9 @@ def report(title: str, series: Series) -> None:
             ("Current facts in the top 5, last day", "no fall", *against_no_upkeep(last, "current")),
             ("The same, over all days measured", "", *against_no_upkeep(summed, "current")),
             ("Live notes, last day", "", *against_no_upkeep(last, "live")),
-            (f"Their growth since day {earlier}", "levels off in a year", *growth),
+            (f"Their growth since day {earlier}", "levels off in a year", *growth("live")),
+            ("Live facts and tool output alone, last day", "", *against_no_upkeep(last, "without_events")),
+            (f"Their growth since day {earlier}", "", *growth("without_events")),
         ],
     )
 

@@ -16,6 +16,8 @@ class Counts(NamedTuple):
     live: int
     current: int
     outdated: int
+    without_events: int
+    """The live notes less events and their summaries: facts and tool output."""
 
 
 class Label(NamedTuple):
@@ -41,7 +43,9 @@ def count(agent: MemAgent, questions: Sequence[str], labels: Labels, *, show: bo
         for label in (label for label in labels.get(note_id, ()) if not label.current):
             print(f"outdated {label.fact}: {text}")
     current = sum(label.current for label in found)
-    return Counts(len(agent.notes(status="live")), current, len(found) - current)
+    live = agent.notes(status="live")
+    events = sum((note.kind, note.category) == ("episodic", None) or note.category == "summary" for note in live)
+    return Counts(len(live), current, len(found) - current, len(live) - events)
 
 
 def count_all(
