@@ -1,7 +1,7 @@
 """Duplicates: a note is folded into a survivor that says everything it said."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
@@ -51,7 +51,8 @@ class Folding:
         pairs = self._group.sharing_a_claim() | self._group.similar
         while pairs:
             survivors = set()
-            candidates = self._candidates(pairs)
+            queue = iter(sorted(filter(self._group.could_be_duplicates, pairs), key=pairs.__getitem__, reverse=True))
+            candidates = self._candidates(queue, pairs)
             while batch := list(islice(candidates, _PAIRS_PER_BATCH)):
                 for match in filter(self._open, self._matcher.decide(batch)):
                     if certain := match.certain and self._matcher.covers_earlier_copies(match):
@@ -60,6 +61,9 @@ class Folding:
                         yield self._merge(match, "the other note says everything it says")
                     elif certain is not None:
                         self._doubtful.append(replace(match, certain=False))
+                if self._matcher.out_of_passes:
+                    self._leave(queue, survivors)
+                    return
             found = self._group.neighbours_of(survivors)
             pairs = {pair: cosine for pair, cosine in found.items() if pair not in self._group.similar}
             self._group.similar.update(pairs)
@@ -114,8 +118,14 @@ class Folding:
         notes = self._group.live((match.survivor.id, match.copy.id))
         return len(notes) == 2 and not self._view.waiting(match.copy) and self._can_survive(match.survivor)
 
-    def _candidates(self, pairs: dict[Pair, float]) -> Iterator[Match]:
-        for pair in sorted(filter(self._group.could_be_duplicates, pairs), key=pairs.__getitem__, reverse=True):
+    def _leave(self, unread: Iterable[Pair], survivors: set[str]) -> None:
+        """Reading pairs that the judge cannot hear would only be done again by the next cycle."""
+        left = [pair for pair in unread if len(self._group.live(pair)) == 2]
+        self._group.unsettled.update(survivors, *left)
+        self._view.defer(len({later for _, later in left}))
+
+    def _candidates(self, queue: Iterable[Pair], pairs: dict[Pair, float]) -> Iterator[Match]:
+        for pair in queue:
             notes = self._group.live(pair)
             if len(notes) < 2 or not self._same_occasion(*notes):
                 continue

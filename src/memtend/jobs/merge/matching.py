@@ -49,6 +49,7 @@ class Matcher:
     def __init__(self, group: Group) -> None:
         self._group, self._policy = group, group.policy
         self._judged = group.view.models.judge is not None
+        self.out_of_passes = False
 
     def candidate(self, one: Note, other: Note, cosine: float) -> Match | None:
         """The better direction that the words allow, if there is one."""
@@ -185,4 +186,6 @@ class Matcher:
         return self._ask([(self._text(premise), self._text(hypothesis)) for premise, hypothesis in pairs])
 
     def _ask(self, pairs: list[tuple[str, str]]) -> list[float | None]:
-        return [None if verdict is None else verdict.entails for verdict in self._group.view.judge(pairs)]
+        verdicts = self._group.view.judge(pairs)
+        self.out_of_passes |= None in verdicts
+        return [None if verdict is None else verdict.entails for verdict in verdicts]
