@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
+from databases import ON_POSTGRES
 from foreign import add, entity, listing, open_mem0, sqlite_file, tree, write_files
 from helpers import file_bytes, sql
 from langgraph.store.memory import InMemoryStore
 
-from memtend import Change, Job, retire, update
+from memtend import Change, Job, keep, retire, update
 from memtend.tending import LangGraphStore, SourceError
 
 BEES, GHENT, TURKU, JUNK = "Ana keeps bees.", "Teo lives in Ghent.", "Teo now lives in Turku.", "(rank 0.91, hits 0)"
@@ -132,6 +133,18 @@ def test_only_apply_and_approval_write_and_undo_restores_everything(agent, holdi
         assert store.state() == before
         assert agent.tend(store.source, apply=True).findings == []
         assert store.state() == before
+
+
+@ON_POSTGRES
+def test_the_mirror_can_live_in_postgresql(make_agent, db, tmp_path):
+    with markdown(tmp_path / "theirs", MESSY) as store:
+        before, agent = store.state(), make_agent()
+        agent.tend(store.source)
+        run_id = agent.tend(store.source, apply=True, approved_by="ana").run_id
+        assert store.texts() == [BEES, TURKU]
+        assert (make_agent().undo(run_id).skipped, store.state()) == ([], before)
+        agent.erase(memory_id="default")
+        assert b"ghent" not in file_bytes(db)
 
 
 def test_a_previewed_plan_can_be_approved_as_it_stands(agent, holding):
@@ -349,11 +362,29 @@ def test_a_rewrite_that_would_lose_content_is_refused(agent, tmp_path):
     assert tree(folder) == before and agent.pending() == []
 
 
-def test_the_gate_holds_a_change_that_would_break_a_check(agent, tmp_path):
+@pytest.mark.parametrize("apply", [False, True])
+def test_a_change_that_would_break_a_check_is_written_only_on_approval(agent, tmp_path, apply):
     with markdown(tmp_path / "theirs", [GHENT, TURKU]) as store:
         agent.add_check("Where does Teo live?", answer=["Ghent"])
-        assert [finding.action for finding in agent.tend(store.source, apply=True).findings] == ["review"]
+        (finding,) = agent.tend(store.source, apply).findings
+        assert (finding.action, [quote.text for quote in finding.kept]) == ("review", [TURKU])
         assert store.texts() == [GHENT, TURKU]
+        assert (agent.approve(finding.plan_id, "ana").skipped, store.texts()) == ([], [TURKU])
+        assert (agent.undo(finding.plan_id).skipped, store.texts()) == ([], [GHENT, TURKU])
+
+
+def test_a_preview_does_not_offer_what_builds_on_a_held_change(agent, tmp_path):
+    def chain(view, settings, now):
+        ghent, rest, bees = view.notes()
+        yield (first := retire("mine", ghent, "superseded", "it is old", now, keep(bees), replaced_by=bees.id))
+        yield retire("mine", rest, "merged", "too", now, keep(bees), replaced_by=bees.id, depends_on=(first.change_id,))
+
+    with markdown(tmp_path / "theirs", [GHENT, REST, BEES]) as store:
+        agent.configure(memory_consolidation={"gate_probes": 0})
+        agent.add_job(Job("mine", chain))
+        agent.add_check("Where does Teo live?", answer=["Ghent"])
+        report = agent.tend(store.source)
+        assert (report.errors, [(f.note.text, f.action) for f in report.findings]) == ([], [(GHENT, "review")])
 
 
 @pytest.mark.parametrize(
@@ -376,6 +407,12 @@ def test_the_gate_holds_a_change_that_would_break_a_check(agent, tmp_path):
 def test_where_a_markdown_note_stands_is_part_of_what_it_says(agent, tmp_path, files, action):
     report = agent.audit(write_files(tmp_path / "theirs", files))
     assert [finding.action for finding in report.findings] == [action] * bool(action)
+
+
+def test_a_conflict_across_topics_says_that_both_may_be_true(agent, tmp_path):
+    files = {"a.md": f"## Weekdays\n- {GHENT}\n## Weekends\n- {TURKU}\n"}
+    (finding,) = agent.audit(write_files(tmp_path / "theirs", files)).findings
+    assert finding.action == "review" and "may be about different things" in finding.reason
 
 
 def test_the_copy_that_the_agent_always_loads_is_the_one_that_stays(agent, tmp_path):

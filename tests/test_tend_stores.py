@@ -185,6 +185,16 @@ def test_a_soft_delete_column_is_read_and_used(tmp_path):
     assert sql(path, "SELECT said FROM t WHERE deleted_at IS NOT NULL") == [("Rows.",), ("Gone.",)]
 
 
+def test_a_column_such_as_is_active_retires_a_row_by_being_cleared(tmp_path):
+    script = (
+        "CREATE TABLE t (id, text, is_active BOOLEAN); INSERT INTO t VALUES (1, 'A.', 1), (2, 'B.', 1), (3, 'C.', 0);"
+    )
+    source = SqlTable(str(path := sqlite_file(tmp_path / "app.db", script)), retired_column="is_active")
+    check_source(source, expected=2)
+    source.retire(source.get("1"))
+    assert sql(path, "SELECT is_active FROM t") == [(0,), (1,), (0,)]
+
+
 def test_no_row_is_deleted_under_a_reference_or_restored_over_another(tmp_path):
     tags = 'CREATE TABLE tags (of REFERENCES "my notes" ON DELETE CASCADE); INSERT INTO tags VALUES (1);'
     source = SqlTable(str(path := sqlite_file(tmp_path / "app.db", NOTES + tags)))

@@ -1,7 +1,7 @@
 """Reads a report's findings from the journal and the flags."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from memtend.records import operations
 from memtend.records.change import Change
@@ -9,7 +9,7 @@ from memtend.records.note import Note
 from memtend.records.run import PendingEntry, RefineRun, plan_kind, summarize
 from memtend.store.store import Transaction
 from memtend.tending.mirroring import Mirrored
-from memtend.tending.planning import retires
+from memtend.tending.planning import retires, standing_in
 from memtend.tending.report import Action, Finding, Kind, Quote, Report, tokens_in
 from memtend.tending.source import Notice, Record
 
@@ -33,20 +33,20 @@ def fill(
     previewed = [change for change in transaction.journal.find(run_id=run.run_id) if change.state.startswith("would")]
     waiting = [change for change in transaction.journal.find(state="waiting") if change.memory_id in mirrored]
     rated: list[tuple[Change, Action]] = [(c, "review" if c.waits else "certain") for c in (*previewed, *waiting)]
+    checks = {name: {check.id for check in transaction.notes(name, form="check")} for name in mirrored}
     for change, action in (*settled, *rated):
         known = mirrored.get(change.memory_id or "", {})
         if retires(change) and (change.targets[0] in known or action in ("written", "skipped")):
-            report.findings.append(_finding(change, action, known))
+            report.findings.append(_finding(change, action, known, checks.get(change.memory_id or "", ())))
     flags = [note for change in previewed for note in change.added if note.form == "flag"]
     flags += [flag for name in mirrored for flag in transaction.notes(name, "live", form="flag")]
     report.findings += _flagged(flags, mirrored, report.findings)
     report.pending = list(_plans([change for change in waiting if retires(change)]))
 
 
-def _finding(change: Change, action: Action, records: Mapping[str, Record]) -> Finding:
-    gone, *kept = (
-        _quote(records.get(e.note_id) or Record(e.note_id, e.text, at=e.at)) for e in change.edits if e.version
-    )
+def _finding(change: Change, action: Action, records: Mapping[str, Record], checks: Container[str]) -> Finding:
+    edits = change.edits[0], *standing_in(change, checks)
+    gone, *kept = (_quote(records.get(e.note_id) or Record(e.note_id, e.text, at=e.at)) for e in edits)
     rest = change.added[0].text if change.added else None
     kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
     if change.operation == operations.SUPERSEDE:

@@ -1,7 +1,7 @@
 """Runs the ordinary cycle on a mirror, within what its source can express."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from memtend.cycle.runner import Cycle
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job, View
 from memtend.records import operations
-from memtend.records.change import Change
+from memtend.records.change import Change, Edit
 from memtend.records.index import digest
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
@@ -35,6 +35,11 @@ def useful(jobs: Sequence[Job]) -> list[Job]:
 
 def retires(change: Change) -> bool:
     return bool(change.edits) and change.edits[0].retires and change.edits[0].version > 0
+
+
+def standing_in(change: Change, checks: Container[str]) -> list[Edit]:
+    """The notes that take a retired one's place. The gate adds the check that a change breaks, which is none."""
+    return [edit for edit in change.edits[1:] if edit.version and edit.note_id not in checks]
 
 
 def run_cycle(
@@ -72,7 +77,7 @@ def offer(session: Session, jobs: Sequence[Job], mirrored: Mirrored) -> RefineRu
         changes = [
             change
             for change in filter(retires, transaction.journal.find(run_id=run.run_id))
-            if change.targets[0] in mirrored[change.memory_id or ""]
+            if change.state != "skipped" and change.targets[0] in mirrored[change.memory_id or ""]
         ]
         plans = {change.change_id: plan_ids[change.memory_id, change.job, change.waits] for change in changes}
         mirrors.offer(session.mirror, plans, run.run_id, basis if run.status == "done" else None)
@@ -140,6 +145,8 @@ def _expressible(change: Change, source: Source, records: Mapping[str, Record]) 
 
 def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
     gone, *kept = (records[edit.note_id] for edit in change.edits if edit.version)
+    if any(gone.context and other.context and gone.context != other.context for other in kept) and not change.added:
+        return "the two stand in different places, and may be about different things"
     if change.waits and not change.rule:
         return None
     if change.added:
@@ -148,8 +155,6 @@ def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
         return "the agent always loads this note, and not the other"
     if gone.hold:
         return gone.hold
-    if any(gone.context and other.context and gone.context != other.context for other in kept):
-        return "the two stand in different places, and may be about different things"
     if change.operation == operations.SUPERSEDE and any(record.time_unsure for record in (gone, *kept)):
         return "one of the two was edited after the time it carries"
     return None if kept or change.waits else "no other note stands in for it"

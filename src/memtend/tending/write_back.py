@@ -14,6 +14,7 @@ from memtend.records.change import LIVE, Change, Conflict, update
 from memtend.records.note import Note
 from memtend.store.mirrors import Link
 from memtend.tending.opening import clear_errors
+from memtend.tending.planning import standing_in
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable
 
@@ -60,6 +61,7 @@ class Backlog:
         with session.read() as (transaction, mirrors):
             self._links = mirrors.links(memory_id)
             self._notes = {note.id: note for note in transaction.notes(memory_id) if note.id in self._links}
+            self._checks = {note.id for note in transaction.notes(memory_id, form="check")}
             behind = {note.retired_by or "": note.id for note in self._with("present", "due") if note.status != "live"}
             self._changes = [c for c in transaction.journal.by_ids(behind) if c.state == "applied" and c.edits]
 
@@ -123,7 +125,7 @@ class Backlog:
 
     def _retire(self, change: Change) -> None:
         link, added = self._links[change.targets[0]], change.added
-        for edit in (edit for edit in change.edits[1:] if edit.version):
+        for edit in standing_in(change, self._checks):
             self._require_standing(edit.note_id)
         record = self._source.get(link.record_id)
         if record is None or record.fingerprint != link.fingerprint:

@@ -17,6 +17,7 @@ from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, read_time
 
 _TIMES = ("at", "valid_at", "created_at", "created", "timestamp", "ts", "date", "time", "updated_at")
 _RETIRED = ("is_deleted", "deleted", "deleted_at", "is_archived", "archived", "archived_at", "retired", "retired_at")
+_IN_USE = re.compile(r"(?:is_)?(?:active|enabled|valid|current|live|visible)")  # retired by clearing it
 _GROUPS = ("kind", "type", "category", "status", "state", "active", "is_active", "scope", "project", "expires_at")
 _LABELS = ("key", "name", "title", "subject", "entity", "topic")
 _PROVENANCE = re.compile(r"(?:session|conversation|message|source|thread|run|chat|turn|request)_id")
@@ -49,6 +50,7 @@ class SqlTable:
         self._owners = [c for c in self._column("user", user_column, OWNER_FIELDS) if user_column or [c] != self._key]
         self._times = self._column("time", time_column, _TIMES)
         self._retired = next(iter(self._column("retired", retired_column, _RETIRED)), None)
+        self._inverted = bool(self._retired and _IN_USE.fullmatch(_plain(self._retired)))
         taken = {self._text, *self._key, *self._owners}
         self._groups = [name for name in self._column("", None, _GROUPS) if name not in taken]
         # Any other reference may be what tells one user from the next.
@@ -125,14 +127,14 @@ class SqlTable:
     def _retired_value(self, column: str) -> Any:
         kind = self._table.columns[column]
         if not _plain(column).endswith(("_at", "_on")) and kind != "time":
-            return True if kind == "flag" else 1
+            return not self._inverted if kind == "flag" else int(not self._inverted)
         now = datetime.now(UTC)
         return int(now.timestamp()) if kind == "number" else f"{now:%Y-%m-%d %H:%M:%S}"
 
     def _records(self, rows: Iterable[Row]) -> Iterator[Record]:
         for row in rows:
             key = [row[name] for name in self._key]
-            retired = self._retired and row[self._retired] not in _NOT_SET
+            retired = self._retired and (row[self._retired] in _NOT_SET) == self._inverted
             if retired or not isinstance(row[self._text], str) or None in key:
                 continue
             simple = len(key) == 1 and isinstance(key[0], str | int) and not str(key[0]).startswith("[")
