@@ -59,6 +59,11 @@ def test_a_spreadsheet_of_messages_keeps_users_and_conversations_apart(agent, lo
     assert agent.conversation("s1", "kai").messages[0].at.day == 2
 
 
+def test_files_of_one_name_are_each_imported_once(agent, load):
+    days = [[{"role": "user", "content": f"Day {n}."}, {"role": "assistant", "content": "Noted."}] for n in range(3)]
+    assert [load(day, "chat.json").messages for day in days * 2] == [2, 2, 2, 0, 0, 0]
+
+
 def test_a_bad_message_names_its_place_and_nothing_is_stored(agent, load):
     with pytest.raises(InputError, match=r"line 2: message 1: unknown role 'usr'; did you mean 'user'"):
         load([{"messages": TALK}, {"messages": [{"role": "usr", "content": "Hi"}]}], "all.jsonl")
@@ -103,6 +108,24 @@ def test_of_a_claude_code_transcript_only_the_persons_words_are_the_users(agent,
     assert said(agent, "s1") == [("user", "I use tabs."), ("assistant", ""), ("tool", "No.")]
     _, call, result = agent.conversation("s1").messages
     assert (call.tool_calls[0].name, result.is_error) == ("Bash", True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"type": "summary", "summary": "A title", "leafUuid": "1"},
+        {"type": "file-history-snapshot", "messageId": "1", "snapshot": {}},
+        {"type": "queue-operation", "operation": "enqueue", "sessionId": "s1", "content": "Fix it."},
+    ],
+)
+def test_a_claude_code_session_without_messages_adds_nothing(agent, load, line):
+    load([line], "s1.jsonl")
+    assert (agent.notes(), agent.conversations()) == ([], [])
+
+
+def test_half_an_emoji_does_not_cost_a_claude_code_transcript(agent, load):
+    load([{"type": "user", "uuid": "1", "sessionId": "s1", "message": {"content": "Done \ud83d"}}], "s1.jsonl")
+    assert said(agent, "s1") == [("user", "Done ?")]
 
 
 def test_of_a_chatgpt_export_only_the_current_branch_is_read(agent, load):
@@ -170,6 +193,40 @@ def test_a_mem0_listing_keeps_users_apart_and_says_when_it_is_incomplete(agent, 
     assert (report.memories, len(agent.notes("u1"))) == (["u0", "u1"], 10)
     assert "has 33 records, and these files hold 20" in report.warnings[0]
     assert load({"count": 20, "next": None, "previous": None, "results": results}).warnings == []
+
+
+OSLO, ROME = "Lives in Oslo.", "Lives in Rome."
+SAVED = {"hash": "0", "created_at": "2026-01-01"}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"results": [{"id": text, "memory": text, "user_id": text[-5:], **SAVED} for text in (OSLO, ROME)]},
+        {"count": 2, "next": None, "results": [{"id": t, "memory": t, "agent_id": t[-5:]} for t in (OSLO, ROME)]},
+        [{"id": f"passage-{text}", "text": text, "archive_id": text[-5:]} for text in (OSLO, ROME)],
+        {
+            "agents": [{"name": "sam", "block_ids": [text]} for text in (OSLO, ROME)],
+            "blocks": [{"id": text, "label": "human", "value": text} for text in (OSLO, ROME)],
+        },
+    ],
+    ids=["mem0 users", "mem0 agents", "Letta archives", "Letta namesakes"],
+)
+def test_owners_stay_apart_unless_one_memory_is_named_and_then_the_import_warns(agent, load, value):
+    report = load(value)
+    assert ([live(agent, name) for name in report.memories], report.warnings) == ([[OSLO], [ROME]], [])
+    assert "2 users share the memory 'team'" in load(value, memory_id="team").warnings[0]
+
+
+@pytest.mark.parametrize("column", ["User", "customer_id", "Tenant ID"])
+def test_a_column_that_names_several_users_is_refused(load, column):
+    with pytest.raises(InputError, match=f"line 3: {column} names a second user"):
+        load(f"text,{column}\n{OSLO},ida\n{ROME},kai\n", "notes.csv")
+
+
+def test_several_users_inside_metadata_get_a_warning(load):
+    report = load([{"text": OSLO, "metadata": {"user_id": "ida"}}, {"text": ROME, "metadata": {"user_id": "kai"}}])
+    assert "2 users share the memory 'default'" in report.warnings[0]
 
 
 def test_a_files_own_columns_named_form_or_data_stay_metadata(agent, load):

@@ -79,8 +79,8 @@ class Bundle:
     places: dict[tuple[str, str], str] = field(default_factory=dict)
     """File and line of each note, by memory and id."""
     extra_keys: dict[str, None] = field(default_factory=dict)
-    owners: dict[str, object] = field(default_factory=dict)
-    """The first value of each key, such as user_id, that says whose note it is."""
+    owners: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+    """For a memory and a key such as user_id, the users that its rows name."""
     conversations: list[Conversation] = field(default_factory=list)
     marks: list[tuple[str, str, str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -18,6 +18,8 @@ from memtend.sources.foreign import translate
 from memtend.sources.foreign.items import Transcript
 from memtend.sources.readers import Format, LineError, Page, read_rows
 
+_USER_KEYS = ("user_id", "userid", "user", "username", "user_name", "customer_id", "tenant_id")
+
 
 def read_files(
     paths: Sequence[Path],
@@ -38,18 +40,25 @@ def read_files(
             for line, row in foreign or rows:
                 try:
                     if isinstance(row, Transcript):
+                        _count_user(bundle, memory_id, "memory_id", row.memory_id)
                         bundle.conversations.append(_conversation(row, memory_id, now))
                     elif isinstance(row, Mapping) and RECORD in row:
                         bundle.add_record(row)
                     elif not isinstance(row, Page):
-                        # The caller's choice of a memory overrides another system's.
-                        row = {**row, "memory_id": memory_id} if foreign and memory_id else row
+                        if foreign and memory_id:  # the caller's choice of a memory overrides another system's
+                            _count_user(bundle, memory_id, "memory_id", row.get("memory_id"))
+                            row = {**row, "memory_id": memory_id}
                         _add_note(bundle, row, f"{path}: line {line}", memory_id, date_order, now, repeats)
                 except InputError as error:
                     raise LineError(line, error) from None
         except InputError as error:
             raise InputError(f"{path}: {error}. Nothing was imported.".replace("?.", "?")) from None
     bundle.warnings += _missing_pages(pages, len(bundle.notes))
+    shared = {name: len(users) for (name, _), users in bundle.owners.items() if len(users) > 1}
+    bundle.warnings += [
+        f"{users:,} users share the memory {name!r}, where one's facts can supersede another's."
+        for name, users in shared.items()
+    ]
     return bundle
 
 
@@ -80,8 +89,8 @@ def _add_note(
     entry, extra_keys = read_entry(row, date_order)
     if memory_id and entry.memory_id not in (None, memory_id):
         raise InputError(f"it belongs to memory {entry.memory_id!r}, not {memory_id!r}; leave out --memory-id")
-    if not (entry.memory_id or memory_id):
-        _check_one_user(bundle, entry, extra_keys)
+    if not entry.memory_id:
+        _check_one_user(bundle, entry, extra_keys, memory_id)
     memory_id = entry.memory_id or memory_id or DEFAULT_MEMORY
     if entry.form == "note":
         check_memory(memory_id)
@@ -111,13 +120,20 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _check_one_user(bundle: Bundle, entry: Entry, extra_keys: Sequence[str]) -> None:
+def _check_one_user(bundle: Bundle, entry: Entry, extra_keys: Sequence[str], chosen: str | None) -> None:
     """In one memory, a cycle would let one user's facts supersede another's."""
-    for key in extra_keys:
-        if (name := key_name(key)) in ("user_id", "userid"):
-            user = str(entry.metadata[key])
-            if bundle.owners.setdefault(name, user) != user:
-                raise InputError(
-                    f"{key} names a second user; rename it to memory_id to keep the users apart, "
-                    "or pass --memory-id to put them all in one memory"
-                )
+    for key in (key for key in entry.metadata if key_name(key) in _USER_KEYS):
+        users = _count_user(bundle, chosen or DEFAULT_MEMORY, key_name(key), entry.metadata[key])
+        if users > 1 and key in extra_keys and not chosen:
+            raise InputError(
+                f"{key} names a second user; rename it to memory_id to keep the users apart, "
+                "or pass --memory-id to put them all in one memory"
+            )
+
+
+def _count_user(bundle: Bundle, memory_id: str | None, key: str, user: object) -> int:
+    """Returns how many users `key` has named in that memory so far."""
+    if memory_id is None or user is None:
+        return 0
+    (users := bundle.owners.setdefault((memory_id, key), set())).add(str(user))
+    return len(users)

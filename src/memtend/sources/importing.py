@@ -1,7 +1,7 @@
 """Imports files: all of them or nothing, and twice the same as once."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from memtend.cycle.apply import refresh_entities
@@ -10,6 +10,7 @@ from memtend.cycle.erase import cites, closure
 from memtend.cycle.markers import conversation_marker, purge_marker, text_marker
 from memtend.cycle.recording import append
 from memtend.errors import InputError
+from memtend.records.conversation import Message
 from memtend.records.note import AGENT_MEMORY, RECALLED, Note
 from memtend.records.progress import Progress
 from memtend.records.run import ImportReport
@@ -63,17 +64,23 @@ def _store_conversations(transaction: Transaction, bundle: Bundle, report: Impor
     gone = 0
     for sent in bundle.conversations:
         transaction.memory(sent.memory_id)
-        known = transaction.conversations(sent.memory_id).get(sent.id, None)
+        known = transaction.conversations(sent.memory_id).get(sent.id)
         if transaction.has_marker(sent.memory_id, conversation_marker(sent.memory_id, sent.id)):
             gone += 1
         elif known and (known.sealed or all(message.role == "system" for message in sent.messages)):
             report.already_there += 1
         else:
-            new = append(transaction, sent, None).messages
+            # Files of one name share a conversation, so an earlier one may stand anywhere in it.
+            repeated = known and _spelled(sent.messages) in _spelled(known.messages)
+            new = append(transaction, replace(sent, messages=()) if repeated else sent, None).messages
             report.conversations += bool(new or not known)
             report.already_there += bool(known and not new)
             report.messages += len(new)
     return gone
+
+
+def _spelled(messages: Sequence[Message]) -> str:
+    return "".join(f"<{message.fingerprint} {message.at}>" for message in messages if message.role != "system")
 
 
 def _sort_out(transaction: Transaction, bundle: Bundle, memory_id: str, notes: list[Note]) -> list[Note]:

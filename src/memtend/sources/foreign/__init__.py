@@ -18,7 +18,7 @@ def translate(rows: Lines, name: str, date_order: DateOrder | None, now: datetim
     if not rows or any(has(row, RECORD) for _, row in rows):
         return None
     first = rows[0][1]
-    if any(claude_code.is_line(row) and has(row, "message") for _, row in rows):
+    if claude_code.is_transcript(rows):
         return claude_code.sessions(rows)
     if chatgpt.is_conversation(first):
         return chatgpt.conversations(rows)

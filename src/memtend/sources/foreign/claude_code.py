@@ -1,5 +1,6 @@
 """Claude Code's transcripts. Many of their "user" lines are not the person's."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -10,6 +11,7 @@ from memtend.records.messages import read_message
 from memtend.sources.foreign.items import Items, Lines, Transcript, each, has
 
 _NOT_THE_PERSON = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "system", "progress", "custom-title")
 _WRAPPER = re.compile(
     r"<((?:local-)?command-[\w-]+|system-reminder|bash-[\w-]+|ide_\w+|task-notification|user-prompt-submit-hook)>"
     r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]",
@@ -17,8 +19,14 @@ _WRAPPER = re.compile(
 )
 
 
-def is_line(row: Any) -> bool:
-    return has(row, "type", "sessionId")
+def is_transcript(rows: Lines) -> bool:
+    """A session in which nothing was said leaves a file too."""
+    return any(has(row, "type", "sessionId", "message") or _is_bookkeeping(row) for _, row in rows)
+
+
+def _is_bookkeeping(row: Any) -> bool:
+    marked = any(has(row, "type", key) for key in ("leafUuid", "snapshot", "operation", "parentUuid", "customTitle"))
+    return marked and row["type"] in _BOOKKEEPING
 
 
 def sessions(rows: Lines) -> Items:
@@ -38,9 +46,9 @@ def sessions(rows: Lines) -> Items:
 
 
 def _messages(row: Mapping[str, Any]) -> Iterator[Message]:
-    for message in read_message(
-        {"role": row["type"], "content": row["message"]["content"], "at": row.get("timestamp")}
-    ):
+    # Claude Code cuts long output short, at times in the middle of an emoji.
+    content = json.loads(json.dumps(row["message"]["content"], ensure_ascii=False).encode(errors="replace"))
+    for message in read_message({"role": row["type"], "content": content, "at": row.get("timestamp")}):
         own = replace(message, text=_WRAPPER.sub("", message.text).strip()) if message.role == "user" else message
         if own.text or own.tool_calls or own.role == "tool":
             yield own

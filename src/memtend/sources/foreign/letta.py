@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -30,12 +31,20 @@ def is_passage(row: Any) -> bool:
 
 
 def passages(rows: Lines) -> Items:
+    """Several archives or agents get a memory each."""
+    several = len({owner for _, row in rows if (owner := _owner(row))}) > 1
+
     def read(row: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         if not row.get("is_deleted"):
             metadata = {**(row.get("metadata") or {}), **({"tags": row["tags"]} if row.get("tags") else {})}
-            yield {"id": row.get("id"), "text": row["text"], "at": row.get("created_at"), "metadata": metadata}
+            note = {"id": row.get("id"), "text": row["text"], "at": row.get("created_at"), "metadata": metadata}
+            yield note | {"memory_id": _owner(row) if several else None}
 
     return each(rows, read, "Letta passage")
+
+
+def _owner(passage: Any) -> str | None:
+    return next((str(passage[key]) for key in ("archive_id", "agent_id") if has(passage, key) and passage[key]), None)
 
 
 def agent_files(rows: Lines) -> Items:
@@ -45,8 +54,11 @@ def agent_files(rows: Lines) -> Items:
 def _agents(row: Any) -> Iterator[Any]:
     file = _decoded(row)
     blocks = {block["id"]: block for block in file["blocks"]}
+    seen: Counter[str] = Counter()
     for agent in file["agents"]:
         name = str(agent.get("name") or agent["id"])
+        seen[name] += 1
+        name += f"@{seen[name]}" if seen[name] > 1 else ""  # Letta lets agents share a name
         memory_id = name if len(file["agents"]) > 1 else None
         for block in (blocks[block_id] for block_id in agent.get("block_ids") or ()):
             lines = filter(None, (_BULLET.sub("", line).strip() for line in (block["value"] or "").splitlines()))

@@ -1,4 +1,4 @@
-"""A page of hosted mem0's listing."""
+"""A page of hosted mem0's listing, or the saved answer of `get_all`."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -11,7 +11,8 @@ _KEPT = ("categories", "agent_id", "run_id", "app_id")
 
 
 def is_listing(page: Mapping[str, Any], rows: Lines) -> bool:
-    return has(page, "count", "next") and any(has(row, "memory") for _, row in rows)
+    paged = has(page, "count", "next") and any(has(row, "memory") for _, row in rows)
+    return paged or has(rows[0][1], "id", "memory", "hash", "created_at")
 
 
 def memories(rows: Lines, now: datetime) -> Items:
@@ -19,7 +20,7 @@ def memories(rows: Lines, now: datetime) -> Items:
         note = {
             "id": row["id"],
             "text": row["memory"],
-            "memory_id": row.get("user_id"),
+            "memory_id": _owner(row),
             "at": row.get("updated_at") or row.get("created_at"),
             "metadata": {key: row[key] for key in _KEPT if row.get(key)} | (row.get("metadata") or {}),
         }
@@ -28,3 +29,9 @@ def memories(rows: Lines, now: datetime) -> Items:
         yield note
 
     return each(rows, read, "mem0 record")
+
+
+def _owner(row: Mapping[str, Any]) -> Any:
+    """A record without a user is an agent's, an app's or a run's."""
+    others = (f"{kind}:{row[f'{kind}_id']}" for kind in ("agent", "app", "run") if row.get(f"{kind}_id"))
+    return row.get("user_id") or next(others, None)
