@@ -207,8 +207,6 @@ def _finish(outcome: "Outcome", verb: str, shared: Shared) -> int:
         print_json(outcome)
     else:
         show_outcome(outcome, verb)
-        for remark in outcome.remarks:
-            say(remark)
     return int(bool(outcome.skipped))
 
 
