@@ -15,7 +15,7 @@ from memtend.records.snapshot import Places
 
 _EXACT_UP_TO = 40_000_000  # comparisons
 _FEW_QUERIES = 2_000  # sorting into cells would take longer than comparing these with everything
-_COMPARED = 1_500  # about how many vectors the cells next to a query hold
+_COMPARED = 800  # about how many vectors the cells next to a query hold
 _LEAST_CELLS = 10
 _SAMPLE_PER_CELL, _ROUNDS = 24, 4
 _BLOCK = 1_024
