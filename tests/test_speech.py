@@ -44,6 +44,7 @@ def texts(message, **options):
         "Again: I live in Porto.",
         "Correction: I live in Porto",
         "Porto is my home now.",
+        "Big news! Moved to Porto this week.",
         "I recently moved, I'm in Porto now.",
         "Now that I live in Porto, what should I see?",
     ],
@@ -71,6 +72,14 @@ def test_a_home_is_read_in_many_phrasings(message):
         ("I like tea but hate coffee.", " likes tea| dislikes coffee"),
         ("I can't stand cilantro.", " dislikes cilantro"),
         ("I used to love opera, but I've gone off it.", " no longer likes opera"),
+        ("I used to hate running, but now I find it merely boring.", " dislikes running"),
+        ("I used to hate olives and I still can't stand them.", " dislikes olives"),
+        ("I used to love jazz, but now I only like it.", " likes jazz"),
+        ("I used to live in Leeds and love hiking.", " no longer lives in Leeds"),
+        ("I used to live in Leeds and now live in York.", " lives in York| no longer lives in Leeds"),
+        ("I live in Porto, work at Acme and love surfing.", " lives in Porto| works at Acme| likes surfing"),
+        ("My employer is Acme and my job is a teacher.", " works at Acme| works as a teacher"),
+        ("I turned 30 last week.", " is 30 years old"),
         ("I've come round to cilantro.", " likes cilantro"),
         ("I used to listen to Wilco, and I still love their music.", " likes Wilco"),
         ("I used to read westerns, and lately I've found them gripping.", " likes westerns"),
@@ -181,6 +190,44 @@ def test_what_gives_no_home(message):
 def test_other_lasting_statements_keep_their_words(message):
     [fact] = stated(f"Thanks! By the way, {message} Any tips?", FRIDAY)
     assert (fact.text, fact.kind, fact.at) == (message, "semantic", FRIDAY)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "My brother moved to Berlin and started a new job at Siemens.",
+        "My parents live in Leeds and love gardening.",
+        "I have a son who lives in Leeds and can't stand milk.",
+        "I have a son who likes tea but can't stand milk.",
+        "I think my parents live in Leeds and love gardening.",
+        "I want to move to Porto and work at Acme.",
+        "I will quit and work at Acme.",
+        "I moved to London for a year back in college.",
+        "I live in Porto, sorry, I mean Braga.",
+        "I live in Faro. No wait, that's wrong.",
+        "I work at Acme. Scratch that.",
+        "My sister is visiting. Moved to Berlin last year and hates it.",
+        "I have friends that live in Rome and love pasta.",
+        "I got a job at Google but turned it down.",
+        "I moved to Berlin in my twenties.",
+        "I'm working at Starbucks today.",
+        "My dentist is at 3pm.",
+        "My city is beautiful.",
+        "My employer is awful.",
+        "My job is a nightmare.",
+        "My time zone is wrong.",
+        "My phone is at 5% battery.",
+        "My phone is broken since 3pm.",
+        "My birthday is in 3 days.",
+        "I gave my dog Benadryl.",
+        "I bought my wife AirPods.",
+        "I turned 30 files into one.",
+        "I work at getting better.",
+        "Call me ASAP.",
+    ],
+)
+def test_what_gives_the_user_no_value(message):
+    assert not [fact for fact in stated(message) if fact.claim]
 
 
 def test_what_is_said_beside_an_attribute_does_not_repeat_it():

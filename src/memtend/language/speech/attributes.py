@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from memtend.language.lexicon import properties
+from memtend.language.lexicon import measures, properties
 from memtend.language.speech import values
 from memtend.language.speech import vocabulary as vocab
 from memtend.language.speech.attribute_names import known_attribute
@@ -16,10 +16,13 @@ from memtend.records.entity import attribute_name
 _PASSING = re.compile(
     r"\b(?:for (?:the|a|one|two|three|a few) (?:day|night|weekend|week)s?|temporarily|next (?:week|month|year)"
     r"|(?:on|at|during) (?:the )?(?:weekends|summer|winter)|in (?:my|the) (?:head|dreams?|mind|game|summer|winter)"
-    r"|when I|years ago|in (?:19|20)\d\d|as a (?:kid|child|teenager|student)|once"
+    r"|when I|years ago|in (?:19|20)\d\d|as a (?:baby|kid|child|teenager|student)|once"
+    r"|for (?:the (?:summer|winter)|a (?:semester|term))|(?:in|for|during|after) (?-i:college|university)"
+    r"|in my (?:teens|\w+ties|[1-6]0s)|in the \d+0s|at (?:age )?[1-3]\d$|sometimes"
     r"|on \w+days|on the side|part[ -]time|as well|too$|all day)\b",
     re.I,
 )
+_FOR_NOW = re.compile(r"\b(?:today|tonight|this (?:morning|afternoon|week|weekend))\b")
 _CHANGE = re.compile(r"\b(?:moved|relocated|new|started|promoted|joined|switched|changed|turned)\b")
 _AFTER_I_AM = (values.occupation, values.first_name)
 _Reader = Callable[[str], list[str]]
@@ -43,6 +46,7 @@ _DO = "(?: do~| used to)?"
 _JOB = r"(?:an? |my )?(?:new )?(?:job|role|position)"
 _AS = r"(?: as an? [\w -]{1,40}?)?"
 _ZONE = r"(?=(?-i:[A-Z]{1,3}[SDE]?T|UTC|GMT)\b(?<!\bIT)|[\w/+:-]+(?: \w+)? time ?zone|(?:pacific|eastern|central) time)"
+_A_NAME = rf"(?= (?:the )?\w?{values.CAPITAL})"  # "My city is beautiful" names none
 _HOME = (" lives in {}", " {no} live{s} in {}")
 _WORK = (" works at {}", " {no} work{s} at {}")
 _ATTRIBUTES = (
@@ -50,7 +54,7 @@ _ATTRIBUTES = (
         f"{_WE}{_DO} (?:live|reside) in", f"{_AM} (?:living in|settled in|based (?:in|out of))",
         f"{_WE} have been living in",
         rf"(?:{_WE}|my \w+ and I)(?: have)? (?:moved|relocated)(?: back| house| over)?(?: from [\w ]{{1,30}}?)? to",
-        "my (?:new |current )?(?:home|home city|city) is(?: now)?(?: in)?",
+        f"my (?:new |current )?(?:home|home city|city) is(?: now)?(?: in|{_A_NAME})",
         f"{_WE} have lived in(?=.* (?:since|all my))",
         r"I am [\w ,-]{1,40} (?:living|based) in", r"my \w+ and I live in",
         f"<{_WE}(?: have)? moved (?:out of|away from)", "!I am in(?= .* now$)",
@@ -62,7 +66,7 @@ _ATTRIBUTES = (
         f"I{_DO} work{_AS} (?:at|for)", f"I am~ (?:working|employed){_AS} (?:at|for|by)",
         f"I have been working{_AS} (?:at|for)", f"I(?: have)? started working{_AS} (?:at|for)",
         f"I(?: have)? (?:started|got|took|taken|accepted|landed) {_JOB}{_AS} (?:at|with)",
-        "my (?:new |current )?employer is(?: now)?",
+        f"my (?:new |current )?employer is(?: now)?(?:{_A_NAME}|(?= {any_of(vocab.COMPANIES)}$))",
         rf"I am an? (?:[\w-]+ ){{0,4}}{any_of(vocab.ROLES - {'student'})} at",
         "I(?: have)? joined(?= .{1,40} as an? )", "I(?: have)? (?:switched|changed) jobs to",
         "?I(?: have)? joined", "?I am (?:at|with)(?= [A-Z])",
@@ -72,10 +76,11 @@ _ATTRIBUTES = (
     _Attribute("role", " works as {}", " {no} work{s} as {}", values.any_role, (
         rf"I{_DO} work(?: (?:at|for|in) [\w &.-]{{1,40}}?)? as", r"I am~ working(?: (?:at|for) [\w &.-]{1,40}?)? as",
         f"I(?: have)? (?:started|got|took|accepted|landed) {_JOB}(?: at [\\w &.-]{{1,40}}?)? as",
-        r"I(?: have)? joined [\w &.-]{1,40}? as", "my (?:job|role|job title|title|occupation|profession) is(?: now)?",
+        r"I(?: have)? joined [\w &.-]{1,40}? as", "my (?:job title|title|occupation|profession) is(?: now)?",
     )),
     _Attribute("role", " works as {}", " {no} work{s} as {}", values.occupation, (
         "I am~(?= (?:an?|the) (?!.*student))", "I used to be", "I (?:got|was|have been) promoted to",
+        "my (?:job|role) is(?: now)?",
     )),
     _Attribute("name", "'s name is {}", "'s name is {not} {}", values.any_name, (
         "my (?:full |first )?name is~(?: actually| now)?", "I go by", "I(?: have)? changed my name to",
@@ -88,7 +93,8 @@ _ATTRIBUTES = (
         "my time ?zone is~(?: now| actually)?", f"{_AM} (?:in|on)(?: the)?(?= {_ZONE})",
     )),
     _Attribute("age", " is {} years old", "", values.first_word, (
-        r"I am(?= [1-9]\d(?: years? old\b|$|,| and | now$))", r"I(?: have)? turned(?= [1-9]\d\b)",
+        r"I am(?= [1-9]\d(?: years? old\b|$|,| and | now$))",
+        r"I(?: have)? turned(?= [1-9]\d(?:$|,| (?:years?|and|last|this|in|on|today|yesterday|recently|\w+ \w+ ago)\b))",
     )),
     _Attribute("diet", " is {}", " is {not} {}", values.first_word, (
         rf"(?:{_AM}|I have been|I(?: have)? (?:went|gone|became|become|turned)|I used to be)(?: a)?(?: strict)?"
@@ -118,12 +124,21 @@ _NAMED = re.compile(
     rf"(?P<who>{_COMPANION})(?:'s name is| is (?:called|named)| named| called|,| is)? (?={values.CAPITAL})",
     re.I,
 )
+_GIVES = re.compile(
+    r"\b(?:g[ai]ve|giving|buy|bought|buying|get|got|getting|teach|taught|teaching|feed|fed|feeding|show|showed|showing"
+    r"|sen[dt]|sending|ma[dk]e|making|cook|cooked|cooking|read|reading|bring|brought|lend|lent|owe) $"
+)
 _HOME_FIRST = re.compile(rf"^({values.NAME.pattern}) is (?:now )?(?:my (?:new )?home|where I live)(?: now)?$")
 _LEFT = re.compile(rf"I(?: have)? (?:left|quit) ({values.NAME.pattern})(?: (?:last|in|\w+ \w+ ago|yesterday).*)?")
 _OWN_SETTING = re.compile(
     rf"my (?:new |current )?(?P<what>favou?rite \w+(?: \w+)?|(?:phone number|email address|e-?mail|birthday|address"
     rf"|pronouns|shoe size|blood type|{any_of(properties.SINGLE_NOUNS & vocab.PERSONAL)})) (?P<verb>is|are)(?: now)? "
     r"(?P<value>(?!not |no |\w+ing |still |too |so |very |really )\S.{0,80})",
+    re.I,
+)
+_IDENTIFIES = re.compile(rf"{values.CAPITAL}|(?:(?:an?|the|on|in|at) )?(?:\S+ )?\S*[\d@]")
+_MEASURES = re.compile(
+    rf"\d ?(?:%|[ap]m\b)|\d (?:minute|hour|day|week|month|year|mile|km)s?\b|{any_of(frozenset(measures.WEEKDAYS))}$",
     re.I,
 )
 
@@ -135,7 +150,7 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
     for attribute, mark, pattern in _COMPILED:
         if attribute.name not in found and in_context.get(mark, True) and (match := pattern.match(clause)):
             rest = clause[match.end() :]
-            if attribute.name in ("home", "employer", "role", "time_zone") and _PASSING.search(rest):
+            if attribute.name in ("home", "employer", "role", "time_zone") and _passes(match[0], rest):
                 continue
             ends = mark == "<" or " used to " in match[0]
             for value in attribute.read(rest):
@@ -150,6 +165,11 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
         yield from _setting(setting)
 
 
+def _passes(opening: str, rest: str) -> bool:
+    """ "I am working at Starbucks today" is over tomorrow; "I joined Globex today" is not."""
+    return bool(_PASSING.search(rest) or (re.match(r"(?:I am|we are) (?!not)", opening) and _FOR_NOW.search(rest)))
+
+
 def _claim(attribute: _Attribute, value: str, *, denied: bool, changed: bool) -> Claim:
     if not denied:
         wording, tentative = attribute.says.format(value), attribute.read in _AFTER_I_AM and not changed
@@ -162,6 +182,8 @@ def _claim(attribute: _Attribute, value: str, *, denied: bool, changed: bool) ->
 def _companions(clause: str) -> Iterator[Claim]:
     for match in _NAMED.finditer(clause):
         who, rest = match["who"].lower(), clause[match.end() :]
+        if match.end("who") + 1 == match.end() and _GIVES.search(clause, 0, match.start()):
+            continue  # "I gave my dog Benadryl"
         names = (
             values.first_name(rest)
             if match[0].endswith(" is ") and "name" not in match[0]
@@ -181,5 +203,5 @@ def _setting(match: re.Match[str]) -> Iterator[Claim]:
     if value.split()[0].lower() in vocab.POINTERS or what.split()[-1] in vocab.TALK | {"part"}:
         return
     name = (known_attribute(what) or (attribute_name(what.replace("favorite", "favourite")),))[0]
-    if favourite or what == "pronouns" or re.search(rf"[\d@]|^{values.CAPITAL}", value):
+    if favourite or what == "pronouns" or (_IDENTIFIES.match(value) and not _MEASURES.search(value)):
         yield Claim(name, value, f"'s {what} {match['verb'].lower()} {value}")

@@ -7,16 +7,26 @@ from datetime import datetime
 from itertools import groupby
 
 from memtend.language.speech import attributes, dates, lasting, reflection
-from memtend.language.speech.plain import Plain, plain, predicates, sets_the_scene, without_lead_in
+from memtend.language.speech.plain import Plain, leaves_i_as_subject, plain, predicates, sets_the_scene, without_lead_in
 from memtend.language.speech.spans import Span, spans
 from memtend.language.speech.stated import GOAL, Claim, Stated
 from memtend.language.speech.tastes import Tastes
+from memtend.language.speech.vocabulary import KIN, any_of
 
 MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
 MAX_CLAUSE = 500
 """Characters. A longer run of words without a break is not somebody talking."""
 _GIVES_NAME = re.compile(r"\W*(?:please |just )?call me\b", re.I)
+_SLIP = re.compile(
+    r"\W*(?:(?:sorry|oops|no|wait|err?|actually)\W+)*(?:I meant? (?!I\b)(?-i:[A-Z\d])|scratch that\b"
+    r"|(?:wait|oops)\W+that(?:['’]s| is) (?:wrong|not right)"
+    r"|but (?:I )?(?:turned it down|(?:quit|left|(?:came|moved) back)(?= after|[.!]|$)))",
+    re.I,
+)
+_ABOUT_ANOTHER = re.compile(
+    rf"(?i:s?he|they|(?:my|our) {any_of(KIN)}s?)\b(?! and I)|(?!It|Th|Life|Work|Everything)[A-Z][a-z]+ (?:is|was|has) "
+)
 _TOPICS = {
     "work": re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) [A-Z])"),
     "move": re.compile(r"\b(?:I|[Ww]e)(?:['’]ve)? (?:\w+ )?(?:moved|relocated)\b(?! (?:my|the|our|it)\b)"),
@@ -54,12 +64,21 @@ def _new_values_first(facts: list[Stated]) -> list[Stated]:
     """In "I no longer live in Lisbon, I live in Porto", the new home is all there is to keep."""
     given = {fact.claim.attribute for fact in facts if fact.claim and not (fact.claim.denied or fact.claim.many)}
     kept, moot = [], []
-    for fact in facts:
+    for i, fact in enumerate(facts):
+        if any(_reaffirms(later.claim, fact.claim) for later in facts[i + 1 :]):
+            continue
         if fact.claim and fact.claim.denied and (fact.claim.attribute in given or fact.claim.only_retracts):
             moot.append(replace(fact, claim=replace(fact.claim, only_retracts=True)))
         else:
             kept.append(fact)
     return [*kept, *moot]
+
+
+def _reaffirms(later: Claim | None, ended: Claim | None) -> bool:
+    """ "I used to hate olives, and I can't stand them now" ends nothing."""
+    if not (later and ended and ended.denied) or later.denied:
+        return False
+    return (later.attribute, later.value) == (ended.attribute, ended.value)
 
 
 def own_sentence(words: str, speaker: str | None) -> str:
@@ -76,6 +95,8 @@ def _readable(message: str) -> list[Span]:
         own = span.mood == "asserted" or (span.mood == "requested" and _GIVES_NAME.match(span.text))
         if not own or len(span.text) > MAX_CLAUSE or lasting.holds_secret(span.text):
             continue
+        if _SLIP.match(message, span.end):  # what follows takes it back: "Porto, sorry, I mean Braga"
+            continue
         if kept and message[kept[-1].end : span.start] == ", " and sets_the_scene(kept[-1].text):
             start = kept.pop().start
             span = replace(span, start=start, text=message[start : span.end])
@@ -83,12 +104,14 @@ def _readable(message: str) -> list[Span]:
     return kept
 
 
-def _read(message: str, sentence: list[Span]) -> list[_Clause]:
+def _read(message: str, sentence: list[Span], before: Span | None) -> list[_Clause]:
     whole = message[sentence[0].start : sentence[-1].end]
     tastes, topics = Tastes(whole), frozenset(name for name, words in _TOPICS.items() if words.search(whole))
     clauses: list[_Clause] = []
     for span in sentence:
-        said = plain(span.text, follows_i=bool(clauses) and clauses[-1].plain.text.startswith("I "))
+        last = clauses[-1].plain.text if clauses else without_lead_in(before.text) if before else ""
+        follows_i = bool(clauses) and leaves_i_as_subject(last)
+        said = plain(span.text, follows_i=follows_i, follows_another=bool(_ABOUT_ANOTHER.match(last)))
         if clauses and clauses[-1].plain.to_remember and not clauses[-1].plain.text:  # "Remember: ..."
             said = replace(said, to_remember=True)
         clauses.append(_clause(span, replace(said, topics=topics), tastes))
@@ -116,7 +139,7 @@ def _says_more(clause: str, claims: list[Claim]) -> bool:
 
 
 def _in_sentence(message: str, sentence: list[Span], before: Span | None, speaker: str | None) -> Iterator[Stated]:
-    clauses = _read(message, sentence)
+    clauses = _read(message, sentence, before)
     for i, clause in enumerate(clauses):
         for claim in clause.claims:
             # Where "it" stands for the value, the quote reaches back to what names it.

@@ -68,12 +68,22 @@ _VERBS = (
     "|do not|can not|no longer|liked|loved|enjoyed|hated|disliked|find"
 )
 _NEXT_PREDICATE = re.compile(
-    rf"(?:,? and |, (?!like|love|work|use))(?=(?:(?:now|also|really|still|just|currently|absolutely) )?(?:{_VERBS}) )"
+    rf"(?:,? and |, (?!like|love|work(?! at | for | as )|use))"
+    rf"(?=(?:(?:now|also|really|still|just|currently|absolutely) )?(?:{_VERBS}) )"
 )
 _NO_SUBJECT = re.compile(
     r"(?:(?:just|recently|finally) )?(?:moved|relocated|adopted|started (?:a new job|working)) ", re.I
 )
 _SHARES_SUBJECT = re.compile(rf"(?:(?:now|also|really|still|just) )?(?:{_VERBS}) (?!I\b)")
+_OWN_SUBJECT = re.compile(r"I |[Mm]y (?:name is|\w+ and I) ")
+_NEW_SUBJECT = re.compile(
+    r"\bwho\b|\b(?:that|which) (?:lives?|works?|likes?|loves?|is|are|has|have|moved)\b"
+    r"|\b(?:think|know|hear|heard|guess|hope|believe|bet|glad|sure|told|asked|let|saw|why|how)(?: that)? "
+    r"(?:my|our|his|her|he|she|they|them|him|you|people|(?!I\b)[A-Z]\w+)\b"
+)
+_AIMS = "want|wanted|plan|planning|planned|hope|hoping|need|going|trying|decided|intend|about|used|would (?:like|love)"
+_GOVERNS = re.compile(rf"I (?:(?:\w+ ){{0,2}}?(?:{_AIMS}) to|will|would|could|should|must) ")
+_FINITE = re.compile(r"(?:now|still|currently|am|do not|can not|no longer|\w+ed|have \w+(?:ed|en))\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +111,8 @@ def sets_the_scene(clause: str) -> bool:
     return bool(_FRONTED.fullmatch(without_lead_in(clause)))
 
 
-def plain(clause: str, *, follows_i: bool = False) -> Plain:
-    """`follows_i`: the clause before it in the sentence is about the writer, so this one may leave out "I"."""
+def plain(clause: str, *, follows_i: bool = False, follows_another: bool = False) -> Plain:
+    """A clause may leave out its subject: the writer after `follows_i`, and someone else after `follows_another`."""
     text = " ".join(clause.replace("’", "'").replace("**", "").split())
     for start, end in titles(text):  # a title keeps its contractions
         text = text[: start + 1] + text[start + 1 : end - 1].replace("'", "’") + text[end - 1 :]
@@ -115,15 +125,25 @@ def plain(clause: str, *, follows_i: bool = False) -> Plain:
     core = _END.sub("", core)
     if (fronted := _FRONTED.match(core)) and (rest := core[fronted.end() :]):
         core = f"{rest} {core[0].lower()}{fronted['moves'][1:]}" if fronted["moves"] else rest
-    if _NO_SUBJECT.match(core) or (follows_i and _SHARES_SUBJECT.match(core)):
+    if (_NO_SUBJECT.match(core) and not follows_another) or (follows_i and _SHARES_SUBJECT.match(core)):
         core = f"I {core[0].lower()}{core[1:]}"
     return Plain(_without_adverbs(core), bool(_CHANGE.search(text)), to_remember, bool(_ALSO.search(text)))
 
 
 def predicates(text: str) -> list[str]:
     """ "I live in Porto and work at Acme" as two clauses."""
-    first, *others = _NEXT_PREDICATE.split(text) if text.startswith(("I ", "My ", "my ")) else [text]
-    return [first, *(_without_adverbs(f"I {other}") for other in others)]
+    parts = []
+    while (cut := _NEXT_PREDICATE.search(text)) and leaves_i_as_subject(text[: cut.start()]):
+        parts.append(text[: cut.start()])
+        if _GOVERNS.match(text) and not _FINITE.match(text, cut.end()):
+            return parts  # "I want to retire and live in Spain" gives no home
+        text = _without_adverbs(f"I {text[cut.end() :]}")
+    return [*parts, text]
+
+
+def leaves_i_as_subject(text: str) -> bool:
+    """A verb that follows is the writer's. Not after "My son lives in Leeds" or "I have a son who lives in Leeds"."""
+    return bool(_OWN_SUBJECT.match(text)) and not _NEW_SUBJECT.search(text)
 
 
 def _without_adverbs(text: str) -> str:

@@ -36,6 +36,7 @@ _DISLIKES = (
 _LIKES = (
     rf"{_LIKE}|{_AM} (?:{_KEEN}|enjoying|loving|liking|getting (?:more |really )?into|gravitating (?:more )?towards?)"
     rf"|have (?:liked|loved|enjoyed|admired|adored|been fascinated by)|{_COME_TO}(?:{_LIKE}|appreciate)"
+    r"|(?:only|merely) like(?= (?:it|them)\b)"
     r"|(?:have )?(?:got|gotten|started getting) (?:really )?into(?! (?:an?|the|trouble|bed)\b)|can not get enough of"
     r"|(?:have )?started (?:\w+ly )?(?:liking|enjoying|loving|appreciating)|(?:have )?(?:fallen|fell) in love with"
     rf"|(?:have |(?:have )?(?:developed|discovered|gained|found) ){_FONDNESS}|"

@@ -69,7 +69,8 @@ class Tastes:
                 self._topic = named[0] if _EXPERIENCE.search(clause) or " like " in clause else None
             return
         stance = {"liked once": LIKES, "disliked once": DISLIKES}.get(stance, stance)
-        if stance == DISLIKES and context.changed and not re.search(HATE, clause):
+        never_liked = back and self._stance == "disliked before"
+        if stance == DISLIKES and context.changed and not (never_liked or re.search(HATE, clause)):
             stance = "ended"
         repeats = back and {stance, self._stance} <= {"ended", DISLIKES}
         self._topic, self._stance = thing, stance

@@ -16,6 +16,9 @@ _VALUE_END = re.compile(
     r"|btw|actually|after all|either|at all|lol|(?:\w+ ){1,3}ago)\b|\s[^\w\s&]+(?:\s|$)",
     re.I,
 )
+_ZONE = re.compile(
+    rf"{CAPITAL}|[\d/]|\b(?:utc|gmt|[a-z]{{1,2}}[sd]t|[cew]et|[cemp]t|pacific|eastern|central|mountain|time)\b"
+)
 _NOT_NAMES = grammar.GLUE | vocab.POINTERS | vocab.NOT_PLACES | vocab.TALK | grammar.NEGATIONS | {"my", "i", "back"}
 
 
@@ -31,7 +34,8 @@ def any_name(rest: str) -> list[str]:
         return [] if possessive or name.lower() in _NOT_NAMES else [name]
     words = re.split(r" (?:and|in|at|on|to) ", phrase(rest))[0].split()
     bare = 0 < len(words) <= 3 and all(word.isalpha() and word not in _NOT_NAMES for word in words)
-    return [" ".join(words).title()] if bare and words[0] not in vocab.STATES else []
+    doing = len(words) > 1 and words[0].endswith("ing")  # "I work at getting better"
+    return [" ".join(words).title()] if bare and not doing and words[0] not in vocab.STATES else []
 
 
 def proper_name(rest: str) -> list[str]:
@@ -77,7 +81,7 @@ def any_role(rest: str) -> list[str]:
     role = re.split(r" (?:at|in|and) ", phrase(rest))[0]
     return (
         [role]
-        if re.match(r"(?:an?|the) (?!team\b|whole\b|result\b)", role) and len(role.split()) <= 6
+        if re.match(r"(?:an?|the) (?!team\b|whole\b|result\b|way\b|means\b)", role) and len(role.split()) <= 6
         else occupation(rest)
     )
 
@@ -87,7 +91,11 @@ def listed(rest: str) -> list[str]:
     parts = [part.strip() for part in re.split(r"\0 ?(?:and |or )?| and | or ", whole.removeprefix("both "))]
     named = []
     for part in parts:
-        if not part or len(part.split()) > 4 or part.split()[0].lower() in vocab.POINTERS | {"not", "please"}:
+        if (
+            not part
+            or len(part.split()) > 4
+            or part.split()[0].lower() in vocab.POINTERS | {"not", "nothing", "please"}
+        ):
             break
         named.append(part)
     return named
@@ -109,4 +117,5 @@ def first_word(rest: str) -> list[str]:
 
 
 def time_zone(rest: str) -> list[str]:
-    return [zone] if (zone := re.sub(r" time ?zone.*", "", phrase(rest))) and len(zone.split()) <= 3 else []
+    zone = re.sub(r" time ?zone.*", "", phrase(rest))
+    return [zone] if _ZONE.search(zone) and len(zone.split()) <= 3 else []

@@ -46,7 +46,7 @@ NOT_PLACES = (
         tears remote freelance part-time full-time nights night home work school scale speed pace time times
         weekends free fun money myself hours online decaf using verizon vodafone at&t t-mobile
         comcast chase monzo revolut hsbc barclays ibm intel nvidia uber airbnb tesla deloitte accenture openai
-        office outlook premium pro"""
+        office outlook premium pro asap"""
     )
 )
 # What a conversation itself is made of. Liking or having one of these says nothing that lasts.
