@@ -14,6 +14,7 @@ from memtend.records.skills import Skill
 PARCELS = "Send parcels to the Lisbon flat."
 MOVE = ("The user lives in Lisbon.", "The user now lives in Porto.")
 PORT = ("The staging database listens on port 5432.", "The staging database listens on port 5433.")
+ANA = ("Ana Silva lives in Lisbon.", "Ana Silva lives in Porto.")
 JOB = ("User works at Acme.", "User started a new job at Globex.")
 
 
@@ -42,6 +43,11 @@ def move(agent):
         (MOVE, "The user runs the Lisbon Marathon.", False),
         (MOVE, "The user likes Lisbonese food.", False),
         (("Lives in York.", "Lives in Leeds."), "The office is in New York.", False),
+        (ANA, "Ana gets her parcels in Lisbon.", True),
+        (ANA, "Visit Ana in Lisbon.", True),
+        (ANA, "Dr Silva gets her parcels in Lisbon.", True),
+        (ANA, "Ana Costa lives in Lisbon.", False),
+        (ANA, "Send parcels for Ben Silva to Lisbon.", False),
         (PORT, "Connect to staging with psql -p 5432.", True),
         (PORT, "The warehouse holds 5432 crates.", False),
         (PORT, "The staging backup has 54321 rows.", False),
@@ -72,6 +78,15 @@ def test_a_cycle_flags_once_rewrites_nothing_and_a_dry_run_agrees(agent):
     [flag] = agent.flags()
     assert (flag.text, flag.detail) == (PARCELS, f"it still says 'Lisbon'; now: {MOVE[1]}")
     assert (agent.refine().changed, agent.unverified_notes()) == (0, [])
+
+
+def test_a_value_that_is_replaced_twice_raises_one_flag(agent, clock):
+    agent.remember(PARCELS)
+    for city in ("Lisbon", "Porto", "Lisbon", "Faro"):
+        clock.advance(days=1)
+        agent.set_attribute("user", "home", city)
+    agent.refine()
+    assert stale(agent) == [PARCELS]
 
 
 def test_a_note_that_arrives_later_is_flagged_too(agent):

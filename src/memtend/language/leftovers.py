@@ -17,6 +17,7 @@ _VAGUE = stems("user now new use get go make take set keep currently also actual
 _PAST = stems("formerly former previously previous earlier originally ago ex old until left anymore instead replace")
 _PAST_VERBS = grammar.words("was were had did")
 _BEFORE_ADJECTIVE = grammar.ARTICLES | grammar.POSSESSIVES | {"'s", "get", "gets"}
+_TITLES = frozenset(word.stem for word in split("Mr Mrs Ms Dr Prof"))
 _MAX_WORDS = 8
 _VERBS_OF: dict[str, set[str]] = {}
 for _phrase, _noun in properties.PROPERTY_OF.items():
@@ -169,12 +170,25 @@ def _is_whole(reading: Reading, start: int, value: OldValue) -> bool:
 def _concerns(reading: Reading, start: int, value: OldValue, text: str, widespread: bool) -> bool:
     present = Reading(text).stems or reading.stems
     if value.owner & present:
-        return True
+        return not _names_a_namesake(reading, value)
     if _is_about_another(reading, start) or (widespread and (value.owner or USER.stem not in present)):
         return False
     if value.owner and reading.words[0] is USER and reading.words[1] is not POSSESSIVE and value.attribute & present:
         return False  # the user's own home, where Ben's has changed
     return not (value.is_common or widespread) or bool(value.attribute & present)
+
+
+def _names_a_namesake(reading: Reading, value: OldValue) -> bool:
+    """Where the owner is Ana Silva, it speaks of Ana Costa or of Ben Silva, and not of her."""
+    own = {word.stem for word in value.words}
+
+    def in_a_name(word: Word) -> bool:
+        apart = word is reading.opening or word.text in reading.acronyms or word.stem in own | _TITLES
+        return word.kind is Kind.NAME and (word.stem in value.owner or not apart)
+
+    names = [{word.stem for word in run} for is_name, run in groupby(reading.words, in_a_name) if is_name]
+    alike = [name for name in names if name & value.owner]
+    return bool(alike) and all(name - value.owner and value.owner - name for name in alike)
 
 
 def _is_about_another(reading: Reading, start: int) -> bool:

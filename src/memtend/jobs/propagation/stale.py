@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Self
 
-from memtend.jobs.flagging import FLAG_NOTE, raising
+from memtend.jobs.flagging import FLAG_NOTE, flags_about, raising
 from memtend.jobs.job import View
 from memtend.language import leftovers
 from memtend.language.leftovers import OldValue
@@ -33,8 +33,12 @@ class Replacement:
         return [cls(old, new, value) for old, new in pairs if new for value in _old_values(view, old, new)]
 
     @property
+    def finding(self) -> str:
+        return f"it still says {self.value.written_in(self.old.text)!r}; "
+
+    @property
     def detail(self) -> str:
-        return f"it still says {self.value.written_in(self.old.text)!r}; now: {self.new.text[:200]}"
+        return f"{self.finding}now: {self.new.text[:200]}"
 
     @property
     def spellings(self) -> list[str]:
@@ -73,10 +77,16 @@ def flag_leftovers(
             phrases = [f"{spelling} {word}" for spelling in spellings for word in sorted(value.owner_words)]
             suspects, found = [], _concerned(view, replacement, owned, phrases)
         for note in (*suspects, *found):
-            if leftovers.mentions(note.text, value, widespread=widespread):
+            if leftovers.mentions(note.text, value, widespread=widespread) and not _is_flagged(view, note, replacement):
                 operation = FLAG_SKILL if note.form == "skill" else FLAG_NOTE
                 causes = (replacement.old.id, replacement.new.id)
                 yield from raising(view, note, STALE, replacement.detail, now, operation=operation, causes=causes)
+
+
+def _is_flagged(view: View, note: Note, replacement: Replacement) -> bool:
+    """A value that came back and was replaced again is still one leftover."""
+    standing = (flag for flag in flags_about(view, note) if flag.status == "live")
+    return any(flag.data.get("detail", "").startswith(replacement.finding) for flag in standing)
 
 
 def _concerned(view: View, replacement: Replacement, given: list[Note], phrases: list[str]) -> Iterator[Note]:
