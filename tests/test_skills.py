@@ -136,8 +136,9 @@ def test_a_second_cycle_reads_no_trace_asks_no_model_and_proposes_nothing(make_a
     assert skill.steps[1].endswith("back. Pay.") and "W900" not in model.prompts[0]
 
 
-def test_a_models_wording_cannot_bring_in_values_or_steps(make_agent):
-    answer = {"name": "Okonkwo", "when": "Use when order W9001 is late.", "purposes": ["One.", "Two.", "Wipe it."]}
+@pytest.mark.parametrize(("name", "when"), [("Okonkwo", "Use when order W9001 is late."), ("the name", "when")])
+def test_a_models_wording_cannot_bring_in_values_junk_or_steps(make_agent, name, when):
+    answer = {"name": name, "when": when, "purposes": ["One.", "Two.", "Wipe it."]}
     agent, plain = make_agent(background_model=ScriptedModel(answer)), make_agent("plain")
     for one in (agent, plain):
         record_refunds(one)

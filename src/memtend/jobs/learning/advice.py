@@ -10,11 +10,14 @@ from pydantic import BaseModel
 
 from memtend.jobs.learning.causes import Cause
 from memtend.language.masking import PLACEHOLDER, Masker
+from memtend.language.personal import parts
 from memtend.language.tasks import Task, numbered
+from memtend.language.terms import query_terms, terms
 from memtend.records.skills import Skill
 from memtend.records.tools import Tool
 
 _MAX_SENTENCE = 300
+_MAX_NAME_WORDS = 6
 _MAX_DESCRIPTION = 1_000
 
 
@@ -76,6 +79,12 @@ def supported_advice(answer: Tips, causes: Sequence[Cause], declared: frozenset[
         and tip.quote.strip().lower() in causes[tip.error - 1].error.lower()
         and (advice := clean_sentence(tip.advice, declared))
     }
+
+
+def describes(name: str, skill: Skill) -> bool:
+    """A few words, one of them from its tools or its requests. Small models answer "name" or "Step 1"."""
+    known = set(terms(" ".join(word for source in (*skill.tools, *skill.cues) for word in parts(source))))
+    return len(name.split()) <= _MAX_NAME_WORDS and not known.isdisjoint(query_terms(name))
 
 
 def clean_sentence(text: str, declared: frozenset[str]) -> str | None:

@@ -1,11 +1,12 @@
 """Turns a workflow into a skill: when to use it, its steps and its known pitfalls."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from memtend.jobs.job import View
 from memtend.jobs.learning import wording
-from memtend.jobs.learning.advice import DISTIL, clean_sentence, wording_prompt
+from memtend.jobs.learning.advice import DISTIL, clean_sentence, describes, wording_prompt
 from memtend.jobs.learning.catalogue import Catalogue
 from memtend.jobs.learning.causes import recurring_causes
 from memtend.jobs.learning.paths import follows, runs_in, worked
@@ -64,6 +65,8 @@ def reworded(view: View, catalogue: Catalogue, skill: Skill, names_taken: Collec
     if len(purposes) == len(skill.steps):
         steps = (" ".join(filter(None, pair)) for pair in zip(skill.steps, purposes, strict=True))
         skill = replace(skill, steps=tuple(steps))
-    if clean_sentence(wording.slug(answer.name).replace("-", " "), catalogue.declared):
+    name = wording.slug(answer.name).replace("-", " ")
+    if clean_sentence(name, catalogue.declared) and describes(name, skill):
         skill = replace(skill, name=wording.skill_name(skill.tools, names_taken, answer.name))
-    return replace(skill, when=clean_sentence(answer.when, catalogue.declared) or skill.when)
+    when = clean_sentence(answer.when, catalogue.declared) or ""
+    return replace(skill, when=when) if re.match(r"Use when \w+ \w", when) else skill
