@@ -235,6 +235,17 @@ def test_recall_waits_only_briefly_and_close_waits_for_all(make_agent, monkeypat
     assert live(make_agent()) == [PORTO]
 
 
+def test_a_value_that_repeats_a_plain_note_shows_on_the_entity(agent, clock):
+    agent.remember("User lives in Lisbon")
+    clock.advance(days=1)
+    say(agent, "I live in Lisbon.")
+    assert (live(agent), agent.entity("user").attributes) == (["User lives in Lisbon"], {"home": "Lisbon"})
+    clock.advance(days=1)
+    agent.record("later", [user("I moved to Porto.")])
+    moved = agent.entity("user")
+    assert (moved.attributes, [old.value for old in moved.history["home"]]) == ({"home": "Porto"}, ["Lisbon"])
+
+
 def test_a_dry_run_shows_what_the_cycle_adds(quiet):
     agent = quiet()
     say(agent, "I live in Lisbon.")

@@ -191,3 +191,8 @@ def test_a_bad_value_stores_nothing(agent, value):
     with pytest.raises(InputError):
         agent.set_attribute("Acme", "city", value)
     assert agent.entities() == []
+
+
+def test_an_alias_that_is_no_text_is_an_input_error(agent):
+    with pytest.raises(InputError, match="an alias must be text"):
+        agent.set_attribute("Acme", "alias", 5)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, get_args
 
@@ -14,10 +15,11 @@ from memtend.jobs.propagation import PROPAGATION
 from memtend.language.speech.attribute_names import known_attribute
 from memtend.records import entry
 from memtend.records.change import Change
-from memtend.records.entity import USER, Entity, attribute_name, family, read_entity
+from memtend.records.entity import USER, Claim, Entity, attribute_name, family, read_entity
 from memtend.records.entry import Entry, check_memory, check_name
-from memtend.records.note import Status, Trust
+from memtend.records.note import Note, Status, Trust
 from memtend.records.plain import unknown
+from memtend.records.snapshot import Snapshot
 from memtend.records.times import TimeLike, to_utc
 
 MAX_VALUE = 2_000
@@ -79,9 +81,7 @@ class EntityMethods(Core):
             rows, kept = memory.records("entity"), transaction.settings().memory_consolidation.attribute_history
             if memory.about(USER) and USER not in memory.position:
                 rows.insert(0, user_row(memory_id, self._context.now()))
-            return [
-                read_entity(r, *family(r.id, memory.about), moment, kept) for r in rows if status in (None, r.status)
-            ]
+            return [_shown(memory, row, moment, kept) for row in rows if status in (None, row.status)]
 
     def entity(self, name_or_id: str, memory_id: str | None = None, *, as_of: TimeLike | None = None) -> Entity:
         memory_id, moment = check_memory(memory_id), None if as_of is None else to_utc(as_of)
@@ -108,7 +108,7 @@ class EntityMethods(Core):
             if not rows:
                 raise NotFoundError(f"memory {memory_id!r} has no entity {name!r}")
             kept = transaction.settings().memory_consolidation.attribute_history
-            return read_entity(rows[0], *family(rows[0].id, memory.about), as_of, kept)
+            return _shown(memory, rows[0], as_of, kept)
 
     def _set(self, memory_id: str, setting: Setting) -> Entity:
         self._before_reading(memory_id)
@@ -119,6 +119,17 @@ class EntityMethods(Core):
             if entries[0].state == "applied":
                 setting.name, setting.always_new = setting.entity_id, False
         raise StoreError(f"other writers keep changing {setting.name!r}; the value was not set, so try again")
+
+
+def _shown(memory: Snapshot, row: Note, as_of: datetime | None, kept: int) -> Entity:
+    """A stated value that was merged into a plain note holds for as long as that note does."""
+    merged, claims = family(row.id, memory.about)
+    plain: dict[tuple[str, str, str], Note] = {}
+    for said in claims:
+        if said.status == "merged" and (note := memory.survivor(said)) and not note.about and (claim := Claim.of(said)):
+            standing = replace(said, status=note.status, replaced_by=note.replaced_by, valid_until=note.valid_until)
+            plain.setdefault((note.id, claim.attribute, claim.key), standing)
+    return read_entity(row, merged, [*claims, *plain.values()], as_of, kept)
 
 
 def _setting(
@@ -137,7 +148,8 @@ def _setting(
         values = {key: [value] if many and isinstance(value, str) else value for (key, many), value in known}
     type = values.pop("type", None) or type
     more = [values.pop(key) for key in ("alias", "aliases") if key in values]
-    listed = [alias for group in (aliases, *more) for alias in ([group] if isinstance(group, str) else group or ())]
+    groups = (group for group in (aliases, *more) if group is not None)
+    listed = [alias for g in groups for alias in (g if isinstance(g, Iterable) and not isinstance(g, str) else [g])]
     return Setting(
         " ".join(name.split()),
         values,
