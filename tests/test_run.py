@@ -93,9 +93,15 @@ def test_an_async_tool_may_run_a_turn_itself(make_agent):
     assert outer.run("Go.") == "Inner."
 
 
+def test_a_model_that_hangs_is_given_up_on(make_agent):
+    agent = make_agent(model=ScriptedModel(Answer(delay=600))).configure(run_timeout_seconds=0.1)
+    with pytest.raises(ModelError, match="timed out"):
+        agent.run("Hello?")
+
+
 def test_an_outage_is_a_clear_error_and_loses_nothing(make_agent):
-    model = ScriptedModel(ConnectionError, Call("shout", {"text": "a"}), Answer(delay=60), "Back.")
-    agent = make_agent(model=model, tools=[shout]).configure(run_timeout_seconds=1)
+    model = ScriptedModel(ConnectionError, Call("shout", {"text": "a"}), TimeoutError, "Back.")
+    agent = make_agent(model=model, tools=[shout])
     with pytest.raises(ModelError, match=r"could not be reached.*kept in the conversation 'c'"):
         agent.run("I live in Porto.", conversation_id="c")
     assert "Porto" in agent.recall("Where does the user live?")[0].text
