@@ -126,9 +126,13 @@ class Transcript:
                 found.setdefault(key, []).append(place)
         return found
 
+    @cached_property
+    def _plain(self) -> list[str]:
+        return [wording.plain(message.text) for message in self.messages]
+
     def holds(self, quote: str, *, any_speaker: bool = False) -> bool:
         """Whether a user has said these `plain` words, and not only pasted them."""
-        holders = [message for message in self.messages if quote in wording.plain(message.text)]
+        holders = [message for message, text in zip(self.messages, self._plain, strict=True) if quote in text]
         if any_speaker:
             return bool(holders)
         own = (clause for m in holders if m.role == "user" for clause in _clauses(m, _PASTED))
