@@ -110,6 +110,7 @@ def _of_tastes(earlier: Claim, later: Claim) -> Sure:
     return wide if earlier.denied or narrow else min(wide, Sure.MAYBE)
 
 
+@lru_cache(maxsize=20_000)
 def _key(claim: Claim) -> str:
     words = re.findall(r"[\w+#@:/-]+", claim.value.casefold())
     kept = [word for word in words if word not in ("a", "an", "the", "inc", "ltd", "corp")]
