@@ -35,6 +35,7 @@ def test_a_report_names_what_is_missing_and_what_is_unwanted(teo):
     [
         ("Lives in NEW\nYork.", "new york", True),
         ("Lives in Yorkshire.", "York", False),
+        ("York is home.", "York.", True),
         ("It costs 5.5 euros.", "5", False),
         ("It costs $5.", "5", True),
         ("Writes C++ daily", "c++", True),
@@ -168,6 +169,7 @@ def test_the_commands(db, capsys, make_agent):
     assert "1  Teo lives in Ghent." in memtend("checks", "confirm", "Where does Teo live?")[1]
     assert memtend("checks", "confirm", "Where does Teo live?", "--hit", "2")[0] == 2
     memtend("checks", "confirm", "Where does Teo live?", "--hit", "1")
+    assert [note.recall_count for note in make_agent("default").notes()] == [0]
     assert memtend("checks", "run")[0] == 0
     assert "not found: [b]Oslo" in memtend("checks", "add", "Teo?", "--answer", "[b]Oslo")[1]
     assert memtend("checks", "run")[0] == 1

@@ -14,6 +14,8 @@ from memtend.errors import InputError
 if TYPE_CHECKING:
     from memtend.records.check import Check, CheckReport, CheckResult, Comparison
 
+_HITS_LISTED = 10
+
 checks = App(name="checks", help="Save questions that recall must keep answering; a cycle holds what breaks one.")
 
 
@@ -68,7 +70,8 @@ def confirm(
     """Recall, and save the hits that you call right as a check."""
     with shared.open() as agent:
         shared.require_memory(agent, "default")
-        hits = agent.recall(question, shared.memory_id)
+        # Not `recall`, which restores weights: the hits would change places between listing and choosing.
+        hits = agent.browse.search(question, shared.memory_id or "default", None, size=_HITS_LISTED).items
         if strangers := [number for number in hit if not 1 <= number <= len(hits)]:
             raise InputError(f"there is no hit {strangers[0]}; the question has {count(len(hits), 'hit')}")
         if hit:
@@ -178,7 +181,7 @@ def _show_comparison(comparison: "Comparison", label: str, shared: Shared) -> No
             say(title)
         for result in results:
             _show_result(result)
-    say("Nothing was changed.")
+    say("The gate was off in both, so that harm shows. Nothing was changed.")
     return None if comparison.current.checks.total else _suggest(shared)
 
 

@@ -62,6 +62,7 @@ def contains(text: str, phrase: str) -> bool:
     text, phrase = (
         " ".join(unicodedata.normalize("NFKC", t).casefold().replace("’", "'").split()) for t in (text, phrase)
     )
+    phrase = phrase.rstrip(".") or phrase  # an answer that was typed as a sentence
     before = r"(?<!\d[.,](?=\d))(?<![a-z\d\u00df-\u052f])" if re.match(r"[a-z\d\u00df-\u052f]", phrase) else ""
     after = r"(?![a-z\d\u00df-\u052f]|(?<=\d)[.,]\d)" if re.match(r"[a-z\d\u00df-\u052f]", phrase[-1:]) else ""
     return phrase in text and bool(re.search(before + re.escape(phrase) + after, text))
