@@ -111,17 +111,22 @@ class Workers:
             try:
                 if pair in self.in_a_cycle():
                     return wait_for(lambda: pair not in self.in_a_cycle(), "a takeover", 30)  # noqa: B023
-            except TimeoutError:
+            except (TimeoutError, StoreError):
                 return False
             finally:
                 child.resume()
                 worker.send_signal(signal.SIGCONT)
 
+    def have_started(self, worker_ids):
+        """A heartbeat is not enough: a worker that met the crash as it opened its queue is about to exit."""
+        log = Path(self._log.name).read_text()
+        return len(worker_ids) == len(self.processes) and all(f"{name} started" in log for name in worker_ids)
+
     def stop(self):
         """The exit codes."""
         for worker in self.processes:
             worker.terminate()
-        return [worker.wait(60) for worker in self.processes]
+        return [worker.wait(PATIENCE_SECONDS) for worker in self.processes]
 
     def close(self):
         for worker in self.processes:
@@ -145,8 +150,8 @@ def disturb(workers, server, kills):
 
 
 def caught_up(agent, since):
-    schedule = agent.refine_schedule()
-    return schedule.last_at is not None and schedule.last_at.timestamp() > since and not schedule.failures
+    """Not after a partial cycle, which found a memory still leased to a process that the crash cut off."""
+    return any(run.status in ("done", "skipped") and run.started_at.timestamp() > since for run in agent.refine_runs(3))
 
 
 def faults(agents, acknowledged):
@@ -185,7 +190,7 @@ def run(where, arguments, log):
         ended = time.time()
         for agent in agents:
             wait_for(lambda: workers.revive() and caught_up(agent, ended), f"a last cycle of {agent.agent_id}")  # noqa: B023
-        wait_for(lambda: workers.revive() and len(agents[0].workers()) == arguments.workers, "all workers to be up")
+        wait_for(lambda: workers.revive() and workers.have_started(agents[0].workers()), "all workers to be up")
         unclean = sum(map(bool, workers.stop()))
         statuses = Counter(run.status for agent in agents for run in agent.refine_runs())
         story = {
@@ -207,7 +212,7 @@ def main():
     options.add_argument("--log", type=Path, help="keep the workers' log in this file")
     arguments, columns, sound = options.parse_args(), {}, True
     for name in names(arguments):
-        with place(name) as where, arguments.log.open("a") if arguments.log else tempfile.TemporaryFile() as log:
+        with place(name) as where, arguments.log.open("a") if arguments.log else tempfile.NamedTemporaryFile() as log:
             story, found = run(where, arguments, log)
         columns[name], sound = story | found, sound and not any(found.values())
     print_columns(f"{arguments.workers} workers, {arguments.agents} agents, {arguments.kills} kills", columns)

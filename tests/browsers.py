@@ -16,7 +16,12 @@ PAGES = """/cycles /review /review/flags /review/history /memory /memory/entitie
 /memory/tools /memory/persona /health""".split()
 _QUIET = """--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
 --disable-sync""".split()
-_PATIENCE_MS = 30_000
+_PATIENCE_MS = 120_000
+# A toast leaves after some seconds, which a slow machine may need to look at it. Nothing else has so long a timer.
+_KEEP_TOASTS = """{
+    const later = setTimeout;
+    window.setTimeout = (action, ms, ...rest) => (ms > 5000 ? 0 : later(action, ms, ...rest));
+}"""
 
 
 @contextmanager
@@ -38,6 +43,7 @@ def desk_page(browser, agent, reviewer="ana"):
     ):
         page, faults = context.new_page(), []
         page.set_default_timeout(_PATIENCE_MS)
+        page.add_init_script(_KEEP_TOASTS)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))

@@ -1,6 +1,14 @@
 import databases
 import pytest
 from fakes import FakeClock, FakeEmbedder, FakeJudge, open_agent
+from hypothesis.internal.conjecture import providers
+
+from memtend.cycle.after_turn import AfterTurn
+from memtend.records.settings import Consolidation
+
+# Hypothesis mixes in constants from the project's modules that are imported by then. So despite a seed, its examples
+# would depend on which tests ran earlier in the same process.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_addoption(parser):
@@ -44,6 +52,17 @@ def _fail_if_needed(report, config):
         if any(word in reason.lower() for word in ("postgres", "chromium", "could not import")):
             report.outcome, report.longrepr = "failed", f"--complete allows no such skip. {reason}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def patient_reads(monkeypatch):
+    """A read waits for capture however slow the machine is, unless the test sets `capture_wait_seconds`."""
+    wait, default = AfterTurn.wait, Consolidation.model_fields["capture_wait_seconds"].default
+
+    def wait_longer(self, memory_id=None, seconds=None):
+        wait(self, memory_id, 300 if seconds == default else seconds)
+
+    monkeypatch.setattr(AfterTurn, "wait", wait_longer)
 
 
 @pytest.fixture

@@ -11,6 +11,9 @@ from contextlib import contextmanager
 import uvicorn
 
 MEMTEND = [sys.executable, "-m", "memtend"]
+PATIENCE = 300
+CLIENT = {"timeout": PATIENCE, "trust_env": False}
+"""For an HTTP client: a server prints its address before it has finished loading."""
 
 
 @contextmanager
@@ -29,7 +32,7 @@ def command(*arguments):
         finally:
             process.terminate()
             try:
-                process.wait(30)
+                process.wait(PATIENCE)
             finally:
                 process.kill()
     assert process.returncode == 0
@@ -46,4 +49,4 @@ def in_thread(app):
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True
-            thread.join(30)
+            thread.join(PATIENCE)

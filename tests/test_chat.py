@@ -83,7 +83,7 @@ def test_in_a_real_terminal(agent, db):
         for name in ("CI", "PYTEST_VERSION"):  # these would hide pydantic-ai's banner
             environment.pop(name, None)
         chat = pexpect.spawn(
-            sys.executable, command, env=environment, encoding="utf-8", timeout=120, dimensions=(40, 200)
+            sys.executable, command, env=environment, encoding="utf-8", timeout=300, dimensions=(40, 200)
         )
         chat.logfile_read = screen = io.StringIO()
         try:

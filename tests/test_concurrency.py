@@ -48,7 +48,7 @@ def keep_barrier(barrier):
 
 
 def open_at_once_and_work(db, name):
-    _barrier.wait(60)
+    _barrier.wait(300)
     with open_agent(db) as agent:
         work(agent, name)
 

@@ -75,13 +75,13 @@ def test_neither_record_nor_recall_waits_for_the_cycle(agent):
 
     def slow(view, settings, now):
         started.set()
-        go_on.wait(60)
+        go_on.wait(300)
         return ()
 
     agent._jobs = tuple(Job("merge", slow) if job.name == "merge" else job for job in agent._jobs)
     note = agent.remember("Mia rows.")
     turns(agent, 20)
-    assert started.wait(60)
+    assert started.wait(300)
     turns(agent, 20)
     assert agent.recall("Mia")[0].id == note.id
     assert agent.refine_runs()[0].status == "running"

@@ -50,7 +50,7 @@ def propose(agent, count):
 
 def test_the_command_listens_on_loopback_and_needs_the_token_it_prints(agent, db):
     agent.remember("The user plays the oboe.")
-    with servers.command("ui", "--db", db, "--agent-id", "test") as printed, httpx2.Client(trust_env=False) as browser:
+    with servers.command("ui", "--db", db, "--agent-id", "test") as printed, httpx2.Client(**servers.CLIENT) as browser:
         address = printed["url"].partition("/?")[0]
         assert address.startswith("http://127.0.0.1:")
         assert browser.get(f"{address}/memory").status_code == 401

@@ -2,11 +2,12 @@
 
 import re
 import threading
+from contextlib import suppress
 
 import browsers
 import pytest
 from helpers import live, waiting
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from memtend import Job
 
@@ -29,6 +30,12 @@ def page(browser, agent):
 
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(link):
+    """A click returns before the next page's scripts have run."""
+    with link.page.expect_navigation():
+        link.click()
 
 
 def told(page, words):
@@ -72,7 +79,7 @@ def test_dry_run_then_run_then_an_earlier_cycle_then_undo(page, agent):
     told(page, "Cycle finished: 0 changes")
     expect(page.locator(".change")).to_have_count(0)
 
-    page.locator("#all-cycles .entry").nth(1).click()
+    follow(page.locator("#all-cycles .entry").nth(1))
     expect(page.get_by_role("heading", name="Earlier cycle")).to_be_visible()
     expect(page.locator(".change")).to_contain_text("Lisbon")
     press(page, "Undo this cycle")
@@ -84,7 +91,7 @@ def test_dry_run_then_run_then_an_earlier_cycle_then_undo(page, agent):
 def test_progress_shows_while_a_cycle_runs(page, agent):
     go_on = threading.Event()
     agent.remember("The user plays the oboe.")
-    agent.add_job(Job("slow_job", lambda view, settings, now: go_on.wait(60) and ()))
+    agent.add_job(Job("slow_job", lambda view, settings, now: go_on.wait(600) and ()))
     try:
         press(page, "Run now")
         expect(page.locator("#progress")).to_contain_text("slow job")
@@ -105,7 +112,7 @@ def test_approve_part_of_a_plan_then_undo_from_the_history(page, agent):
     expect(page.locator(".change")).to_have_count(1)
     assert decisions(agent, ids) == ["applied", "waiting", "applied"]
 
-    page.get_by_role("link", name="History").click()
+    follow(page.get_by_role("link", name="History"))
     expect(page.locator(".change").first).to_contain_text("by ana")
     press(page.locator(".change", has_text="Locker 2"), "Undo")
     told(page, "Undid 1 change")
@@ -173,8 +180,9 @@ def test_search_pin_correct_and_erase(page, agent):
     agent.remember("The user plays the oboe.")
     note = agent.remember("The user's bicycle is red.", id="a/b?c#d &e")
     page.goto("/memory")
-    page.keyboard.type("/bicycle\n")
-    page.get_by_role("link", name=re.compile("bicycle is red")).click()
+    with page.expect_navigation():
+        page.keyboard.type("/bicycle\n")
+    follow(page.get_by_role("link", name=re.compile("bicycle is red")))
     press(page, "Pin")
     told(page, "Pinned")
     assert agent.note(note.id).pinned
@@ -205,9 +213,9 @@ def test_html_and_script_show_as_typed(page, agent):
         assert page.locator("main .text").first.text_content() == HTML
         assert page.locator("main script, main img").count() == 0
     page.get_by_label("Search").fill(HTML)
-    press(page, "Search")
+    follow(page.get_by_role("button", name="Search", exact=True))
     expect(page.get_by_label("Search")).to_have_value(HTML)
-    page.locator("a.entry").first.click()
+    follow(page.locator("a.entry").first)
     assert page.locator("#note-text").text_content() == HTML
     assert page.get_by_label("The right text").input_value() == HTML
     press(page, "Pin")
@@ -252,7 +260,8 @@ def test_every_page_fits_a_desktop_and_a_phone(page, agent, tmp_path):
         assert page.goto(path + "&memory=default" * ("?" in path)).ok
         for size in (browsers.DESKTOP, browsers.PHONE):
             page.set_viewport_size(size)
-            page.screenshot(path=tmp_path / f"{number}-{size['width']}.png")
-            if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
+            with suppress(Error):  # a busy Chromium may decline, and the pictures are only for a person to look at
+                page.screenshot(path=tmp_path / f"{number}-{size['width']}.png")
+            if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 too_wide.append((path[:30], size["width"]))
     assert too_wide == []

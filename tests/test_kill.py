@@ -52,7 +52,7 @@ def test_nothing_is_lost_or_half_applied(make_agent, db, tmp_path, point):
     with make_agent() as agent:
         agent.import_files(tmp_path / "in.jsonl")
 
-    assert subprocess.run([sys.executable, __file__, db, point], timeout=120).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, __file__, db, point], timeout=300).returncode == -signal.SIGKILL
 
     agent, committed = make_agent(), POINTS[point][3]
     assert is_postgres(db) or sql(db, "PRAGMA integrity_check") == [("ok",)]

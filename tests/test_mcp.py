@@ -52,7 +52,7 @@ def url(agent, db):
 async def over_http(url, token, **options):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        httpx2.AsyncClient(headers=headers, **servers.CLIENT) as http,
         Client(streamable_http_client(url, http_client=http), **options) as client,
     ):
         yield client
@@ -209,7 +209,7 @@ def test_http_refuses_all_but_this_agents_live_tokens(agent, db, url):
         with pytest.raises(ExceptionGroup):
             call(over_http(url, token), recall)
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        assert httpx2.post(url, json={}, headers=headers, trust_env=False).status_code == 401
+        assert httpx2.post(url, json={}, headers=headers, **servers.CLIENT).status_code == 401
 
 
 def test_stdout_carries_protocol_only_during_a_first_model_download(tmp_path):

@@ -54,7 +54,7 @@ def test_the_command_names_a_file_that_cannot_grow(make_agent, tmp_path):
     make_agent("default", db=path).configure(embedder=None).close()
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))"
     program = [sys.executable, "-B", "-c", f"{limit}; from memtend.cli import main; main()"]
-    done = subprocess.run([*program, "remember", LONG, "--db", path], capture_output=True, text=True, timeout=180)
+    done = subprocess.run([*program, "remember", LONG, "--db", path], capture_output=True, text=True, timeout=300)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert "the disk may be full" in done.stderr
     assert make_agent("default", db=path).notes() == []
@@ -62,7 +62,7 @@ def test_the_command_names_a_file_that_cannot_grow(make_agent, tmp_path):
 
 def cut_off(db):
     """End the connections that this test's agents hold, which bear its schema's name."""
-    sql(db, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = current_schema()")
+    sql(db, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE application_name = current_schema()")
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import socket
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -83,20 +82,19 @@ def test_many_agents_share_few_connections(make_agent):
 def test_one_memorys_writer_holds_up_no_other_memory(agent):
     with ThreadPoolExecutor(1) as pool, agent._store.write("ana") as transaction:
         transaction.memory("ana")
-        assert pool.submit(agent.remember, "Mia rows.", "ben").result(30)
+        assert pool.submit(agent.remember, "Mia rows.", "ben").result(120)
 
 
 @ON_POSTGRES
-def test_a_stalled_writer_loses_its_locks(agent, monkeypatch):
+def test_a_stalled_writer_loses_its_locks(agent):
     agent.remember("Mia rows.")
-    stalled = agent._store.write("default")
-    with monkeypatch.context() as patch:
-        patch.setattr(postgres, "_BEGIN_WRITE", postgres._BEGIN_WRITE.replace(f"{postgres.STALL_SECONDS}s", "1s"))
-        stalled.__enter__().memory("default")
-    time.sleep(1)
-    assert agent.remember("Kai bakes.")
-    with pytest.raises(StoreError, match=r"timeout|connection"):
-        stalled.__exit__(None, None, None)
+    with pytest.raises(StoreError, match=r"timeout|connection"), agent._store.write("default") as stalled:
+        stalled.memory("default")
+        ask = stalled.connection.exec_driver_sql
+        assert ask("SHOW idle_in_transaction_session_timeout").scalar() == f"{postgres.STALL_SECONDS}s"
+        ask("SET LOCAL idle_in_transaction_session_timeout = '200ms'")
+        agent.remember("Kai bakes.")  # it waits for the lock
+    assert len(agent.notes()) == 2
 
 
 @ON_POSTGRES

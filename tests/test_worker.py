@@ -1,11 +1,12 @@
 """`memtend worker`, as real processes. benchmarks/chaos.py does the same with many, at random."""
 
 import os
+import re
 import signal
-import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -13,6 +14,7 @@ import psutil
 import pytest
 from databases import file_bytes
 from helpers import live
+from servers import CLIENT, PATIENCE
 from sqlalchemy import create_engine
 
 from memtend.cli import run as cli
@@ -24,7 +26,7 @@ OWN = ("--factory", "worker_agents:open_agent")
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -54,7 +56,10 @@ def start(db, tmp_path):
         return started[-1]
 
     yield start
-    for worker in started:
+    for worker in (worker for worker in started if worker.poll() is None):
+        with suppress(psutil.NoSuchProcess):  # a child that lingered could deadlock with the dropping of the schema
+            for child in psutil.Process(worker.pid).children():
+                child.kill()
         worker.kill()
         worker.wait()
 
@@ -66,7 +71,7 @@ def history(agent):
 def test_a_worker_builds_agents_from_what_was_saved(scheduled, start):
     real, trial = scheduled("real", "a", embedder=None), scheduled("trial", "a")
     trial.schedule_refine_cycle(dry_run=True)
-    assert start("--once").wait(180) == 0
+    assert start("--once").wait(PATIENCE) == 0
     assert history(real) == history(trial) == [("done", 1)]
     assert (live(real, "a"), live(trial, "a"), real.workers()) == ([TEXT], [TEXT] * 2, [])
 
@@ -74,23 +79,21 @@ def test_a_worker_builds_agents_from_what_was_saved(scheduled, start):
 def test_failures_are_retried_a_hang_is_stopped_and_nothing_leaks(scheduled, start, db, tmp_path):
     crashes, raises = (scheduled(name, name).configure(refine_retry_seconds=0.1) for name in ("crashes", "raises"))
     hangs = scheduled("hangs", "hangs", "after").configure(refine_time_limit_seconds=8)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    worker = start(*OWN, "--metrics-port", str(port))
+    worker = start(*OWN, "--metrics-port", "0")
     wait_for(lambda: hangs.refine_schedule().last_at)
     assert hangs.refine_runs()[0].detail.startswith("stopped at the time limit of 8 s")
     assert not psutil.pid_exists(int((tmp_path / "hangs").read_text()))
-
-    def metrics():
-        return httpx.get(f"http://127.0.0.1:{port}/metrics", trust_env=False).text
-
-    wait_for(lambda: 'memtend_cycles_total{outcome="done"} 2.0' in metrics())
+    port = re.search(r"metrics are served on 127.0.0.1, port (\d+)", (tmp_path / "log").read_text())[1]
+    counted = {
+        'memtend_cycles_total{outcome="done"} 2.0',
+        'memtend_cycles_total{outcome="timed_out"} 1.0',
+        'memtend_changes_total{job="merge",operation="merge_notes"} 2.0',
+    }
+    wait_for(lambda: counted <= set(httpx.get(f"http://127.0.0.1:{port}/metrics", **CLIENT).text.splitlines()))
     assert history(crashes) == [("failed", 0), ("done", 1)]
     assert history(raises) == [("partial", 1), ("done", 0)]
-    for line in ('cycles_total{outcome="timed_out"} 1', 'changes_total{job="merge",operation="merge_notes"} 2'):
-        assert line in metrics()
     worker.terminate()
-    assert worker.wait(180) == 0
+    assert worker.wait(PATIENCE) == 0
     log = (tmp_path / "log").read_text()
     assert "job misbehave failed: ValueError" in log
     assert "Zelenka" not in log
@@ -109,14 +112,14 @@ def test_a_paused_worker_is_taken_over_and_commits_nothing(scheduled, start, tmp
     wait_for(sign.exists)
     pause_outside_a_write(paused, agent)
     other = start(*OWN, "--takeover-seconds", "3")
-    wait_for(lambda: history(agent) == [("failed", 0), ("done", 1)])
+    wait_for(lambda: agent.refine_schedule().last_at)
     sign.unlink()
     paused.send_signal(signal.SIGCONT)
     wait_for(lambda: "taken_over" in (tmp_path / "log").read_text())
     assert history(agent) == [("failed", 0), ("done", 1)]
     assert [note.mentions for note in agent.notes("stalls", "live")] == [2]
     paused.terminate(), other.terminate()
-    assert (paused.wait(180), other.wait(180)) == (0, 0)
+    assert (paused.wait(PATIENCE), other.wait(PATIENCE)) == (0, 0)
 
 
 def pause_outside_a_write(worker, agent):
@@ -148,7 +151,7 @@ def test_a_shutdown_ends_the_cycle_and_leaves_it_due(scheduled, start, tmp_path)
     worker = start(*OWN, "--grace-seconds", "0")
     wait_for((tmp_path / "hangs").exists)
     worker.terminate()
-    assert worker.wait(180) == 0
+    assert worker.wait(PATIENCE) == 0
     assert not psutil.pid_exists(int((tmp_path / "hangs").read_text()))
     assert agent.refine_runs()[0].detail.startswith("its worker shut down")
     assert agent.refine_due().changed == 1

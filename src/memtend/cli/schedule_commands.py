@@ -72,7 +72,7 @@ def worker(
         str | None,
         Parameter(help="MODULE:FUNCTION that opens an agent from (agent_id, db): for your own models."),
     ] = None,
-    metrics_port: Annotated[int | None, Parameter(help="Serve Prometheus metrics on this port.")] = None,
+    metrics_port: Annotated[int | None, Parameter(help="Serve Prometheus metrics on this port; 0 takes any.")] = None,
     metrics_host: Annotated[str, Parameter(help="The address for --metrics-port.")] = "127.0.0.1",
     poll_seconds: Annotated[float, Seconds, Parameter(help="How often to look for due cycles.")] = 2,
     takeover_seconds: Annotated[float, Seconds, Parameter(help="After this much silence, others take its job.")] = 30,

@@ -1,11 +1,14 @@
 """What a worker tells Prometheus. No label names an agent or a memory."""
 
+import logging
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, start_http_server
 
 from memtend.errors import InputError
 from memtend.schedule.result import Result
 
 _SECONDS = (0.1, 1, 10, 60, 300, 900, 3600)
+_log = logging.getLogger(__name__)
 
 
 class Metrics:
@@ -24,12 +27,7 @@ class Metrics:
         self._waiting = counter("changes_waiting", "Changes that were left for a person.")
         self._errors = counter("job_errors", "Failures of a job in one memory.", "job")
         self._tokens = counter("tokens", "Tokens of the background model.")
-        self._seconds = Histogram(
-            "memtend_cycle_seconds",
-            "How long cycles took.",
-            buckets=(0.1, 1, 10, 60, 300, 900, 3600),
-            registry=registry,
-        )
+        self._seconds = Histogram("memtend_cycle_seconds", "How long cycles took.", buckets=_SECONDS, registry=registry)
         self.takeovers = counter("takeovers", "Jobs taken from a worker that died or stalled.")
         self.store_errors = counter("store_errors", "Polls that the database failed.")
         self.due = gauge("due_agents", "Agents whose cycle is due or running.")
@@ -38,9 +36,10 @@ class Metrics:
 
     def serve(self, host: str, port: int) -> None:
         try:
-            start_http_server(port, host, self._registry)
+            server, _ = start_http_server(port, host, self._registry)
         except (OSError, OverflowError) as error:
             raise InputError(f"cannot serve metrics on {host}:{port}: {error}") from error
+        _log.info("metrics are served on %s, port %d", host, server.server_port)
 
     def count(self, result: Result, seconds: float) -> None:
         self._cycles.labels(result.outcome).inc()

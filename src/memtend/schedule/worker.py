@@ -21,6 +21,7 @@ from memtend.store.schedules import find_schedules
 from memtend.store.shares import agents_with_shares
 
 _QUEUED_AHEAD = 200
+_TICK_SECONDS = 0.2
 _log = logging.getLogger(__name__)
 
 
@@ -59,8 +60,9 @@ class Worker:
                 _log.info("%s started on %s", self.id, self._db.dialect.label)
                 # On a thread, since DBOS waits out an outage, and a signal has to be heard meanwhile.
                 threading.Thread(target=self._keep_polling, name="memtend-poll", daemon=True).start()
-                while not self._stop.wait(1):
-                    pass
+                # Not `wait`: it takes the event's lock, which the signal handler needs on this very thread.
+                while not self._stop.is_set():
+                    time.sleep(_TICK_SECONDS)
             finally:
                 self._shut_down(heartbeat)
 

@@ -64,9 +64,7 @@ function ask(source, proceed) {
   one("p", dialog).textContent = confirm ?? "Decisions go into the journal under your name.";
   one("[value=yes]", dialog).textContent = verb ?? "Continue";
   field.closest("label").hidden = field.disabled = Boolean(reviewer());
-  dialog.returnValue = "";
-  dialog.onclose = () => {
-    if (dialog.returnValue !== "yes") return;
+  one("form", dialog).onsubmit = () => {
     if (!field.disabled) setReviewer(field.value.trim());
     proceed();
   };
