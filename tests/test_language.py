@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtend.language.duplicates import core, fit, fit_by_facts, worth_judging
+from memtend.language.duplicates import Fit, core, fit, fit_by_facts, worth_judging
 from memtend.language.facts import facts
 from memtend.language.index import index
 from memtend.language.reading import Reading
@@ -70,7 +70,7 @@ def test_no_note_outdates_itself_and_sketches_never_veto_more_than_the_words_do(
     one, other = map(statement, pair)
     assert find_update(one, one) is None
     find_update(one, other)
-    fit_by_facts(one.facts, other.facts)
+    fit_by_facts(Fit.REWORDED, one.facts, other.facts)
     if worth_judging(one.reading, other.reading, 0.9) and fit(one.reading, other.reading):
         assert core(one.reading, other.reading)
     if Sketch.of(one.reading).surely_drops_an_anchor(Sketch.of(other.reading)):

@@ -44,6 +44,8 @@ UPDATES = [
     ("Ines owns the red boat.", "Ines sold the red boat."),
     ("Ines is responsible for billing.", "Ines is no longer responsible for billing."),
     ("Prefers tea over coffee", "Prefers coffee over tea"),
+    ("The demo was moved to Friday.", "The demo is on Monday."),
+    ("The launch was moved to 3 May.", "The launch was moved to 10 June."),
 ]
 UNRELATED = [
     ("Anna reports to Ben.", "Ben reports to Anna."),
@@ -79,6 +81,7 @@ UNRELATED = [
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 NOT_WITHOUT_A_PERSON = [
+    ("Mei moved to Kyoto in 2009.", "Mei lives in Kyoto."),
     ("I've read Dune.", "I've read Dune Messiah."),
     ("The school roof replacement is behind schedule.", "The school roof replacement is under budget."),
     ("The project is in progress.", "The project is on track."),

@@ -1,45 +1,36 @@
 """What jobs read: one memory in RAM, its conversations, and the models behind their budgets."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memtend.cycle.allowance import Allowance, Spending
 from memtend.cycle.asking import Asking
 from memtend.cycle.context import Context
 from memtend.cycle.judging import Judging
 from memtend.cycle.pool import StoredPool
+from memtend.cycle.searching import Searching
 from memtend.errors import ModelError
 from memtend.jobs.pool import Pool
 from memtend.language.judge import Verdict
 from memtend.language.tasks import T, Task
-from memtend.language.terms import query_terms
 from memtend.records import operations
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
-from memtend.records.index import Vectors
-from memtend.records.note import Form, Hit, Note
+from memtend.records.note import Form, Note
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import JobReport
 from memtend.records.settings import Policy, Settings
-from memtend.store.database import chunks
 from memtend.store.verdicts import VerdictCache
-from memtend.turns.recall import Wanted, ranked
-from memtend.turns.scoring import score
 
-_log = logging.getLogger(__name__)
 _MAX_REMARKS = 200
 _CARRIED = "memtend:carried"  # the mark that lists the notes a job has yet to finish
-_QUERIES_PER_PRODUCT = 32
 _CONFLICTS = (operations.SUPERSEDE, operations.RETIRE_ATTRIBUTE)
 
 
-class MemoryView:
+class MemoryView(Searching):
     """The reading half of a draft; `memtend.jobs.job.View` documents it."""
 
     def __init__(
@@ -56,14 +47,13 @@ class MemoryView:
         self.memory_id, self.models, self.settings, self.urgent = memory_id, context.models, settings, urgent
         self.propagates = context.propagates
         self.pool = pool or StoredPool(context)
-        self._context, self._progress, self._dry_run = context, progress, dry_run
+        self._dry_run = dry_run
         with context.cache.open(memory_id) as (snapshot, transaction):
-            self.memory = snapshot.fork()
+            super().__init__(context, snapshot.fork(), progress)
             self._refusals = {} if urgent else transaction.refusals(memory_id)
             self._markers = transaction.markers(memory_id)
             self._approvers = transaction.standing_approvals()
             stored = [] if urgent else transaction.journal.find(memory_id=memory_id, state="waiting")
-        self.vectors: dict[str, Vectors] = {}
         self.new_marks: dict[str, dict[str, str | None]] = defaultdict(dict)
         self.outdated: list[Change] = []
         """Waiting changes whose notes have been edited since."""
@@ -72,8 +62,6 @@ class MemoryView:
         self._waiting: dict[str, list[Change]] = defaultdict(list)
         for change in stored:
             self._hold(change)
-        self._new_terms: dict[int, set[str]] = {}
-        self._postings: dict[str, NDArray[np.int64]] = {}
         self._policies: dict[tuple[str, str | None], Policy] = {}
         self._judging: Judging | None = None
         self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
@@ -149,67 +137,6 @@ class MemoryView:
     def mark(self, key: str, value: str | None) -> None:
         self.new_marks[self._job][key] = value
 
-    def search(self, query: str, k: int = 10) -> list[Hit]:
-        vector = self.vectors[query] if query in self.vectors else self._context.embed([query]).get(query)
-        scores = score(self.memory, None if vector is None else self.memory.vectors @ vector, self._holders_of(query))
-        return ranked(self.memory, query, scores, Wanted(k), self.rivals)
-
-    def search_like(
-        self, rows: Sequence[Note], k: int, *, through_retired: bool = True, embed: bool = True
-    ) -> Iterator[list[Hit]]:
-        """Recall with each record's text as the query, and its stored vector if it has one."""
-        memory = self.memory
-        self.look_up(row.text for row in rows)
-        for part in chunks(rows, _QUERIES_PER_PRODUCT):
-            vectors = {row.id: vector for row in part if (vector := self._vector_of(row, embed=embed)) is not None}
-            # One product for many queries reads the memory's vectors once.
-            cosines = (
-                dict(zip(vectors, np.stack([*vectors.values()]) @ memory.vectors.T, strict=True)) if vectors else {}
-            )
-            for row in part:
-                scores = score(memory, cosines.get(row.id), self._holders_of(row.text))
-                shown = scores if through_retired else scores * memory.facts["live"]
-                yield ranked(memory, row.text, shown, Wanted(k), self.rivals)
-
-    def _vector_of(self, row: Note, *, embed: bool) -> Vectors | None:
-        if self.memory.facts["usable_vector"][place := self.memory.position[row.id]]:
-            return np.asarray(self.memory.vectors[place])
-        if not embed:
-            return None
-        try:
-            self.embed([row])
-        except ModelError as error:  # `compact` reports it; the gate still has the keywords to go by
-            _log.warning(
-                "%s is searched for by its keywords alone: %s", row.id, type(error.__cause__ or error).__name__
-            )
-        return self.vectors.get(row.text)
-
-    def holding(self, phrase: str) -> Iterator[Note]:
-        """The live notes that have all of the phrase's search terms."""
-        postings = self._holders_of(phrase)
-        places = (
-            reduce(partial(np.intersect1d, assume_unique=True), postings) if postings else self.memory.live_places()
-        )
-        notes = map(self.memory.notes.__getitem__, np.sort(places))
-        return (note for note in notes if note.status == "live" and note.form == "note")
-
-    def look_up(self, texts: Iterable[str]) -> None:
-        if unread := {term for text in texts for term in query_terms(text) if term not in self._postings}:
-            with self._context.store.read() as transaction:
-                keys = {term: transaction.notes_with(self.memory.key, term) for term in unread}
-            self._postings.update({term: self.memory.places_of(found) for term, found in keys.items()})
-
-    def _holders_of(self, text: str) -> list[NDArray[np.int64]]:
-        self.look_up([text])
-        return [self._holders(term) for term in query_terms(text)]
-
-    def _holders(self, term: str) -> NDArray[np.int64]:
-        stored = self._postings[term]
-        if not self._new_terms:
-            return stored
-        drafted = [position for position, terms in self._new_terms.items() if term in terms]
-        return np.concatenate([stored[~np.isin(stored, list(self._new_terms))], np.array(drafted, np.int64)])
-
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         if not pairs:
             return []
@@ -228,9 +155,6 @@ class MemoryView:
         answer = self._asking.ask(task, prompt, self._allowance)
         self.defer(answer is None)
         return answer
-
-    def embed(self, notes: Sequence[Note]) -> None:
-        self.vectors |= self._context.embed([n.text for n in notes if n.text not in self.vectors], self._progress)
 
     def defer(self, count: int) -> None:
         self.remaining += count

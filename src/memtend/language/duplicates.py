@@ -110,10 +110,10 @@ def _narrowed_by(added: Sequence[Word], copy: Reading) -> bool:
     return dated or unreal or conditional or bool(copy.negations) or not copy.stems.isdisjoint(_ABOUT_ALL)
 
 
-def fit_by_facts(survivor: Sequence[Fact], copy: Sequence[Fact]) -> Fit:
-    """One value for one named property, as in "Ann reports to Bo" and "Bo is Ann's manager".
+def fit_by_facts(by_words: Fit, survivor: Sequence[Fact], copy: Sequence[Fact]) -> Fit:
+    """Corrects the fit of two notes that give one value for one named property.
 
-    "Ann now reports to Bo" says it too, and that it has changed.
+    "Ann reports to Bo" is "Bo is Ann's manager". "Ann now reports to Bo" says it too, and that it has changed.
     """
 
     def told(fact: Fact) -> object:
@@ -123,12 +123,15 @@ def fit_by_facts(survivor: Sequence[Fact], copy: Sequence[Fact]) -> Fit:
         value = [(word.stem, word.unit) for word in fact.value if word.is_content]
         return plain and figure and value and (fact.frame, fact.placing, value)
 
-    if not (len(survivor) == len(copy) == 1 and told(copy[0]) and told(survivor[0]) == told(copy[0])):
-        return Fit.NONE
-    if copy[0].clause.markers.changed:
-        return Fit.NONE
-    if survivor[0].clause.markers.changed:
-        return Fit.NONE if survivor[0].recounted else Fit.CONTAINED
+    if not (by_words and len(survivor) == len(copy) == 1 and told(copy[0])) or copy[0].clause.markers.changed:
+        return by_words
+    changed = survivor[0].clause.markers.changed
+    if changed and survivor[0].recounted and not copy[0].recounted:
+        return min(by_words, Fit.DOUBTFUL)  # "moved to Kyoto in 2009" does not say that she still lives there
+    if told(survivor[0]) != told(copy[0]):
+        return by_words
+    if changed:
+        return max(by_words, Fit.CONTAINED) if by_words > Fit.DOUBTFUL else by_words
     return Fit.SAME
 
 

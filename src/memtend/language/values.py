@@ -166,6 +166,8 @@ def takes_one(old: Fact, new: Fact, diff: Difference) -> Sure:
         return _sure_if(diff.sort != "words" or len(old.value) == len(new.value) == 1)
     if diff.sort == "when" and _once_in_a_period(old):
         return Sure.YES
+    if old.clause.verb == ANY and diff.sort == "when" and old.noun not in _MANY_NOUNS:
+        return Sure.YES  # what was moved to one day has one day
     if old.clause.verb == BE:
         return _after_is(old, new, diff, changed)
     return _after_a_verb(old, new, diff, changed)

@@ -36,8 +36,7 @@ class Group:
         self.fresh = {note.id for note in view.memory.at(fresh)}
         self.unsettled: set[str] = set()
         """The notes that the words alone do not rule out, and so may be left over when a budget runs out."""
-        memory = view.memory  # not `self`, or the group would only be freed by the garbage collector
-        self.sketch = cache(lambda note_id: read_sketch(memory.stamps[memory.position[note_id]].keys))
+        self.sketch = cache(lambda note_id: read_sketch(self.keys(note_id)))
         self._readings: dict[str, Reading] = {}
         self._statements: dict[str, Statement] = {}
         self._several: dict[str, bool] = {}

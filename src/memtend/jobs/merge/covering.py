@@ -83,4 +83,4 @@ def _fit(kept: Claim, retired: Claim) -> Fit:
     if not worth_judging(kept.reading, retired.reading, cosine=1):
         return Fit.NONE
     fitness = fit(kept.reading, retired.reading)
-    return Fit.SAME if fitness and fit_by_facts(kept.facts, retired.facts) is Fit.SAME else fitness
+    return fit_by_facts(fitness, kept.facts, retired.facts)

@@ -40,10 +40,8 @@ class Folding:
                     survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
                     for match in (Match(survivor, copy, Fit.SAME, certain=True) for copy in copies):
                         doubted = self._view.flagged(survivor) and not self._view.flagged(match.copy)
-                        possible = self._open(match) or (
-                            self._gives_way(match.copy, key) and self._can_survive(survivor)
-                        )
-                        if possible and not (doubted or loses_trust(survivor, match.copy)):
+                        replaces = self._gives_way(match.copy, key) and self._can_survive(survivor)
+                        if (replaces or self._open(match)) and not (doubted or loses_trust(survivor, match.copy)):
                             yield self._merge(match, "an exact repeat")
 
     def rewordings(self) -> Iterator[Change]:
@@ -82,10 +80,8 @@ class Folding:
         """It waits to be merged into other words. A repeat takes its place, or each would wait by itself."""
         if not self._group.policy.auto_apply or len(waiting := self._view.waiting(note)) != 1:
             return False
-        copy, *others = waiting[0].targets
-        return (
-            waiting[0].operation == operations.MERGE and copy == note.id and self._group.keys(others[0])[0] != wording
-        )
+        operation, (copy, *others) = waiting[0].operation, waiting[0].targets
+        return operation == operations.MERGE and copy == note.id and self._group.keys(others[0])[0] != wording
 
     def _by_occasion(self, notes: list[Note]) -> list[list[Note]]:
         occasions: list[list[Note]] = []

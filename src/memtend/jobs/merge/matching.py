@@ -150,8 +150,7 @@ class Matcher:
         if not (fitness := fit(kept, retired)):
             return None
         if fitness is not Fit.SAME:
-            by_facts = fit_by_facts(group.statement(survivor).facts, group.statement(copy).facts)
-            fitness = max(fitness, by_facts) if fitness > Fit.DOUBTFUL or by_facts is Fit.SAME else fitness
+            fitness = fit_by_facts(fitness, group.statement(survivor).facts, group.statement(copy).facts)
         return Match(survivor, copy, fitness)
 
     def _claim_by_claim(self, survivor: Note, copy: Note) -> Match | None:
