@@ -187,12 +187,18 @@ def test_a_flagged_note_is_no_survivor(make_agent, second):
     assert [note.id for note in agent.notes(status="live")] == ["sound"]
 
 
-def test_a_waiting_merge_holds_up_neither_a_repeat_nor_an_update(agent, judge):
+def doubtful_duplicates(agent, judge):
+    """Two texts whose merge waits."""
     said = ["Mia lives in Paris.", "Mia lives in lovely Paris."]
     judge.agree(*said, confidence=0.6)
     for text in said:
         agent.remember(text, at="2026-01-01")
     agent.refine()
+    return said
+
+
+def test_a_waiting_merge_holds_up_neither_a_repeat_nor_an_update(agent, judge):
+    said = doubtful_duplicates(agent, judge)
     [doubtful] = waiting(agent)
     agent.remember(agent.note(doubtful.targets[1]).text, at="2026-02-01")
     agent.refine()
@@ -204,11 +210,7 @@ def test_a_waiting_merge_holds_up_neither_a_repeat_nor_an_update(agent, judge):
 
 
 def test_a_doubtful_duplicate_that_is_repeated_waits_once(agent, judge):
-    said = ["Mia lives in Paris.", "Mia lives in lovely Paris."]
-    judge.agree(*said, confidence=0.6)
-    for text in said:
-        agent.remember(text, at="2026-01-01")
-    agent.refine()
+    said = doubtful_duplicates(agent, judge)
     copy = agent.note(waiting(agent)[0].targets[0]).text
     for month in (2, 3, 4):
         agent.remember(copy, at=f"2026-0{month}-01")
