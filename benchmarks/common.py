@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from memtend import MemAgent
-from memtend.language.embedder import OnnxEmbedder
+from memtend.models.embedder import OnnxEmbedder
 from memtend.records.settings import Settings
 
 Row = Mapping[str, Any]

@@ -9,7 +9,7 @@ from statistics import median
 from common import NOW, Row, agent_with, arguments, cosine_rule, print_table
 
 from memtend import MemAgent
-from memtend.language.judge import OnnxJudge
+from memtend.models.judge import OnnxJudge
 from memtend.records.settings import Settings
 
 NOTES = 10_000

@@ -5,9 +5,9 @@ from statistics import mean
 
 from common import arguments, share
 
-from memtend.language.judge import OnnxJudge
 from memtend.language.patterns.grounding import grounded
 from memtend.language.sentences import sentences
+from memtend.models.judge import OnnxJudge
 from memtend.records.settings import Settings
 
 

@@ -18,7 +18,7 @@ from transformers import AutoModelForSequenceClassification
 
 REPOSITORY = "cross-encoder/nli-deberta-v3-xsmall"
 REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
-TARGET = Path(__file__).parent.parent / "src/memtend/language/judge_graph.onnx.gz"
+TARGET = Path(__file__).parent.parent / "src/memtend/models/judge_graph.onnx.gz"
 
 
 class FromEmbeddings(torch.nn.Module):

@@ -3,7 +3,7 @@ import pytest
 from fakes import FakeClock, FakeEmbedder, FakeJudge, open_agent
 from hypothesis.internal.conjecture import providers
 
-from memtend.cycle.after_turn import AfterTurn
+from memtend.capture.after_turn import AfterTurn
 from memtend.records.settings import Consolidation
 
 # Hypothesis mixes in constants from the project's modules that are imported by then. So despite a seed, its examples

@@ -11,8 +11,8 @@ from pydantic_ai.models import test as test_models
 from pydantic_ai.models.function import FunctionModel
 
 from memtend.errors import InputError
-from memtend.language.background import Background
-from memtend.language.tasks import Task, numbered
+from memtend.models.background import Background
+from memtend.models.tasks import Task, numbered
 from memtend.testing import Answer, ScriptedModel
 
 
@@ -174,5 +174,5 @@ def test_memory_text_cannot_pose_as_another_item():
 
 
 def test_naming_a_model_does_not_import_pydantic_ai():
-    code = "import sys; from memtend.language.background import Background as B; B('openai:x'); print(*sys.modules)"
+    code = "import sys; from memtend.models.background import Background as B; B('openai:x'); print(*sys.modules)"
     assert "pydantic_ai" not in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -67,8 +67,8 @@ def test_with_local_models_no_socket_is_opened(make_agent, monkeypatch):
 
 TELEMETRY = """
 import os, sys
-from memtend.language.model_files import ModelFiles
-from memtend.language.runtime import Session
+from memtend.models.model_files import ModelFiles
+from memtend.models.runtime import Session
 
 class Watch:
     def find_spec(self, name, *_):

@@ -11,7 +11,8 @@ from databases import is_postgres
 from fakes import open_agent
 from helpers import live, sql
 
-from memtend.cycle import apply, commit, draft, runner
+from memtend.changes import apply
+from memtend.cycle import commit, draft, runner
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 

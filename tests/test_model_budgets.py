@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from memtend.cycle.acting import act
 from memtend.errors import InputError
 from memtend.jobs.job import Job
-from memtend.language.tasks import Task
+from memtend.models.tasks import Task
 from memtend.testing import Answer, ScriptedModel
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from memtend import ModelError
-from memtend.language.embedder import OnnxEmbedder
-from memtend.language.judge import OnnxJudge
-from memtend.language.model_files import ModelFiles
+from memtend.models.embedder import OnnxEmbedder
+from memtend.models.judge import OnnxJudge
+from memtend.models.model_files import ModelFiles
 from memtend.records.settings import Settings
 
 SAMPLE = Path(__file__).parent.parent / "examples/messy_memory.jsonl"

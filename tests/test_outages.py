@@ -10,7 +10,7 @@ from helpers import between_plan_and_apply, live
 from sqlalchemy import event
 
 from memtend import StoreError
-from memtend.cycle.apply import Applier
+from memtend.changes.apply import Applier
 
 LONG = f"Mia has the key {'0f' * 20_000}."
 # The error that PostgreSQL raises when it cannot extend a table.

@@ -10,7 +10,7 @@ from fakes import FakeEmbedder, FakeJudge
 from foreign import add, entity, listing, mem0_config, open_mem0, sqlite_file, tree, write_files
 
 from memtend.cli import run
-from memtend.language.models import Models
+from memtend.models.choosing import Models
 
 MESSY = """# Memory
 

@@ -15,7 +15,7 @@ from memtend.front.schedules import ScheduleMethods
 from memtend.front.tending import TendingMethods
 from memtend.jobs import ORDER
 from memtend.language.index import index
-from memtend.language.models import BackgroundChoice, EmbedderChoice, JudgeChoice, Saved, check_choice
+from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, Saved, check_choice
 from memtend.records.entry import check_name
 from memtend.records.settings import Settings
 from memtend.records.times import Clock, system_clock

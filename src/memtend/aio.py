@@ -5,7 +5,7 @@ import functools
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, Self
 
-from memtend.language.loops import CALLERS_LOOP
+from memtend.models.loops import CALLERS_LOOP
 
 
 class Async:

@@ -50,7 +50,7 @@ def _value(key: str, value: str) -> str | None:
     if value.lower() in ("none", "null"):
         return None
     if value and key in ("embedder", "judge"):
-        from memtend.language.model_files import folder_of
+        from memtend.models.model_files import folder_of
 
         if folder := folder_of(value):
             if not folder.is_dir():

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from memtend.cycle.allowance import Allowance
 from memtend.cycle.context import Context
 from memtend.errors import ModelError
-from memtend.language.background import Background
-from memtend.language.tasks import Reply, T, Task, estimate_tokens
+from memtend.models.background import Background
+from memtend.models.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.index import digest
 from memtend.records.run import JobError
 from memtend.records.settings import Consolidation

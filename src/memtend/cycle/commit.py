@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
+from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.cycle.draft import Draft
 from memtend.records.change import Change

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 
-from memtend.language.embedder import embed
-from memtend.language.models import Models
+from memtend.models.choosing import Models
+from memtend.models.embedder import embed
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.records.progress import Progress, no_progress

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
-from memtend.cycle.markers import purge_marker, text_marker
+from memtend.changes.markers import purge_marker, text_marker
 from memtend.cycle.view import MemoryView
 from memtend.errors import InputError
 from memtend.records import operations

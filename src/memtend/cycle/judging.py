@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memtend.cycle.allowance import Allowance
 from memtend.errors import ModelError
-from memtend.language.judge import Judge, Verdict
+from memtend.models.judge import Judge, Verdict
 from memtend.records.index import digest
 from memtend.records.progress import Progress
 from memtend.store.verdicts import Cached, Pair, VerdictCache

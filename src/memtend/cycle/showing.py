@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memtend.cycle import recording
+from memtend.capture import recording
 from memtend.cycle.context import Context
 from memtend.records.skills import Skill
 from memtend.records.traces import Exposure, trace_ref

@@ -14,8 +14,8 @@ from memtend.cycle.pool import StoredPool
 from memtend.cycle.searching import Searching
 from memtend.errors import ModelError
 from memtend.jobs.pool import Pool
-from memtend.language.judge import Verdict
-from memtend.language.tasks import T, Task
+from memtend.models.judge import Verdict
+from memtend.models.tasks import T, Task
 from memtend.records import operations
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation

@@ -5,7 +5,7 @@ from typing import Any
 
 from memtend.cycle.context import Context
 from memtend.jobs.job import Job
-from memtend.language.models import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
+from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
 from memtend.records.conversation import Conversation
 from memtend.records.run import Outcome
 from memtend.records.settings import Settings

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memtend.cycle import recording
+from memtend.capture import recording
+from memtend.capture.after_turn import AfterTurn
 from memtend.cycle.acting import act
-from memtend.cycle.after_turn import AfterTurn
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.base import Options
 from memtend.front.tools import ToolMethods

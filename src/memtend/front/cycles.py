@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Self
 
-from memtend.cycle import editing, order, review, undo
+from memtend.changes import editing, review, undo
+from memtend.cycle import order
 from memtend.cycle.runner import Cycle
 from memtend.errors import NotFoundError
 from memtend.front.base import Base

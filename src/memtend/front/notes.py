@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from memtend.cycle import editing, erase
+from memtend.changes import editing, erase
 from memtend.front.base import Base, given
 from memtend.records.change import Change
 from memtend.records.entry import Entry, check_memory, check_name, check_text, named

@@ -9,8 +9,8 @@ from memtend.cycle.publishing import publish, read_prefix
 from memtend.front.base import Options
 from memtend.front.conversations import ConversationMethods
 from memtend.jobs.persona.goals import reference, withdrawal
-from memtend.language.models import Saved
-from memtend.language.providers import model_name
+from memtend.models.choosing import Saved
+from memtend.models.providers import model_name
 from memtend.records.entry import check_memory
 from memtend.records.note import AGENT_MEMORY, Note, Source
 from memtend.records.persona import Persona, persona_fields

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import Self
 
-from memtend.cycle.markers import conversation_marker
+from memtend.changes.markers import conversation_marker
 from memtend.errors import InputError, ModelError
 from memtend.front.base import Options
 from memtend.front.persona import PersonaMethods
-from memtend.language.models import Saved
-from memtend.language.providers import ModelChoice, load_model, model_name
+from memtend.models.choosing import Saved
+from memtend.models.providers import ModelChoice, load_model, model_name
 from memtend.records.conversation import Message
 from memtend.records.entry import check_memory, check_name, check_text, named
 from memtend.records.model_names import FORMS

@@ -7,8 +7,8 @@ from functools import cache
 from memtend.errors import StoreError
 from memtend.front.base import given
 from memtend.front.core import Core
-from memtend.language.model_files import folder_of
-from memtend.language.models import Saved
+from memtend.models.choosing import Saved
+from memtend.models.model_files import folder_of
 from memtend.records.conversation import Conversation
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import Outcome, RefineRun

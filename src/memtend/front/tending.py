@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from memtend.cycle import review
+from memtend.changes import review
 from memtend.errors import InputError
 from memtend.front.core import Core
 from memtend.records.entry import check_name

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 from memtend.jobs.pool import Pool
-from memtend.language.judge import Verdict
-from memtend.language.models import Models
-from memtend.language.tasks import T, Task
+from memtend.models.choosing import Models
+from memtend.models.judge import Verdict
+from memtend.models.tasks import T, Task
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
 from memtend.records.note import Form, Hit, Note

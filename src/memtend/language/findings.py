@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from memtend.language.judge import Verdict
+from memtend.models.judge import Verdict
 
 
 class Check(NamedTuple):

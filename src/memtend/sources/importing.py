@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from memtend.cycle.apply import refresh_entities
+from memtend.capture.recording import append
+from memtend.changes.apply import refresh_entities
+from memtend.changes.erase import cites, closure
+from memtend.changes.markers import conversation_marker, purge_marker, text_marker
 from memtend.cycle.context import Context
-from memtend.cycle.erase import cites, closure
-from memtend.cycle.markers import conversation_marker, purge_marker, text_marker
-from memtend.cycle.recording import append
 from memtend.errors import InputError
 from memtend.records.conversation import Message
 from memtend.records.note import AGENT_MEMORY, RECALLED, Note

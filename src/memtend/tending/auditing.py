@@ -13,7 +13,7 @@ from memtend.errors import InputError
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job
 from memtend.language.index import index
-from memtend.language.models import EmbedderChoice, JudgeChoice, Models, Saved, check_choice, choose_models
+from memtend.models.choosing import EmbedderChoice, JudgeChoice, Models, Saved, check_choice, choose_models
 from memtend.records.progress import Progress, no_progress
 from memtend.records.settings import Settings
 from memtend.records.times import Clock, system_clock

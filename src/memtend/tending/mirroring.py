@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 
-from memtend.cycle import editing, recording
-from memtend.cycle.apply import Applier
-from memtend.cycle.markers import conversation_marker, text_marker
+from memtend.capture import recording
+from memtend.changes import editing
+from memtend.changes.apply import Applier
+from memtend.changes.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
 from memtend.records.conversation import Conversation

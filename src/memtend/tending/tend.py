@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memtend.cycle import review
+from memtend.changes import review
 from memtend.jobs.job import Job
 from memtend.records.change import Change
 from memtend.tending import planning

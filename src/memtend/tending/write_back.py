@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
-from memtend.cycle.apply import Applier
+from memtend.changes.apply import Applier
 from memtend.records.change import LIVE, Change, Conflict, update
 from memtend.records.note import Note
 from memtend.store.mirrors import Link

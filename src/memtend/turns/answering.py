@@ -13,8 +13,8 @@ from pydantic_ai.exceptions import ModelRetry, ToolFailed, UsageLimitExceeded
 from pydantic_ai.models import Model
 from pydantic_core import to_json
 
-from memtend.language.loops import CALLERS_LOOP, Loop
-from memtend.language.providers import describe_failure
+from memtend.models.loops import CALLERS_LOOP, Loop
+from memtend.models.providers import describe_failure
 from memtend.records.conversation import Message, ToolCall
 from memtend.records.entry import MAX_TEXT
 from memtend.records.settings import Settings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from memtend.language.tasks import numbered
+from memtend.models.tasks import numbered
 from memtend.records.conversation import Message
 from memtend.records.note import Hit, Note
 from memtend.records.skills import Skill

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from memtend.jobs.learning.causes import Cause
 from memtend.language.masking import PLACEHOLDER, Masker
 from memtend.language.personal import parts
-from memtend.language.tasks import Task, numbered
 from memtend.language.terms import query_terms, terms
+from memtend.models.tasks import Task, numbered
 from memtend.records.skills import Skill
 from memtend.records.tools import Tool
 

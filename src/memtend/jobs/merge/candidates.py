@@ -9,13 +9,13 @@ import numpy as np
 from memtend.jobs.job import View
 from memtend.jobs.merge.neighbours import nearest
 from memtend.language.claims import Claim
-from memtend.language.embedder import embed
 from memtend.language.facts import facts
 from memtend.language.index import TURNING, claim_key, has_claim_keys, read_sketch
 from memtend.language.paragraph import Paragraph
 from memtend.language.reading import Reading
 from memtend.language.sentences import sentences
 from memtend.language.updates import Statement
+from memtend.models.embedder import embed
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.records.snapshot import Places

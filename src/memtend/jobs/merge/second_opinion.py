@@ -9,7 +9,7 @@ from memtend.jobs.job import View
 from memtend.jobs.merge.matching import Match, Matcher
 from memtend.language.duplicates import Fit
 from memtend.language.reading import Reading
-from memtend.language.tasks import Task, quoted
+from memtend.models.tasks import Task, quoted
 
 _PAIRS_PER_CALL = 8
 _LONGEST = 600  # characters; longer notes are for a person

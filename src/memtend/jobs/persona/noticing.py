@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from memtend.jobs.job import View
 from memtend.language.corrections import MAX_RULE, Correction, corrections, is_command, own_sentences, read_rule
 from memtend.language.reading import Reading
-from memtend.language.tasks import Task, numbered
+from memtend.models.tasks import Task, numbered
 from memtend.records.conversation import Conversation, Message
 
 _CONVERSATIONS = 12

@@ -9,7 +9,7 @@ from memtend.language.speech.held import held
 from memtend.language.speech.proposals import TASK, Grounded, Proposal, ground
 from memtend.language.speech.spans import own_assertions
 from memtend.language.speech.stated import Stated
-from memtend.language.tasks import numbered
+from memtend.models.tasks import numbered
 from memtend.records.conversation import Message
 
 _WINDOW_CHARACTERS = 6_000

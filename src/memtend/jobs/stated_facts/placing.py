@@ -11,7 +11,7 @@ from memtend.language.speech import held, reflection
 from memtend.language.speech.extract import stated
 from memtend.language.speech.spans import last_sentence
 from memtend.language.speech.stated import Claim, Stated
-from memtend.language.tasks import quoted
+from memtend.models.tasks import quoted
 from memtend.records import entity, operations
 from memtend.records.change import LIVE, Change, add, retire, update
 from memtend.records.conversation import Message

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from memtend.jobs.job import View
 from memtend.jobs.summarize.clusters import NEARLY_THE_SAME, Cluster, Episodes
-from memtend.language.judge import Verdict
 from memtend.language.patterns.episodes import Episode
+from memtend.models.judge import Verdict
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 

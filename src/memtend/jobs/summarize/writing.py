@@ -11,7 +11,7 @@ from memtend.jobs.summarize.patterns import Pattern
 from memtend.language.patterns.episodes import is_high_impact, tells_how
 from memtend.language.patterns.grounding import grounded
 from memtend.language.support.wording import plain
-from memtend.language.tasks import Task, numbered
+from memtend.models.tasks import Task, numbered
 from memtend.records.note import Kind, Note
 from memtend.records.settings import Consolidation
 

@@ -11,8 +11,8 @@ from memtend.language.reading import VERB_STEMS, Reading
 from memtend.language.speech import lasting
 from memtend.language.speech import vocabulary as vocab
 from memtend.language.speech.spans import spans
-from memtend.language.tasks import Task
 from memtend.language.words import USER, Kind, Word, split, stems
+from memtend.models.tasks import Task
 
 _LONGEST_FACT = 300
 _UNSURE = stems(grammar.HEDGES | grammar.INTENTIONS - {"like"}) | stems("former once")

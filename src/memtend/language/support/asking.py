@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from memtend.language.support import wording
 from memtend.language.support.matching import Match
 from memtend.language.support.transcript import Clause
-from memtend.language.tasks import Task, numbered, quoted
+from memtend.models.tasks import Task, numbered, quoted
 
 _MAX_SENTENCES, _MAX_CHARACTERS = 40, 400
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from memtend.language.embedder import Embedder, embed
-from memtend.language.judge import Verdict
 from memtend.language.support import wording
 from memtend.language.support.matching import Match
 from memtend.language.words import Kind
+from memtend.models.embedder import Embedder, embed
+from memtend.models.judge import Verdict
 
 AskJudge = Callable[[Sequence[tuple[str, str]]], Sequence[Verdict | None]]
 

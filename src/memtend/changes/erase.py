@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from memtend.cycle.apply import refresh_entities
+from memtend.changes.apply import refresh_entities
+from memtend.changes.markers import conversation_marker, text_marker
+from memtend.changes.redaction import Redaction
 from memtend.cycle.context import Context
-from memtend.cycle.markers import conversation_marker, text_marker
-from memtend.cycle.redaction import Redaction
 from memtend.errors import InputError, NotFoundError
 from memtend.language.index import wording
 from memtend.records import operations

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.acting import embed_edited
-from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations

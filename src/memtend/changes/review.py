@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.acting import embed_edited
-from memtend.cycle.apply import CHANGES_PER_TRANSACTION, Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.jobs.retention import RULES

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from memtend.errors import ModelError
-from memtend.language.model_files import ModelFiles
-from memtend.language.runtime import Session, batches
+from memtend.models.model_files import ModelFiles
+from memtend.models.runtime import Session, batches
 from memtend.records.index import Vectors
 from memtend.records.progress import Progress, no_progress
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from memtend.errors import InputError
-from memtend.language.background import Background
-from memtend.language.embedder import Embedder, OnnxEmbedder
-from memtend.language.judge import Judge, OnnxJudge
-from memtend.language.providers import ModelChoice
+from memtend.models.background import Background
+from memtend.models.embedder import Embedder, OnnxEmbedder
+from memtend.models.judge import Judge, OnnxJudge
+from memtend.models.providers import ModelChoice
 from memtend.records.settings import Settings
 
 

@@ -6,9 +6,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from memtend.capture.tool_logging import log_tools
+from memtend.changes.markers import conversation_marker
 from memtend.cycle.context import Context
-from memtend.cycle.markers import conversation_marker
-from memtend.cycle.tool_logging import log_tools
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import Change

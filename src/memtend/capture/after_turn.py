@@ -12,7 +12,7 @@ from memtend.jobs.propagation import PROPAGATION
 from memtend.records.conversation import Conversation
 
 _THREADS = 2
-_log = logging.getLogger(__name__)
+_log = logging.getLogger("memtend.cycle.after_turn")  # the documented name
 
 
 class AfterTurn:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from memtend.errors import ModelError
-from memtend.language.tasks import T
+from memtend.models.tasks import T
 
 _OBJECT = re.compile(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)

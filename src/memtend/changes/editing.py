@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from memtend.cycle.apply import Applier
+from memtend.changes.apply import Applier
 from memtend.cycle.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations

@@ -5,10 +5,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from memtend.errors import ModelError
-from memtend.language.answers import read_answer
-from memtend.language.loops import Loop
-from memtend.language.providers import ModelChoice, describe_failure, load_model, model_name
-from memtend.language.tasks import Reply, T, Task, estimate_tokens
+from memtend.models.answers import read_answer
+from memtend.models.loops import Loop
+from memtend.models.providers import ModelChoice, describe_failure, load_model, model_name
+from memtend.models.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.model_names import server_of
 
 if TYPE_CHECKING:

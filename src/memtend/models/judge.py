@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from memtend.language.model_files import ModelFiles
-from memtend.language.runtime import Session, batches
+from memtend.models.model_files import ModelFiles
+from memtend.models.runtime import Session, batches
 
 _MAX_TOKENS = 512
 _GRAPH = Path(__file__).with_name("judge_graph.onnx.gz")  # made by scripts/export_judge_graph.py

@@ -1,0 +1,1 @@
+"""Stores conversations, and does what follows a turn."""
