@@ -6,8 +6,8 @@ import pytest
 from fakes import FakeEmbedder
 from helpers import approve_all, file_bytes, live, sql
 
+from memtend.checks.checking import contains
 from memtend.cli import run
-from memtend.cycle.checking import contains
 from memtend.errors import InputError, NotFoundError
 
 

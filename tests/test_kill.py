@@ -11,8 +11,9 @@ from databases import is_postgres
 from fakes import open_agent
 from helpers import live, sql
 
-from memtend.changes import apply
-from memtend.cycle import commit, draft, runner
+from memtend.changes import apply, commit
+from memtend.cycle import runner
+from memtend.drafts import draft
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 

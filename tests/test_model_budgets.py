@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from memtend.cycle.acting import act
+from memtend.changes.acting import act
 from memtend.errors import InputError
 from memtend.jobs.job import Job
 from memtend.models.tasks import Task

@@ -7,7 +7,7 @@ from databases import sql
 from helpers import live, report
 
 from memtend import Job
-from memtend.cycle import sharing
+from memtend.cycle import sharding
 from memtend.errors import LeaseLostError
 from memtend.store.workers import beat
 
@@ -17,7 +17,7 @@ USERS = [f"user-{number}" for number in range(6)]
 @pytest.fixture
 def pair(make_agent, monkeypatch):
     """A leader and a helper. Each calls `actions[memory_id]`, once, when it plans that memory."""
-    monkeypatch.setattr(sharing, "SMALLEST_SHARE", 2)
+    monkeypatch.setattr(sharding, "SMALLEST_SHARE", 2)
     actions, opened = {}, {"leader": [], "helper": []}
 
     def open_as(role):

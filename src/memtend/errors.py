@@ -1,5 +1,7 @@
 """Every error memtend raises on purpose."""
 
+import traceback
+
 
 class MemtendError(Exception):
     """The base of all of them."""
@@ -23,3 +25,11 @@ class StoreError(MemtendError):
 
 class LeaseLostError(StoreError):
     """Another process took over this cycle, so it may no longer commit."""
+
+
+def without_message(error: BaseException) -> str:
+    """For a log: its kind and where it arose. The message may quote a note."""
+    frames = traceback.extract_tb(error.__traceback__)[::-1]
+    return ", in ".join(
+        [type(error).__name__, *(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)]
+    )

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from memtend.cycle.acting import act
-from memtend.cycle.context import Context
+from memtend.changes.acting import act
+from memtend.context import Context
 from memtend.jobs import conversation_summary, stated_facts
 from memtend.jobs.propagation import PROPAGATION
 from memtend.records.conversation import Conversation

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from memtend.capture.tool_logging import log_tools
-from memtend.changes.markers import conversation_marker
-from memtend.cycle.context import Context
+from memtend.context import Context
+from memtend.drafts.markers import conversation_marker
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import Change

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 
-from memtend.changes.markers import purge_marker
-from memtend.cycle.context import Context
+from memtend.context import Context
+from memtend.drafts.markers import purge_marker
 from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Conflict, Edit
 from memtend.records.entity import affected_entities, rendered

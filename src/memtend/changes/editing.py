@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from memtend.changes.apply import Applier
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update

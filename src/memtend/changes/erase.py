@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from memtend.changes.apply import refresh_entities
-from memtend.changes.markers import conversation_marker, text_marker
 from memtend.changes.redaction import Redaction
-from memtend.cycle.context import Context
+from memtend.context import Context
+from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError, NotFoundError
 from memtend.language.index import wording
 from memtend.records import operations

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from memtend.changes.acting import embed_edited
 from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
-from memtend.cycle.acting import embed_edited
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.jobs.retention import RULES
 from memtend.records import operations

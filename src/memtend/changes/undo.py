@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from memtend.changes.acting import embed_edited
 from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
-from memtend.cycle.acting import embed_edited
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records import operations
 from memtend.records.change import VERSIONED, Change, Conflict, Edit

@@ -1,1 +1,1 @@
-"""One way through: read, plan, apply, report. And back again: review, undo, erase."""
+"""The refine cycle: what is due, the pass over each memory, the gate and the report."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from importlib.metadata import version
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.jobs.job import Job
 from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memtend.cycle.checking import ask, saved
-from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
+from memtend.checks.checking import ask, saved
+from memtend.context import Context
 from memtend.cycle.survivors import lost_sight_of
+from memtend.drafts.draft import Draft
 from memtend.records import operations
 from memtend.records.change import Change, keep
 from memtend.records.check import Check

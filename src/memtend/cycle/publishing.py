@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.records.index import digest
 from memtend.records.note import AGENT_MEMORY, Form, Note
 from memtend.records.persona import Persona

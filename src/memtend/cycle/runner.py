@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from memtend.changes.commit import Origin
+from memtend.checks.health import measure
+from memtend.context import Context
 from memtend.cycle.agenda import Agenda
-from memtend.cycle.commit import Origin
-from memtend.cycle.context import Context
-from memtend.cycle.health import measure
+from memtend.cycle.memory_pass import MemoryPass, Terms
 from memtend.cycle.publishing import publish
-from memtend.cycle.sharing import Sharing
-from memtend.cycle.tender import Tender, Terms
+from memtend.cycle.sharding import Sharding
 from memtend.errors import NotFoundError, StoreError
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job
@@ -49,8 +49,8 @@ class Cycle:
         self._agenda = Agenda(context, jobs, settings.memory_consolidation, now, scheduled=self._scheduled)
         origin = Origin(run_id, trigger, whole={job.name for job in jobs} >= {job.name for job in ORDER})
         self.terms = Terms(context, settings, jobs, self._agenda, origin, dry_run, now, progress, flush)
-        self._tender = Tender(self.terms)
-        self._tally = self._tender.tally
+        self._pass = MemoryPass(self.terms)
+        self._tally = self._pass.tally
         self._run = RefineRun(run_id, trigger, dry_run, now, jobs=list(self._tally.reports.values()))
 
     def run(self, memory_id: str | Collection[str] | None) -> RefineRun:
@@ -103,16 +103,16 @@ class Cycle:
                 transaction.memory(AGENT_MEMORY)
 
     def _tend(self, memory_ids: list[str], leases: Leases) -> None:
-        users, sharing = [name for name in memory_ids if name != AGENT_MEMORY], Sharing(self.terms, leases)
+        users, sharding = [name for name in memory_ids if name != AGENT_MEMORY], Sharding(self.terms, leases)
         if users and not self._run.dry_run:
             # The agent's own jobs build on the users' memories, and this run may end before it reaches them.
             with self._store.write(AGENT_MEMORY) as transaction:
                 transaction.memory(AGENT_MEMORY).stir()
-        if self._scheduled and sharing.worthwhile(users):
-            sharing.lead(users, self._tender)
+        if self._scheduled and sharding.worthwhile(users):
+            sharding.lead(users, self._pass)
             memory_ids = memory_ids[len(users) :]
         for memory_id in memory_ids:
-            self._tender.tend(memory_id, leases)
+            self._pass.visit(memory_id, leases)
 
     def _status(self, job: JobReport) -> RunStatus:
         succeeded = job.name in self._tally.succeeded

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memtend.cycle.draft import Draft
+from memtend.drafts.draft import Draft
 from memtend.language.terms import query_terms, terms
 from memtend.records.change import Change
 from memtend.records.note import Note

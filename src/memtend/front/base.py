@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.jobs.job import Job
 from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
 from memtend.records.conversation import Conversation

@@ -6,8 +6,8 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from memtend.cycle import checking, comparing, health
-from memtend.cycle.view import MemoryView
+from memtend.checks import checking, comparing, health
+from memtend.drafts.view import MemoryView
 from memtend.errors import InputError, NotFoundError
 from memtend.front.schedules import ScheduleMethods
 from memtend.records.check import Check, CheckReport, Comparison

@@ -5,7 +5,7 @@ from typing import Any
 
 from memtend.capture import recording
 from memtend.capture.after_turn import AfterTurn
-from memtend.cycle.acting import act
+from memtend.changes.acting import act
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.base import Options
 from memtend.front.tools import ToolMethods

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Self
 
 from memtend.changes import editing, review, undo
-from memtend.cycle import order
 from memtend.cycle.runner import Cycle
 from memtend.errors import NotFoundError
 from memtend.front.base import Base
+from memtend.jobs import order
 from memtend.jobs.job import Job
 from memtend.records.change import Change
 from memtend.records.entry import check_name

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, get_args
 
-from memtend.cycle.acting import act
+from memtend.changes.acting import act
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.core import Core
 from memtend.jobs.entities.setting import THE_USER, Setting, named, user_row

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import get_args
 
-from memtend.cycle.acting import act
-from memtend.cycle.context import Context
+from memtend.changes.acting import act
+from memtend.context import Context
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.core import Core
 from memtend.jobs.flagging import closing

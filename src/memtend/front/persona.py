@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
-from memtend.cycle.acting import act
+from memtend.changes.acting import act
 from memtend.cycle.publishing import publish, read_prefix
 from memtend.front.base import Options
 from memtend.front.conversations import ConversationMethods

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Self
 
-from memtend.changes.markers import conversation_marker
+from memtend.drafts.markers import conversation_marker
 from memtend.errors import InputError, ModelError
 from memtend.front.base import Options
 from memtend.front.persona import PersonaMethods

@@ -5,8 +5,8 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
-from memtend.cycle.acting import act
-from memtend.cycle.registering import save_tools
+from memtend.changes.acting import act
+from memtend.changes.tool_registry import save_tools
 from memtend.errors import NotFoundError
 from memtend.front.base import Options
 from memtend.front.core import Core

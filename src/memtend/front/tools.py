@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
-from memtend.cycle.acting import act
-from memtend.cycle.showing import exposures, skills_for
+from memtend.capture.skill_selection import exposures, skills_for
+from memtend.changes.acting import act
 from memtend.errors import InputError, NotFoundError
 from memtend.front.toolbox import ToolboxMethods
 from memtend.jobs.job import Job

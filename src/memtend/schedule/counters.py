@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.cycle.runner import Cycle
-from memtend.cycle.tender import without_message
-from memtend.errors import StoreError
+from memtend.errors import StoreError, without_message
 from memtend.jobs.job import Job
 from memtend.records.conversation import Conversation
 from memtend.records.progress import no_progress

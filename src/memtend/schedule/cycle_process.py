@@ -11,8 +11,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Literal, Protocol
 
 from memtend.cycle.runner import NOTHING_TO_DO
-from memtend.cycle.tender import without_message
-from memtend.errors import InputError, LeaseLostError, StoreError
+from memtend.errors import InputError, LeaseLostError, StoreError, without_message
 from memtend.records.run import RefineRun
 from memtend.schedule.logs import start_logging
 from memtend.schedule.result import Result

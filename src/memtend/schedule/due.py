@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.cycle.runner import BUSY, Cycle
-from memtend.cycle.sharing import Sharing
+from memtend.cycle.sharding import Sharding
 from memtend.jobs.job import Job
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import RefineRun
@@ -74,7 +74,7 @@ def help_out(context: Context, jobs: Sequence[Job]) -> int:
         context, jobs, dry_run=False, trigger=run.trigger, progress=no_progress, flush=lambda: None, joining=run
     )
     with Leases(store.db, store.agent_id) as leases:
-        sharing = Sharing(cycle.terms, leases)
-        if sharing.setup == offer.setup:
-            sharing.work()
-        return len(sharing.done)
+        sharding = Sharding(cycle.terms, leases)
+        if sharding.setup == offer.setup:
+            sharding.work()
+        return len(sharding.done)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.jobs.job import Job
 from memtend.records.note import AGENT_MEMORY
 from memtend.store.cursors import Cadence, due_memories

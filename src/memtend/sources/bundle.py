@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.records.change import Change, State
 from memtend.records.conversation import Conversation

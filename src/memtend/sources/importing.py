@@ -7,8 +7,8 @@ from dataclasses import replace
 from memtend.capture.recording import append
 from memtend.changes.apply import refresh_entities
 from memtend.changes.erase import cites, closure
-from memtend.changes.markers import conversation_marker, purge_marker, text_marker
-from memtend.cycle.context import Context
+from memtend.context import Context
+from memtend.drafts.markers import conversation_marker, purge_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.conversation import Message
 from memtend.records.note import AGENT_MEMORY, RECALLED, Note

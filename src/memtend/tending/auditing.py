@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import InputError
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job

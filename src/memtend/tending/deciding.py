@@ -6,7 +6,7 @@ from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import MemtendError
 from memtend.records.progress import no_progress
 from memtend.records.run import Outcome

@@ -8,7 +8,7 @@ from itertools import count
 from memtend.capture import recording
 from memtend.changes import editing
 from memtend.changes.apply import Applier
-from memtend.changes.markers import conversation_marker, text_marker
+from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
 from memtend.records.conversation import Conversation

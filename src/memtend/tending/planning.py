@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.cycle.runner import Cycle
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job, View

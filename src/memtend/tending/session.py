@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.records.progress import Progress
 from memtend.store.leases import Leases
 from memtend.store.mirrors import Mirror, Mirrors

@@ -5,8 +5,7 @@ import threading
 from dataclasses import dataclass
 
 from memtend.agent import MemAgent
-from memtend.cycle.tender import without_message
-from memtend.errors import InputError, MemtendError
+from memtend.errors import InputError, MemtendError, without_message
 
 _log = logging.getLogger(__name__)
 

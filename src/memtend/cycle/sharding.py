@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from pydantic import TypeAdapter
 
+from memtend.cycle.memory_pass import MemoryPass, Terms
 from memtend.cycle.tally import Tally
-from memtend.cycle.tender import Tender, Terms
 from memtend.records.index import digest
 from memtend.store.database import chunks
 from memtend.store.leases import Leases
@@ -20,7 +20,7 @@ _WAIT_SECONDS = 0.2
 _TALLY = TypeAdapter(Tally)
 
 
-class Sharing:
+class Sharding:
     def __init__(self, terms: Terms, leases: Leases) -> None:
         self._terms, self._leases, self._store = terms, leases, terms.context.store
         self.setup = digest(terms.agenda.setup, *(job.name for job in terms.jobs))
@@ -34,8 +34,8 @@ class Sharing:
         with self._store.read() as transaction:
             return others_at_work(transaction.connection)
 
-    def lead(self, memory_ids: Sequence[str], tender: Tender) -> None:
-        """Returns when every share is done, with their tallies and spending added to `tender`."""
+    def lead(self, memory_ids: Sequence[str], memory_pass: MemoryPass) -> None:
+        """Returns when every share is done, with their tallies and spending added to `memory_pass`."""
         with self._shares() as shares:
             shares.offer(list(chunks(memory_ids, max(SMALLEST_SHARE, len(memory_ids) // _MOST_SHARES))), self.setup)
         while self.work():
@@ -44,8 +44,8 @@ class Sharing:
             tallies, charged = shares.tallies(), shares.charged()
             shares.withdraw()
         for number, tally in tallies.items():
-            tender.tally.add(self.done.get(number) or _TALLY.validate_json(tally))
-        tender.budgets = {name: max(0, limit - charged[name]) for name, limit in tender.budgets.items()}
+            memory_pass.tally.add(self.done.get(number) or _TALLY.validate_json(tally))
+        memory_pass.budgets = {name: max(0, limit - charged[name]) for name, limit in memory_pass.budgets.items()}
 
     def work(self) -> bool:
         """Do every share that is free, a dead worker's too. True if some were in other hands."""
@@ -58,19 +58,23 @@ class Sharing:
         return not self.done.keys() >= set(undone)
 
     def _do(self, number: int) -> None:
-        tender = Tender(self._terms)
+        memory_pass = MemoryPass(self._terms)
         with self._shares() as shares:
             if not (memory_ids := shares.memory_ids(number)):
                 return
             # Half of what is left, so that all shares together keep to the cycle's budgets. The rest comes back.
             charged = shares.charged()
-            tender.budgets = {name: (max(0, limit - charged[name]) + 1) // 2 for name, limit in tender.budgets.items()}
-            shares.charge(number, tender.budgets)
+            memory_pass.budgets = {
+                name: (max(0, limit - charged[name]) + 1) // 2 for name, limit in memory_pass.budgets.items()
+            }
+            shares.charge(number, memory_pass.budgets)
         for memory_id in memory_ids:
-            tender.tend(memory_id, self._leases)
+            memory_pass.visit(memory_id, self._leases)
         with self._shares() as shares:
-            shares.charge(number, {name: -left for name, left in tender.budgets.items()}, _without_text(tender.tally))
-        self.done[number] = tender.tally
+            shares.charge(
+                number, {name: -left for name, left in memory_pass.budgets.items()}, _without_text(memory_pass.tally)
+            )
+        self.done[number] = memory_pass.tally
 
     @contextmanager
     def _shares(self) -> Iterator[Shares]:

@@ -1,21 +1,20 @@
 """Takes memories through a run's jobs, one at a time, within the run's budgets."""
 
 import logging
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from memtend.changes.commit import Origin, commit, preview
+from memtend.checks.health import measure_memory
+from memtend.context import Context
 from memtend.cycle.agenda import Agenda
-from memtend.cycle.allowance import Allowance, Spending
-from memtend.cycle.commit import Origin, commit, preview
-from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
 from memtend.cycle.gate import hold_harmful
-from memtend.cycle.health import measure_memory
-from memtend.cycle.pool import StoredPool
 from memtend.cycle.tally import Tally
-from memtend.errors import StoreError
+from memtend.drafts.allowance import Allowance, Spending
+from memtend.drafts.draft import Draft
+from memtend.drafts.pool import StoredPool
+from memtend.errors import StoreError, without_message
 from memtend.jobs.job import Job
 from memtend.records.note import AGENT_MEMORY
 from memtend.records.progress import Progress
@@ -45,7 +44,7 @@ class Terms:
     """Stores the recalls counted so far, which decay and retention have to see."""
 
 
-class Tender:
+class MemoryPass:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._agenda, self._context = terms, terms.agenda, terms.context
         self._tuning = terms.settings.memory_consolidation
@@ -66,7 +65,7 @@ class Tender:
             for limit in _LIMITS:
                 setattr(allowance, limit, left[f"{limit} {job}"])
 
-    def tend(self, memory_id: str, leases: Leases) -> None:
+    def visit(self, memory_id: str, leases: Leases) -> None:
         terms, context = self._terms, self._context
         if not leases.take(memory_id):
             for job in self._agenda.jobs_in(memory_id):
@@ -134,11 +133,3 @@ class Tender:
         report.remaining += draft.remaining
         self.tally.succeeded.add(job.name)
         return True
-
-
-def without_message(error: BaseException) -> str:
-    """For a log: its kind and where it arose. The message may quote a note."""
-    frames = traceback.extract_tb(error.__traceback__)[::-1]
-    return ", in ".join(
-        [type(error).__name__, *(f"{frame.name} ({frame.filename}:{frame.lineno})" for frame in frames)]
-    )

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memtend.cycle.allowance import Allowance, Spending
-from memtend.cycle.checking import ask_all
-from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
+from memtend.checks.checking import ask_all
+from memtend.context import Context
+from memtend.drafts.allowance import Allowance, Spending
+from memtend.drafts.draft import Draft
 from memtend.jobs.job import Job
 from memtend.records.check import CheckReport, Trial
 from memtend.records.progress import Progress

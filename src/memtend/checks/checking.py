@@ -9,9 +9,9 @@ from functools import reduce
 
 import numpy as np
 
-from memtend.cycle.acting import act
-from memtend.cycle.context import Context
-from memtend.cycle.view import MemoryView
+from memtend.changes.acting import act
+from memtend.context import Context
+from memtend.drafts.view import MemoryView
 from memtend.errors import InputError, NotFoundError
 from memtend.jobs.job import Job, View
 from memtend.language.terms import query_terms

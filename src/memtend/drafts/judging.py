@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memtend.cycle.allowance import Allowance
+from memtend.drafts.allowance import Allowance
 from memtend.errors import ModelError
 from memtend.models.judge import Judge, Verdict
 from memtend.records.index import digest

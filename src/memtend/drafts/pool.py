@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.language.cues import Request
 from memtend.language.tracing import NEARBY, masked_request
 from memtend.records.conversation import Conversation

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.records.change import LIVE, retirement
 from memtend.records.note import AGENT_MEMORY, Note
 from memtend.records.tools import Tool, registered

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
-from memtend.changes.markers import purge_marker, text_marker
-from memtend.cycle.view import MemoryView
+from memtend.drafts.markers import purge_marker, text_marker
+from memtend.drafts.view import MemoryView
 from memtend.errors import InputError
 from memtend.records import operations
 from memtend.records.change import CONTENT, Change, Edit

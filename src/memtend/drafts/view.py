@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from memtend.cycle.allowance import Allowance, Spending
-from memtend.cycle.asking import Asking
-from memtend.cycle.context import Context
-from memtend.cycle.judging import Judging
-from memtend.cycle.pool import StoredPool
-from memtend.cycle.searching import Searching
+from memtend.context import Context
+from memtend.drafts.allowance import Allowance, Spending
+from memtend.drafts.asking import Asking
+from memtend.drafts.judging import Judging
+from memtend.drafts.pool import StoredPool
+from memtend.drafts.searching import Searching
 from memtend.errors import ModelError
 from memtend.jobs.pool import Pool
 from memtend.models.judge import Verdict

@@ -7,7 +7,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.errors import ModelError
 from memtend.language.terms import query_terms
 from memtend.records.index import Vectors

@@ -6,8 +6,8 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from memtend.cycle.allowance import Allowance
-from memtend.cycle.context import Context
+from memtend.context import Context
+from memtend.drafts.allowance import Allowance
 from memtend.errors import ModelError
 from memtend.models.background import Background
 from memtend.models.tasks import Reply, T, Task, estimate_tokens

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterable
 
-from memtend.cycle.allowance import Allowance, Spending
-from memtend.cycle.commit import Origin, commit
-from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
+from memtend.changes.commit import Origin, commit
+from memtend.context import Context
+from memtend.drafts.allowance import Allowance, Spending
+from memtend.drafts.draft import Draft
 from memtend.errors import ModelError
 from memtend.jobs.job import Job
 from memtend.records.change import Change

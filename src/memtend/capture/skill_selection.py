@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from memtend.capture import recording
-from memtend.cycle.context import Context
+from memtend.context import Context
 from memtend.records.skills import Skill
 from memtend.records.traces import Exposure, trace_ref
 from memtend.turns.skill_matching import by_cues, by_meaning, withheld

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from datetime import datetime
 from itertools import combinations
 
-from memtend.cycle.checking import ask_all
-from memtend.cycle.context import Context
-from memtend.cycle.view import MemoryView
+from memtend.checks.checking import ask_all
+from memtend.context import Context
+from memtend.drafts.view import MemoryView
 from memtend.language.claims import claims
 from memtend.language.index import TURNING, read_topics
 from memtend.language.updates import find_update, statement_of

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
-from memtend.cycle.context import Context
-from memtend.cycle.draft import Draft
+from memtend.context import Context
+from memtend.drafts.draft import Draft
 from memtend.records.change import Change
 from memtend.records.note import Note
 from memtend.records.plain import new_id

@@ -1,0 +1,1 @@
+"""Measures recall: saved checks, health, and trials of a setting."""
