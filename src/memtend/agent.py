@@ -15,6 +15,7 @@ from memtend.front.schedules import ScheduleMethods
 from memtend.front.tending import TendingMethods
 from memtend.jobs import ORDER
 from memtend.language.index import index
+from memtend.language.secrets import masked_data
 from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, Saved, check_choice
 from memtend.records.entry import check_name
 from memtend.records.settings import Settings
@@ -60,7 +61,7 @@ class MemAgent(DeskMethods, TendingMethods, CheckMethods, ScheduleMethods, FlagM
         Settings.read(chosen)  # before a file is created
         self._options = Options(embedder, judge, model, background_model, tools, persona, clock)
         self._check_options(self._options)
-        self._store = Store(Database(db), self.agent_id, index)
+        self._store = Store(Database(db), self.agent_id, index, masked_data)
         self._usage = UsageLog(self._store)
         self._jobs = ORDER
         self._context = self._context_for(self.settings)

@@ -1,5 +1,6 @@
 """A person's own writes. They act at once; all but a new note are journalled and can be undone."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -7,6 +8,7 @@ from datetime import datetime
 from memtend.changes.apply import Applier
 from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
+from memtend.language import secrets
 from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update
 from memtend.records.entry import Entry, check_memory, check_name
@@ -15,6 +17,13 @@ from memtend.records.note import DEFAULT_MEMORY, RECALLED, Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.store.database import chunks
+
+_log = logging.getLogger("memtend.secrets")
+
+
+def _warn_of_secret(note: Note) -> None:
+    if kind := secrets.kind_in([note.text, note.metadata]):
+        _log.warning("%s holds a credential (%s). It is stored as given; erase the note to remove it", note.id, kind)
 
 
 def remember(context: Context, entry: Entry) -> Note:
@@ -28,6 +37,7 @@ def remember(context: Context, entry: Entry) -> Note:
             return existing
         memory.add([note], lambda text: indexed)
         context.put_vectors(memory, [note], vectors)
+    _warn_of_secret(note)
     return note
 
 

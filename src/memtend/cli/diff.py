@@ -15,6 +15,9 @@ _MAX_TEXT = 600
 
 
 def show_change(change: "Change") -> None:
+    from memtend.language.secrets import masked_data
+
+    change = masked_data(change)  # as a whole: its reason may quote a value without the words around it
     state = change.state.replace("_", " ") + (f" by {change.approver}" if change.approver else "")
     memory = "" if change.memory_id in (None, "default") else f"  in {change.memory_id}"
     say(

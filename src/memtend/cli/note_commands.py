@@ -67,7 +67,7 @@ def recall(
             query, shared.memory_id, k, as_of=as_of, kind=kind, category=category, metadata=_object(metadata)
         )
     if shared.json:
-        return print_json(hits)
+        return print_json(hits, exact=True)
     for hit in hits:
         show_note(hit.note, f"{hit.score:.2f}  ")
     return None if hits else say("No note matches.")
@@ -83,7 +83,7 @@ def notes(
         shared.require_memory(agent, "default")
         found = agent.notes(shared.memory_id, status)
     if shared.json:
-        return print_json(found)
+        return print_json(found, exact=True)
     for note in found:
         show_note(note)
     return say((count(len(found), "note"), "dim"))

@@ -26,18 +26,23 @@ def count(number: int, noun: str) -> str:
 
 
 def say(*parts: "str | tuple[str, str] | Text") -> None:
-    """Print one line from strings and (string, style) pairs."""
+    """Print one line from strings and (string, style) pairs, with credentials masked. A `Text` goes as it is."""
     import rich
     from rich.text import Text
 
+    from memtend.language.secrets import masked_data
+
+    parts = masked_data(parts)
     safe = [plain(p) if isinstance(p, str) else (plain(p[0]), p[1]) if isinstance(p, tuple) else p for p in parts]
     rich.get_console().print(Text.assemble(*safe), soft_wrap=True)
 
 
-def print_json(value: object) -> None:
+def print_json(value: object, *, exact: bool = False) -> None:
+    """Credentials are masked, unless the data is what the caller came for."""
+    from memtend.language.secrets import masked_data
     from memtend.records.plain import to_plain
 
-    print(json.dumps(to_plain(value), indent=2))
+    print(json.dumps(to_plain(value if exact else masked_data(value)), indent=2))
 
 
 class _Downloads(io.StringIO):

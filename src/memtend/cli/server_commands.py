@@ -39,15 +39,17 @@ def ui(
     _require("ui")
     if shared.memory_id:
         raise InputError("the desk shows all of an agent's memories; leave out --memory-id, and choose one on the page")
+    from rich.text import Text
+
     from memtend.web.app import create_app
 
     with shared.open() as agent, _listen(_LOOPBACK, port) as listener:
         token = secrets.token_urlsafe(32)
         url = f"{_address(listener)}/?token={token}"
         if shared.json:
-            print_json({"url": url, "token": token})
+            print_json({"url": url, "token": token}, exact=True)
         else:
-            say("The review desk is at ", (url, "cyan"))
+            say("The review desk is at ", Text(url, "cyan"))
             say(("Whoever has this link can read and erase the memory. Ctrl-C stops it.", "dim"))
         sys.stdout.flush()
         if open:
@@ -137,7 +139,7 @@ def _create_token(name: str, scopes: list[str], shared: Shared) -> None:
     with shared.open(create=True) as agent:
         secret = agent.create_token(name, grant.scopes, grant.memory_id)
         if shared.json:
-            return print_json(to_plain(agent.check_token(secret)) | {"token": secret})
+            return print_json(to_plain(agent.check_token(secret)) | {"token": secret}, exact=True)
     print(secret)  # alone on standard output, for $(memtend token create …)
     print(f"Allows {_reach(grant)}. Copy it now: only its hash is stored.", file=sys.stderr)
     return None

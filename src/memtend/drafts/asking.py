@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from memtend.context import Context
 from memtend.drafts.allowance import Allowance
 from memtend.errors import ModelError
+from memtend.language import secrets
 from memtend.models.background import Background
 from memtend.models.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.index import digest
@@ -37,6 +38,7 @@ class Asking:
         model = (task.strong and models.strong) or models.background
         if model is None:
             raise ModelError("no background model is set")
+        prompt = secrets.masked(prompt, numbered=True)
         question = digest(model.name, task.name, task.instructions, _schema(task.answer), prompt)
         cached = self._cache.read(question)
         if cached and cached.answer and not cached.previewed:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memtend.jobs.job import View
+from memtend.language import secrets
 from memtend.records.change import LIVE, Change, add, keep, retirement, update
 from memtend.records.flag import FlagStatus, status_of
 from memtend.records.index import digest
@@ -38,6 +39,8 @@ def raising(
     `causes` are the other records whose words are in `detail`, so that it is erased with them.
     """
     flag_id = f"flag-{digest(view.memory_id, note.id, note.text, reason, *causes[:1])[:16]}"
+    related = (note, *filter(None, map(view.memory.get, causes)))
+    detail = secrets.masked(detail, secrets.values(*(row.text for row in related)))
     data = {"reason": reason, "detail": detail} | ({"outside_a_cycle": True} if view.urgent else {})
     subject = [keep(note)] if view.memory.get(note.id) else []
     if (known := view.memory.get(flag_id)) is None:

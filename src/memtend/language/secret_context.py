@@ -21,13 +21,14 @@ _LINK = re.compile(
     rf"{_DRESS}(?: \([^()\n]{{1,40}}\){_DRESS})?(?:"
     r"[ \t]{0,40}(?P<sign>=>|:=|[:=：|→]|(?<= )[-–—](?= ))(?:\*\*|__)?[ \t]{0,40}"
     r"|(?: (?:for|of|to|on|at|in|from)(?: [^\s,;]{1,60}){1,5}?)??"
-    r"(?P<verb>:|['’]s| (?:is|was|are|will be|to)(?: (?:now|still|just|currently|always|(?:set|reset|changed) to))?:?)\s{1,4}"
+    r"(?P<verb>:|['’]s| (?:is|was|are|will be|to)"
+    r"(?: (?:now|still|just|currently|always|(?:set|reset|changed) to))?:?)\s{1,4}"
     r"|[ \t]{1,4})",
     re.I,
 )
 _VALUE = re.compile(
     r"""(?:\*\*)?(?:\\?["“](?P<a>[^"”\n]{1,200}?)\\?["”]|['‘](?P<b>[^'’\n]{1,200})['’]|`(?P<c>[^`\n]{1,200})`"""
-    r"""|(?P<bare>[^\s"`“”|\\]{1,4096}))"""
+    r"""|(?P<bare>(?:(?!\\")[^\s"`“”|]){1,4096}))"""
 )
 _BEFORE = re.compile(
     r"""(?<!\S)["'`“]?([^\s"'`“”]{6,200})["'`”]? (?:is|as) (?:my|our|the|his|her|their) (?:[\w-]+ ){0,3}"""

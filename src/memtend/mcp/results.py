@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from memtend.language.secrets import masked_data
 from memtend.records.note import Note
 from memtend.records.run import RefineRun
 
@@ -20,7 +21,7 @@ class NoteResult(BaseModel):
 
     @classmethod
     def of(cls, note: Note) -> Self:
-        return cls.model_validate(note, from_attributes=True)
+        return cls.model_validate(masked_data(note), from_attributes=True)
 
 
 class HitResult(NoteResult):

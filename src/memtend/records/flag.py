@@ -15,6 +15,7 @@ SOURCE_MISSING = "source_missing"
 SOURCE_SEALED = "source_sealed"
 UNVERIFIED = (UNSUPPORTED, SOURCE_MISSING, SOURCE_SEALED)
 UNANCHORED = "unanchored_date"
+SECRET = "secret"
 STALE = "stale_reference"
 
 

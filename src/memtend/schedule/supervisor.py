@@ -7,6 +7,7 @@ import time
 from memtend.cycle.runner import close_dead_runs
 from memtend.errors import MemtendError
 from memtend.language.index import index
+from memtend.language.secrets import masked_data
 from memtend.records.schedule import Schedule
 from memtend.records.times import system_clock
 from memtend.schedule.cycle_process import CycleProcess, Task
@@ -32,7 +33,7 @@ class Supervisor:
         with self.busy:
             began = time.monotonic()
             try:
-                result = self._run(task, Store(self._db, agent_id, index))
+                result = self._run(task, Store(self._db, agent_id, index, masked_data))
             except MemtendError as error:  # nothing could be recorded, so the cycle is still due
                 result = Result("failed", str(error))
                 self.give_up.wait(_PAUSE_SECONDS)

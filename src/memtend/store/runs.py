@@ -1,6 +1,7 @@
 """Stored reports. Counts and items come from the journal, so they are right even for a killed run."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from pydantic import TypeAdapter
@@ -12,12 +13,15 @@ from memtend.store.journal import Journal
 from memtend.store.schema import runs
 
 REPORT = TypeAdapter(RefineRun)
+Masker = Callable[[Change], Change]
+"""Gives a change as a report may show it."""
 _SKIPPED_KEPT = 30
 _COUNT_PREFIX = {"applied": "", "would_apply": "would_", "would_wait": "planned_"}
 
 
 class Runs:
-    def __init__(self, connection: Connection, agent_id: str) -> None:
+    def __init__(self, connection: Connection, agent_id: str, masker: Masker) -> None:
+        self._masker = masker
         self._connection = connection
         self._agent_id = agent_id
         self._mine = runs.c.agent_id == agent_id
@@ -53,7 +57,7 @@ class Runs:
         journal = Journal(self._connection, self._agent_id)
         for change, outcome in journal.with_outcomes(run_id=run.run_id, memory_id=memory_id):
             job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
-            job.items.append(change.describe())
+            job.items.append(self._masker(change).describe())
             if outcome in _COUNT_PREFIX:
                 name = _COUNT_PREFIX[outcome] + change.operation
                 job.changes[name] = job.changes.get(name, 0) + 1

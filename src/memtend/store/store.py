@@ -17,18 +17,18 @@ from memtend.store.database import Database, chunks
 from memtend.store.journal import Journal
 from memtend.store.memory import MemoryWriter
 from memtend.store.rows import NOTE_COLUMNS, from_row
-from memtend.store.runs import Runs
+from memtend.store.runs import Masker, Runs
 from memtend.store.schema import OTHER_FORMS, agents, markers, marks, memories, notes, refusals, standing_approvals
 
 
 class Transaction:
     """Reads, and in a write transaction writes, for one agent."""
 
-    def __init__(self, db: Database, connection: Connection, agent_id: str, indexer: Indexer) -> None:
+    def __init__(self, db: Database, connection: Connection, agent_id: str, indexer: Indexer, masker: Masker) -> None:
         self.connection = connection
         self.db = db
         self.agent_id = agent_id
-        self._indexer = indexer
+        self._indexer, self._masker = indexer, masker
         self._writers: dict[str, MemoryWriter] = {}
 
     @property
@@ -37,7 +37,7 @@ class Transaction:
 
     @property
     def runs(self) -> Runs:
-        return Runs(self.connection, self.agent_id)
+        return Runs(self.connection, self.agent_id, self._masker)
 
     def memory(self, memory_id: str) -> MemoryWriter:
         """The writer for a memory, which is created if it is new."""
@@ -154,21 +154,21 @@ class Transaction:
 
 
 class Store:
-    def __init__(self, db: Database, agent_id: str, indexer: Indexer) -> None:
+    def __init__(self, db: Database, agent_id: str, indexer: Indexer, masker: Masker) -> None:
         self.db = db
         self.agent_id = agent_id
-        self.indexer = indexer
+        self.indexer, self._masker = indexer, masker
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         with self.db.read() as connection:
-            yield Transaction(self.db, connection, self.agent_id, self.indexer)
+            yield Transaction(self.db, connection, self.agent_id, self.indexer, self._masker)
 
     @contextmanager
     def write(self, memory_id: str | None = None) -> Iterator[Transaction]:
         """An agent's writes go one at a time. If only one memory is written, name it, so that others need not wait."""
         with self.db.write(lock=self.agent_id if memory_id is None else None) as connection:
-            transaction = Transaction(self.db, connection, self.agent_id, self.indexer)
+            transaction = Transaction(self.db, connection, self.agent_id, self.indexer, self._masker)
             yield transaction
             transaction.finish()
 

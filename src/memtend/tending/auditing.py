@@ -13,6 +13,7 @@ from memtend.errors import InputError
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job
 from memtend.language.index import index
+from memtend.language.secrets import masked_data
 from memtend.models.choosing import EmbedderChoice, JudgeChoice, Models, Saved, check_choice, choose_models
 from memtend.records.progress import Progress, no_progress
 from memtend.records.settings import Settings
@@ -51,7 +52,7 @@ def audit(
 @contextmanager
 def scratch(settings: Settings, models: Models, clock: Clock) -> Iterator[Context]:
     with tempfile.TemporaryDirectory(prefix="memtend-") as folder, closing(Database(Path(folder, "audit.db"))) as db:
-        store = Store(db, "audit", index)
+        store = Store(db, "audit", index, masked_data)
         store.change_settings(lambda _: settings)
         yield Context(store, replace(models, background=None, strong=None), clock)
 

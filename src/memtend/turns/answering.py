@@ -13,6 +13,7 @@ from pydantic_ai.exceptions import ModelRetry, ToolFailed, UsageLimitExceeded
 from pydantic_ai.models import Model
 from pydantic_core import to_json
 
+from memtend.language import secrets
 from memtend.models.loops import CALLERS_LOOP, Loop
 from memtend.models.providers import describe_failure
 from memtend.records.conversation import Message, ToolCall
@@ -39,6 +40,9 @@ class Turn:
 
     def take(self, model: Model, tools: Iterable[tuple[Tool, Callable[..., Any]]], settings: Settings) -> None:
         loop = CALLERS_LOOP.get()
+        # Nothing that was stored brings a credential to the model. The message at hand is the user's to send.
+        self.prefix = secrets.masked(self.prefix)
+        self.context, self.history = secrets.masked_data((self.context, self.history))
         # A function makes the context a dynamic instruction, which providers keep out of the cached part.
         agent = pydantic_ai.Agent(
             model,

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from memtend.agent import MemAgent
+from memtend.language.secrets import masked_data
 from memtend.records import operations
 from memtend.records.change import Change, Edit
 from memtend.records.note import Note, Source
@@ -77,6 +78,7 @@ def look_up(agent: MemAgent, wanted: Iterable[tuple[str, str]]) -> Mapping[str, 
 
 
 def _card(change: Change, edits: Sequence[Edit], stored: Mapping[str, Note]) -> Card:
+    change, edits = masked_data((change, edits))  # before the texts are cut into spans
     successors = {edit.after.get("replaced_by") for edit in edits}
     versions = [v for edit in edits for v in _versions(change, edit, stored.get(edit.note_id), successors)]
     ranked = sorted(versions, key=lambda version: ("old", "new", "plain").index(version.tone))

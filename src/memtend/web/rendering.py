@@ -8,6 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from memtend.language.secrets import masked_data
 from memtend.records.note import AGENT_MEMORY, Note
 from memtend.web import words
 
@@ -54,7 +55,8 @@ _templates.filters |= {
 
 
 def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(values), status)
+    shown = dict(zip(values, masked_data(list(values.values())), strict=True))
+    return HTMLResponse(_templates.get_template(template).render(shown), status)
 
 
 def refusal(request: Request, status: int, message: str) -> HTMLResponse:

@@ -21,6 +21,7 @@ _LABELS = {
     "source_missing": "Its source is missing",
     "source_sealed": "Its source is sealed",
     "unanchored_date": "Its date cannot be placed",
+    "secret": "It holds a credential",
     "stale_reference": "It may rest on an old value",
     "would_apply": "Would apply",
     "would_wait": "Would wait",

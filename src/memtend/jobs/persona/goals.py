@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memtend.jobs.job import Job, View
+from memtend.language import secrets
 from memtend.language.topics import Topic, topics
 from memtend.records.change import Change, add, retire
 from memtend.records.conversation import Conversation
@@ -113,7 +114,7 @@ def _requests(conversations: Sequence[Conversation]) -> Requests:
     found: dict[Topic, dict[int, Request]] = defaultdict(dict)
     for place, conversation in enumerate(conversations):
         for message in conversation.messages:
-            for topic, quote in topics(message.text).items():
+            for topic, quote in topics(secrets.masked(message.text)).items():
                 found[topic].setdefault(place, Request(conversation, message.index, quote))
     return {topic: list(asked.values()) for topic, asked in found.items()}
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
 
 from memtend.jobs.job import View
+from memtend.language import secrets
 from memtend.language.corrections import MAX_RULE, Correction, corrections, is_command, own_sentences, read_rule
 from memtend.language.reading import Reading
 from memtend.models.tasks import Task, numbered
@@ -70,7 +72,12 @@ def users_messages(conversation: Conversation) -> Iterator[tuple[Message, bool]]
     for message in conversation.messages:
         answered |= message.role == "assistant"
         if message.role == "user":
-            yield message, answered
+            yield _without_secrets(message), answered
+
+
+def _without_secrets(message: Message) -> Message:
+    """A rule keeps its quotes, and is put in every prompt."""
+    return replace(message, text=secrets.masked(message.text))
 
 
 def noticed_by_model(

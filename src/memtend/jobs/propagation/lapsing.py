@@ -8,9 +8,9 @@ from memtend.jobs.job import View
 from memtend.jobs.propagation.stale import Replacement
 from memtend.jobs.verify.checking import CONFIRMED, Checker
 from memtend.jobs.verify.progress import Progress
-from memtend.language import leftovers
+from memtend.language import leftovers, secrets
 from memtend.records.change import Change
-from memtend.records.flag import STALE, UNANCHORED, UNVERIFIED
+from memtend.records.flag import SECRET, STALE, UNANCHORED, UNVERIFIED
 from memtend.records.note import Note
 
 
@@ -29,6 +29,8 @@ def lapses(view: View, now: datetime) -> Iterator[Change]:
 def _lapsed(view: View, flag: Note, note: Note | None, fresh: set[str]) -> str | None:
     if note is None or note.status != "live":
         return f"what it is about is {note.status if note else 'gone'}"
+    if flag.data.get("reason") == SECRET:
+        return None if secrets.kind_in([note.text, note.data, note.metadata]) else "the credential is gone"
     if flag.data.get("reason") == UNANCHORED:
         return "the note has a date now" if note.dated else None
     if flag.data.get("reason") != STALE or (view.urgent and fresh):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 
+from memtend.language import secrets
 from memtend.language.speech import attributes, dates, lasting, reflection
 from memtend.language.speech.plain import Plain, leaves_i_as_subject, plain, predicates, sets_the_scene, without_lead_in
 from memtend.language.speech.spans import Span, spans
@@ -55,7 +56,8 @@ def stated(message: str, at: datetime | None = None, speaker: str | None = None)
     for _, grouped in groupby(_readable(message), key=lambda span: span.sentence):
         sentence = list(grouped)
         for fact in _in_sentence(message, sentence, before, speaker):
-            found.setdefault(fact.text, dated(fact, at))
+            if not secrets.touches(fact.quote, message[:MAX_MESSAGE]):
+                found.setdefault(fact.text, dated(fact, at))
         before = replace(sentence[-1], start=sentence[0].start)
     return _new_values_first(list(found.values()))
 

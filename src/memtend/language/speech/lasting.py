@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from memtend.language import secrets
 from memtend.language.junk import passing_state
 from memtend.language.lexicon import measures
 from memtend.language.lexicon.verbs import PAST_FORMS
@@ -130,7 +131,7 @@ _MENTIONS_SELF = _pattern(r"^(?!it is \w+ to\b).*\b(?:my|our|I|we)\b")
 
 
 def holds_secret(text: str) -> bool:
-    return bool(_SECRET.search(text))
+    return bool(_SECRET.search(text) or secrets.find(text))
 
 
 def sort_of(clause: Plain) -> Sort | None:

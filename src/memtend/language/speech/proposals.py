@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from memtend.language import secrets
 from memtend.language.lexicon import grammar
 from memtend.language.reading import VERB_STEMS, Reading
 from memtend.language.speech import lasting
@@ -56,6 +57,8 @@ class Grounded:
 def ground(proposal: Proposal, message: str, speaker: str | None) -> Grounded | None:
     text, quote = " ".join(proposal.text.split()), _whole_clauses(proposal.quote.strip(), message)
     if not quote or not text or len(text) > _LONGEST_FACT or lasting.holds_secret(f"{quote} {text}"):
+        return None
+    if secrets.touches(quote, message):
         return None
     name = speaker or "User"
     text = re.sub(r"^(?:the )?user\b", lambda _: name, text, flags=re.I)

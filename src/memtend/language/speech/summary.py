@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from memtend.language import secrets
 from memtend.language.speech import lasting
 from memtend.language.speech.spans import spans
 from memtend.language.terms import query_terms
@@ -22,12 +23,14 @@ def lines_of(messages: Sequence[Message], keep: Callable[[Message, str], bool]) 
         if message.role not in ("user", "assistant"):
             continue
         text, speaker = message.text[:_READ], message.name or message.role.title()
+        holds_one = bool(secrets.find(text))
         for _, group in groupby(spans(text), key=lambda span: span.sentence):
             clauses = list(group)
             sentence = text[clauses[0].start : clauses[-1].end]
             own = all(clause.mood in ("asserted", "asked", "requested") for clause in clauses)
             telling = len(sentence) <= _LONGEST_LINE and not _PLEASANTRY.match(sentence)
-            if own and telling and not lasting.holds_secret(sentence) and keep(message, sentence):
+            secret = lasting.holds_secret(sentence) or (holds_one and secrets.touches(sentence, text))
+            if own and telling and not secret and keep(message, sentence):
                 yield f"{speaker}: {sentence}".replace("\n", " ")
 
 
