@@ -27,10 +27,9 @@ def record(
 ) -> Conversation:
     """Returns the conversation with only the messages that were new. One with no time was said now."""
     with context.store.write(memory_id) as transaction:
-        transaction.memory(memory_id)  # its lock comes before the reads
+        now = transaction.memory(memory_id).time_said(context.now())  # its lock comes before the reads
         if transaction.has_marker(memory_id, conversation_marker(memory_id, conversation_id)):
             raise InputError(f"the conversation {conversation_id!r} was erased; record new messages under a new id")
-        now = context.now()
         sent = Conversation(conversation_id, memory_id, now, tuple(messages), success=success, details=details or {})
         return append(transaction, sent, now)
 

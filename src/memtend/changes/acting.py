@@ -32,6 +32,7 @@ def act(
     """
     with context.store.read() as transaction:
         settings, known = transaction.settings(), transaction.has_memory(memory_id)
+        now = transaction.time_said(memory_id, context.now())
     if not known:
         with context.store.write(memory_id) as transaction:
             transaction.memory(memory_id)
@@ -45,7 +46,7 @@ def act(
     for job in (job for job in jobs if job.enabled(tuning, context.models)):
         allowance = Allowance.of(job, tuning, spending)
         draft.start_job(draft.memory.seq, allowance)
-        for change in job.plan(draft, tuning, context.now()):
+        for change in job.plan(draft, tuning, now):
             draft.propose(change)
         allowance.report.remaining = draft.remaining
         if reports is not None:

@@ -49,6 +49,8 @@ def commit(
             renew(transaction)
             now = context.now()
             applier = Applier(context, transaction, draft.memory_id, batch, now)
+            if origin.run_id is None and origin.trigger == "manual":
+                applier.memory.time_said(now)
             approvers = transaction.standing_approvals()
             erasure = applier.memory.epoch != draft.memory.epoch
             entries: list[Change] = []

@@ -35,6 +35,7 @@ def remember(context: Context, entry: Entry) -> Note:
             if existing.text != note.text:
                 raise InputError(f"the id {entry.id!r} belongs to a note with another text; correct that note instead")
             return existing
+        note = replace(note, recorded_at=memory.time_said(context.now()))
         memory.add([note], lambda text: indexed)
         context.put_vectors(memory, [note], vectors)
     _warn_of_secret(note)
@@ -104,7 +105,7 @@ def _edit(
         check_name("the person's name", by)
     with context.store.write() as transaction:
         memory = transaction.memory(transaction.locate(note_id, memory_id))
-        note, now = memory.load([note_id])[note_id], context.now()
+        note, now = memory.load([note_id])[note_id], memory.time_said(context.now())
         change = plan(note, now)
         if change is None:
             return note

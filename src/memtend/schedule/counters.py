@@ -25,7 +25,7 @@ class _Trigger(NamedTuple):
     hours: float | None = None
 
     def reached(self, count: Count, now: datetime) -> bool:
-        overdue = self.hours is not None and now - count.since >= timedelta(hours=self.hours)
+        overdue = self.hours is not None and abs(now - count.since) >= timedelta(hours=self.hours)
         return count.number >= self.mark or (count.number > 0 and overdue)
 
 

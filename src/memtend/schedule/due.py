@@ -19,9 +19,9 @@ PAUSED = "the schedule is paused, because refine_cycle is off"
 _JITTER = timedelta(minutes=10)
 
 
-def schedule_of(store: Store) -> Schedule | None:
+def schedule_of(store: Store, now: datetime | None = None) -> Schedule | None:
     with store.read() as transaction:
-        return next(iter(find_schedules(transaction.connection, store.agent_id)), None)
+        return next(iter(find_schedules(transaction.connection, store.agent_id, now)), None)
 
 
 def refine_due(
@@ -31,7 +31,7 @@ def refine_due(
     store = context.store
     with Leases(store.db, store.agent_id) as leases:
         mine = leases.take(WHOLE_AGENT)
-        schedule = schedule_of(store)  # under the lease, since its last holder may have done this very cycle
+        schedule = schedule_of(store, context.now())  # under the lease, whose last holder may have done this very cycle
         trial = dry_run or (schedule is not None and schedule.dry_run)
         cycle = Cycle(context, jobs, dry_run=trial, trigger="schedule", progress=progress, flush=flush)
         if reason := BUSY if not mine else schedule and _not_yet(schedule, context.now()):

@@ -49,8 +49,9 @@ class Supervisor:
 
     def _run(self, task: Task, store: Store) -> Result:
         schedule, started_at = schedule_of(store), system_clock()
+        current = schedule_of(store, started_at)
         if self.give_up.is_set() or (
-            task == "cycle" and not (schedule and schedule.active and schedule.due_at <= started_at)
+            task == "cycle" and not (current and current.active and current.due_at <= started_at)
         ):
             return Result("idle")
         with store.read() as transaction:

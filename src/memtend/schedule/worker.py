@@ -107,7 +107,7 @@ class Worker:
         """False if nothing is due, queued or running."""
         jobs, now = self._queue.unfinished(), system_clock()
         with self._db.read() as connection:
-            due = [s for s in find_schedules(connection) if s.active and s.due_at <= now]
+            due = [s for s in find_schedules(connection, now=now) if s.active and s.due_at <= now]
             shared = agents_with_shares(connection)
             alive = workers.living(connection, patient=not self._can_judge_silence())
         for worker_id in sorted({worker_id for worker_id in jobs.values() if worker_id} - alive - {self.id}):

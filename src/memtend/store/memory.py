@@ -1,6 +1,7 @@
 """Writes to one memory, inside one transaction."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
@@ -11,10 +12,23 @@ from memtend.records.index import UNINDEXED, Indexed, Indexer, Vectors
 from memtend.records.note import RECALLED, Note
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
-from memtend.store.schema import markers, marks, memories, notes, refusals, replies, vectors, verdicts
+from memtend.store.schema import (
+    from_micros,
+    markers,
+    marks,
+    memories,
+    notes,
+    refusals,
+    replies,
+    to_micros,
+    vectors,
+    verdicts,
+)
 
 _THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
-_LOCK = select(memories.c.key, memories.c.epoch, memories.c.seq).where(*_THIS_MEMORY).with_for_update()
+_LOCK = (
+    select(memories.c.key, memories.c.epoch, memories.c.seq, memories.c.said_at).where(*_THIS_MEMORY).with_for_update()
+)
 _ADVANCE = update(memories).where(*_THIS_MEMORY)
 _INSERT = insert(notes).returning(notes.c.id, notes.c.key)
 _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
@@ -22,6 +36,10 @@ _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
 
 def index_record(indexer: Indexer, note: Note) -> Indexed:
     return indexer(note.text) if note.form in RECALLED else UNINDEXED
+
+
+def not_before(said_at: int | None, now: datetime) -> datetime:
+    return from_micros(said_at + 1) if said_at is not None and to_micros(now) < said_at else now
 
 
 class MemoryWriter:
@@ -38,7 +56,7 @@ class MemoryWriter:
             create = db.dialect.insert(memories).on_conflict_do_nothing()
             connection.execute(create, first | {"agent_id": agent_id, "memory_id": memory_id})
             found = self._run(_LOCK, [self._name])
-        key, epoch, seq = found[0]
+        key, epoch, seq, self._said_at = found[0]
         self.key: int = key
         self.epoch: int = epoch
         self._seq: int = seq + 1
@@ -49,6 +67,11 @@ class MemoryWriter:
     def next_epoch(self) -> int:
         """The epoch once this transaction has committed."""
         return int(self._progress.get("epoch", self.epoch))
+
+    def time_said(self, now: datetime) -> datetime:
+        """The time of what is said now. The later statement wins, so a clock set back must not reorder two."""
+        self._said_at = self._progress["said_at"] = to_micros(now := not_before(self._said_at, now))
+        return now
 
     def finish(self) -> None:
         if self._progress:

@@ -15,6 +15,7 @@ from memtend.store.schema import agents, from_micros, to_micros
 from memtend.store.store import Transaction
 
 _DEFAULTS = ScheduleSettings().model_dump()
+_SKEW = timedelta(minutes=10)  # by which the clocks of two workers may differ
 
 
 class Count(NamedTuple):
@@ -22,22 +23,24 @@ class Count(NamedTuple):
     since: datetime
 
 
-def _read(row: Row[Any]) -> Schedule:
+def _read(row: Row[Any], now: datetime | None) -> Schedule:
     settings = _DEFAULTS | json.loads(row.settings)  # unchecked: one agent's bad setting must not stop the others
     hours, last_at = settings["refine_interval_hours"], None if row.last_at is None else from_micros(row.last_at)
     due_at = from_micros(row.created_at) if last_at is None else last_at + timedelta(hours=hours)
     if row.retry_at is not None:
         due_at = min(due_at, from_micros(row.retry_at))
+    if now and (last_at or due_at) > now + _SKEW:  # set by a clock that was ahead, so how long ago is not known
+        due_at = now
     active, models = settings["refine_cycle"], json.loads(row.models)
     return Schedule(row.agent_id, hours, row.dry_run, active, due_at, last_at, row.failures, models)
 
 
-def find_schedules(connection: Connection, agent_id: str | None = None) -> list[Schedule]:
+def find_schedules(connection: Connection, agent_id: str | None = None, now: datetime | None = None) -> list[Schedule]:
     """One agent's or all, the first due first."""
     query = select(schedules, agents.c.settings).join(agents, agents.c.agent_id == schedules.c.agent_id)
     if agent_id is not None:
         query = query.where(schedules.c.agent_id == agent_id)
-    return sorted(map(_read, connection.execute(query)), key=lambda schedule: schedule.due_at)
+    return sorted((_read(row, now) for row in connection.execute(query)), key=lambda schedule: schedule.due_at)
 
 
 def save_schedule(

@@ -57,6 +57,7 @@ memories = Table(
     _required("touched", BigInteger),  # the last write that gives the jobs something to look at
     _required("epoch", BigInteger),  # counts deletions, which void a cached copy
     _required("scrub_due", Boolean),  # rows were deleted, and their bytes may still be in the file
+    Column("said_at", BigInteger),  # the latest time that the clock gave to a note, a value or a message
     UniqueConstraint("agent_id", "memory_id", name="memories_name"),
 )
 

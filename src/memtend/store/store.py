@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from memtend.records.settings import Settings
 from memtend.store.conversations import Conversations
 from memtend.store.database import Database, chunks
 from memtend.store.journal import Journal
-from memtend.store.memory import MemoryWriter
+from memtend.store.memory import MemoryWriter, not_before
 from memtend.store.rows import NOTE_COLUMNS, from_row
 from memtend.store.runs import Masker, Runs
 from memtend.store.schema import OTHER_FORMS, agents, markers, marks, memories, notes, refusals, standing_approvals
@@ -63,6 +64,11 @@ class Transaction:
     def has_memory(self, memory_id: str) -> bool:
         query = select(memories.c.key).filter_by(agent_id=self.agent_id, memory_id=memory_id)
         return self.connection.scalar(query) is not None
+
+    def time_said(self, memory_id: str, now: datetime) -> datetime:
+        """What `MemoryWriter.time_said` would answer."""
+        query = select(memories.c.said_at).filter_by(agent_id=self.agent_id, memory_id=memory_id)
+        return not_before(self.connection.scalar(query), now)
 
     def locate(self, note_id: str, memory_id: str | None) -> str:
         """The memory that holds a note. Callers may choose ids, so two memories can share one."""
