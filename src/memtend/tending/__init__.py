@@ -1,5 +1,6 @@
 """Audits and tends memories that live in other systems' stores."""
 
+from memtend.records.reach import Reach
 from memtend.tending.contract import check_source
 from memtend.tending.report import Finding, Report
 from memtend.tending.source import Notice, Record, RecordConflict, Rewritable, Source, SourceError
@@ -16,6 +17,7 @@ __all__ = [
     "McpMemoryFile",
     "Mem0Store",
     "Notice",
+    "Reach",
     "Record",
     "RecordConflict",
     "Report",

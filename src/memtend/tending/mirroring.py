@@ -128,7 +128,7 @@ def _follow(found: _Difference, note: Note, link: Link, record: Record) -> None:
         found.revived.append(note.id)
     wanted = _as_note(record, note.id, note.memory_id, note.recorded_at)
     # A restored record can carry the time of its undo; that fingerprint was stored then, so it is no news.
-    names = ["kind", "category", "trust", "pinned", *(["at"] if link.fingerprint != record.fingerprint else [])]
+    names = ["kind", "category", "trust", "pinned", "data", *(["at"] if link.fingerprint != record.fingerprint else [])]
     values = {name: getattr(wanted, name) for name in names if getattr(wanted, name) != getattr(note, name)}
     edit = update(note, **values)
     if cited := tuple(source for source in wanted.sources if source not in note.sources):
@@ -140,8 +140,7 @@ def _follow(found: _Difference, note: Note, link: Link, record: Record) -> None:
 def _as_note(record: Record, note_id: str, memory_id: str, now: datetime) -> Note:
     own = {name: getattr(record, name) for name in ("kind", "category", "at", "trust", "pinned")}
     sources = (Citation(record.conversation_id),) if record.conversation_id else ()
-    mentions = 2 if record.prominent else 1  # of equals, merge keeps the one that was said most often
-    return Note(note_id, memory_id, record.text, now, imported=True, sources=sources, mentions=mentions, **own)
+    return Note(note_id, memory_id, record.text, now, imported=True, sources=sources, data=record.note_data, **own)
 
 
 def _free_id(record: Record, taken: Mapping[str, Note]) -> str:

@@ -6,13 +6,17 @@ from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 
+import numpy as np
+
 from memtend.context import Context
 from memtend.cycle.runner import Cycle
 from memtend.jobs import ORDER
 from memtend.jobs.job import Job, View
+from memtend.jobs.standing_in import Objection, objection
 from memtend.records import operations
 from memtend.records.change import Change, Edit
 from memtend.records.index import digest
+from memtend.records.note import Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import RefineRun
@@ -25,6 +29,7 @@ from memtend.tending.source import Record, RecordConflict, Rewritable, Source, S
 
 # The others add records, which nobody asked the source to hold, or go by recalls, which only the source sees.
 _USEFUL = ("verify", "merge", "propagation", "compact", "retention")
+_RELATED = 0.4  # cosine
 _BUILT_IN = {job.name for job in ORDER}
 
 
@@ -118,8 +123,11 @@ def _within_bounds(
                     yield change
             elif not _expressible(change, source, records):
                 view.count("not_expressible", 1)
-            elif doubt := _doubt(change, records):
-                yield replace(change, waits=True, reason=f"{change.reason}; {doubt}")
+            elif (against := _objection(change, view)) and against.final:
+                continue
+            elif doubt := (against.reason if against else _doubt(change, records)):
+                reason = change.reason if doubt in change.reason else f"{change.reason}; {doubt}"
+                yield replace(change, waits=True, reason=reason)
             else:
                 yield change
 
@@ -143,6 +151,28 @@ def _expressible(change: Change, source: Source, records: Mapping[str, Record]) 
         return False
 
 
+def _objection(change: Change, view: View) -> Objection | None:
+    """Whichever job planned it, a note goes only for one that reaches its readers and carries the right date."""
+    gone, *kept = (note for edit in change.edits if edit.version and (note := view.memory.get(edit.note_id)))
+    is_merge = change.operation == operations.MERGE
+    found = [against for survivor in kept if (against := objection(survivor, gone, update=not is_merge))]
+    if is_merge and any(_said_between(view, survivor, gone) for survivor in kept):
+        found.append(Objection("the other note is older, and something else was said on the subject in between"))
+    return max(found, key=lambda against: against.final, default=None)
+
+
+def _said_between(view: View, survivor: Note, copy: Note) -> bool:
+    """Without the later copy, what was said between the two would look like the last word."""
+    if not (survivor.at and copy.at and survivor.at < copy.at):
+        return False
+    memory = view.memory
+    when, usable, own = memory.facts["when"], memory.facts["usable_vector"], memory.position[copy.id]
+    between = np.flatnonzero(memory.facts["live"] & (when >= survivor.at.timestamp()) & (when <= copy.at.timestamp()))
+    if usable[own]:
+        between = between[~usable[between] | (memory.vectors[between] @ memory.vectors[own] >= _RELATED)]
+    return any(note.at and note.text not in (survivor.text, copy.text) for note in memory.at(between))
+
+
 def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
     gone, *kept = (records[edit.note_id] for edit in change.edits if edit.version)
     if any(gone.context and other.context and gone.context != other.context for other in kept) and not change.added:
@@ -151,8 +181,6 @@ def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
         return None
     if change.added:
         return "a part of the note is kept"
-    if change.operation == operations.MERGE and gone.prominent and not any(other.prominent for other in kept):
-        return "the agent always loads this note, and not the other"
     if gone.hold:
         return gone.hold
     if change.operation == operations.SUPERSEDE and any(record.time_unsure for record in (gone, *kept)):

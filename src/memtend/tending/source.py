@@ -9,6 +9,7 @@ from memtend.errors import StoreError
 from memtend.records.conversation import Message
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Kind, Trust
+from memtend.records.reach import REACH, UNDER, Reach
 from memtend.records.times import to_utc
 from memtend.store.foreign import RecordConflict as RecordConflict
 
@@ -48,6 +49,16 @@ class Record:
     conversation_id: str | None = None
     place: str = ""
     """Where a person finds it, if its id does not say."""
+    reach: Reach = field(default_factory=Reach)
+    """Who reads it and for how long, if that is not everyone in its memory, for good."""
+    under: str = ""
+    """The words of the heading, lead-in or entity that it stands under."""
+
+    @property
+    def note_data(self) -> dict[str, Any]:
+        """What its mirrored note carries as `data`."""
+        reach = self.reach | Reach(possible_routes=("the agent always loads it",) * self.prominent)
+        return {REACH: reach.to_dict()} | ({UNDER: self.under} if self.under else {})
 
     @property
     def fingerprint(self) -> str:

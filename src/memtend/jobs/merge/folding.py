@@ -10,6 +10,7 @@ from typing import Any
 from memtend.jobs.merge.candidates import Group, Pair
 from memtend.jobs.merge.matching import Match, Matcher, loses_trust, survivor_rank
 from memtend.jobs.merge.second_opinion import with_second_opinion
+from memtend.jobs.standing_in import objection, pairings
 from memtend.language.duplicates import Fit
 from memtend.records import operations
 from memtend.records.change import Change, Edit, retire, update
@@ -37,8 +38,8 @@ class Folding:
                 self._group.unsettled.update(note.id for note in notes)
                 free = [note for note in notes if self._can_survive(note) or self._gives_way(note, key)]
                 for occasion in self._by_occasion(free):
-                    survivor, *copies = sorted(occasion, key=self._exact_rank, reverse=True)
-                    for match in (Match(survivor, copy, Fit.SAME, certain=True) for copy in copies):
+                    for survivor, copy in pairings(sorted(occasion, key=self._exact_rank, reverse=True)):
+                        match = Match(survivor, copy, Fit.SAME, certain=True)
                         doubted = self._view.flagged(survivor) and not self._view.flagged(match.copy)
                         replaces = self._gives_way(match.copy, key) and self._can_survive(survivor)
                         if (replaces or self._open(match)) and not (doubted or loses_trust(survivor, match.copy)):
@@ -140,12 +141,13 @@ class Folding:
 
     def _merge(self, match: Match, reason: str) -> Change:
         survivor, copy = self._group.note(match.survivor.id), self._group.note(match.copy.id)
-        waits = not (match.certain and self._group.policy.auto_apply)
+        doubt = objection(survivor, copy)
+        waits = bool(doubt) or not (match.certain and self._group.policy.auto_apply)
         return retire(
             operations.MERGE,
             copy,
             "merged",
-            reason,
+            f"{reason}; {doubt.reason}" if doubt else reason,
             self._now,
             _inheritance(survivor, copy),
             replaced_by=survivor.id,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from memtend.jobs.merge.candidates import Group
 from memtend.jobs.merge.covering import Cover, close_enough, covers
+from memtend.jobs.standing_in import objection, standing
 from memtend.language.claims import is_heading
 from memtend.language.duplicates import Fit, core, fit, fit_by_facts, worth_judging
 from memtend.language.updates import find_update
@@ -30,9 +31,9 @@ class Match:
     """Where either note has several claims, it is these that are compared."""
 
 
-def survivor_rank(group: Group, note: Note) -> tuple[int, int, float, int]:
-    """Among equals the most trusted survives, then the most often said, then the first."""
-    return note.authority, note.mentions, -note.when.timestamp(), -group.place(note.id)
+def survivor_rank(group: Group, note: Note) -> tuple[float, ...]:
+    """Among equals the one of best standing survives, then the most often said, then the first."""
+    return *standing(note), note.mentions, -note.when.timestamp(), -group.place(note.id)
 
 
 def loses_trust(survivor: Note, copy: Note) -> bool:
@@ -134,7 +135,7 @@ class Matcher:
 
     def _way(self, survivor: Note, copy: Note, cosine: float) -> Match | None:
         group = self._group
-        if loses_trust(survivor, copy):
+        if loses_trust(survivor, copy) or ((doubt := objection(survivor, copy)) and doubt.final):
             return None
         if group.view.flagged(survivor) and not group.view.flagged(copy):
             return None
@@ -161,7 +162,13 @@ class Matcher:
 
     def _preference(self, way: Match) -> tuple[object, ...]:
         size = len(self._group.paragraph(way.survivor).stems)
-        return way.fit, way.survivor.authority, size, survivor_rank(self._group, way.survivor)
+        return (
+            not objection(way.survivor, way.copy),
+            way.fit,
+            way.survivor.authority,
+            size,
+            survivor_rank(self._group, way.survivor),
+        )
 
     def _by_cosine(self, match: Match) -> Match:
         cosine = self._group.cosine(match.survivor, match.copy)

@@ -8,6 +8,7 @@ from itertools import chain
 
 from memtend.jobs.merge.candidates import Group, Pair
 from memtend.jobs.merge.outdating import clashes, outdated, rest_of
+from memtend.jobs.standing_in import objection
 from memtend.language.findings import Update
 from memtend.language.index import TURNING, has_claim_keys
 from memtend.language.updates import find_update
@@ -103,7 +104,10 @@ class Superseding:
         if update is None or self._view.refused(operations.SUPERSEDE, older, newer):
             return None
         conflict = self._under_the_source_rule(older, newer, update, doubt)
-        return None if self._view.flagged(conflict.winner) else conflict
+        against = objection(conflict.winner, conflict.loser, update=True)
+        if self._view.flagged(conflict.winner) or (against and against.final):
+            return None
+        return conflict.doubted(against.reason) if against else conflict
 
     def _update(self, older: Note, newer: Note) -> Update | None:
         group = self._group

@@ -46,6 +46,7 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     text = stamp["rest"] if stamp and own else block.text
     at = own or _date([*reversed(block.headings), PurePosixPath(file).name, front.get("date", "")])
     fields: dict[str, Any] = {"text": text, "at": at, "prominent": file.upper() in _ALWAYS_LOADED}
+    fields["under"] = _plain(block.lead_in or "".join(block.headings[-1:]))
     if block.fixed:
         return fields | {"category": id, "pinned": True}
     if target := link_target(text):
@@ -73,6 +74,10 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     elif block.explained:
         fields["hold"] = "the next paragraph explains it"
     return fields
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"\[([^\]]*)\]\([^)]*\)|\*+|`", r"\1", title).strip().removesuffix(":")
 
 
 def _date(places: Iterable[str]) -> datetime | None:

@@ -103,7 +103,9 @@ class Graph(Document):
         ids = layout.name([(_stem(key, words), [own]) for words, own in notes])
         for record_id, (words, own) in zip(ids, notes, strict=True):
             # An observation seldom names its entity, so it is compared with that entity's only.
-            self._add(record_id, words, key, own, category=digest(name), place=f"{self._file}:{line} {name}")
+            self._add(
+                record_id, words, key, own, category=digest(name), under=name, place=f"{self._file}:{line} {name}"
+            )
 
     def _add_relations(self, relations: list[tuple[dict[str, Any], Slot, int]]) -> None:
         ids = self.layouts[""].name([(f"mcp-{slot.mark}", [slot]) for _, slot, _ in relations])

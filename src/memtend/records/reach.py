@@ -1,0 +1,47 @@
+"""Who reads a note of another store, and for how long."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+REACH = "reach"
+"""The key in `Note.data` that every mirrored note has."""
+UNDER = "under"
+"""The key in `Note.data` of the heading, lead-in or entity that a mirrored note stands under."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """With nothing set, everyone who uses its memory can find it, for good.
+
+    Each entry is a short phrase for a person to read. Two records share an entry if the phrases are equal.
+    """
+
+    limits: tuple[str, ...] = ()
+    """What keeps it from some readers, such as "only Codex reads it". A survivor may have none that its copy lacks."""
+    possible_limits: tuple[str, ...] = ()
+    """What may do so. If the survivor has one that the copy lacks, a person decides."""
+    routes: tuple[str, ...] = ()
+    """How readers come to it and to no other, such as "MEMORY.md cites it". A survivor needs all of its copy's."""
+    possible_routes: tuple[str, ...] = ()
+    """How readers come to it who might find another too. If the survivor lacks one, a person decides."""
+
+    @classmethod
+    def only(cls, audience: str) -> Self:
+        """It is for this audience, which may not see what is meant for everyone."""
+        return cls(limits=(audience,), possible_routes=(audience,))
+
+    @classmethod
+    def perhaps_only(cls, audience: str) -> Self:
+        return cls(possible_limits=(audience,), possible_routes=(audience,))
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any]) -> Self:
+        """From a note's `data`."""
+        return cls(**{name: tuple(entries) for name, entries in data.get(REACH, {}).items()})
+
+    def to_dict(self) -> dict[str, list[str]]:
+        return {field.name: list(entries) for field in fields(self) if (entries := getattr(self, field.name))}
+
+    def __or__(self, other: "Reach") -> "Reach":
+        return Reach(*(tuple(dict.fromkeys(getattr(self, f.name) + getattr(other, f.name))) for f in fields(self)))
