@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from memtend.records.plain import to_plain
 from memtend.records.run import PendingEntry
-from memtend.tending.source import Notice
+from memtend.tending.source import NOT_READ_IN_FULL, Notice
 
 Kind = Literal["duplicate", "outdated", "conflict", "junk", "unsupported", "flagged"]
 Action = Literal["certain", "review", "read", "written", "skipped"]
@@ -113,7 +113,12 @@ class Report:
     @property
     def saving(self) -> str:
         if not self.changes:
-            return "Found nothing to remove."
+            in_part = any(notice.kind == NOT_READ_IN_FULL for notice in self.notices)
+            return (
+                "Not all of it could be read; the rest has nothing to remove."
+                if in_part
+                else "Found nothing to remove."
+            )
         share = f"{self.share_saved:.0%}" if self.share_saved >= 0.01 else "under 1%"
         return f"Cleaning would save about {self.tokens_saved:,} of {self.tokens:,} tokens ({share})."
 

@@ -13,6 +13,9 @@ from memtend.records.reach import REACH, UNDER, Reach
 from memtend.records.times import to_utc
 from memtend.store.foreign import RecordConflict as RecordConflict
 
+NOT_READ_IN_FULL = "not_read_in_full"
+"""The kind of notice after which a report no longer calls a source clean."""
+
 
 class SourceError(StoreError):
     """Another system's store could not be opened, read or written."""
@@ -57,7 +60,7 @@ class Record:
     @property
     def note_data(self) -> dict[str, Any]:
         """What its mirrored note carries as `data`."""
-        reach = self.reach | Reach(possible_routes=("the agent always loads it",) * self.prominent)
+        reach = self.reach | Reach(routes=("the agent always loads this note",) * self.prominent)
         return {REACH: reach.to_dict()} | ({UNDER: self.under} if self.under else {})
 
     @property

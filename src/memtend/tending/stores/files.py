@@ -30,6 +30,9 @@ class Document(ABC):
     @abstractmethod
     def render(self) -> str: ...
 
+    def settle(self) -> None:  # noqa: B027 (most formats have nothing to do)
+        """Called before an edited file is rendered."""
+
     def retire(self, record: Record) -> None:
         self.layouts[record.original["layout"]].remove(record.id)
         del self.records[record.id]
@@ -69,6 +72,9 @@ class FileSource(ABC, Generic[D]):
 
     @abstractmethod
     def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> D: ...
+
+    def survey(self, texts: Mapping[str, str]) -> None:
+        """Called with all the files, before any is parsed."""
 
     def records(self) -> list[Record]:
         if self._edited is None or self._stale:
@@ -117,6 +123,8 @@ class FileSource(ABC, Generic[D]):
                 document.prepare_for(new := self.rewritten(old, text), old)
                 document.restore(new)
             files.add(self._homes[record_id])
+        for file in files:
+            self.documents[file].settle()
         return "".join(unified_diff(file, before[file], self.documents[file].render()) for file in sorted(files))
 
     @contextmanager
@@ -153,6 +161,7 @@ class FileSource(ABC, Generic[D]):
     def _load(self) -> None:
         self._stale = False
         self._read = {file: read_exactly(self.folder / file, self.encoding) for file in self.files()}
+        self.survey({file: text for file, (_, text) in self._read.items()})
         self.documents = {file: self.parse(file, text, self._saved(file)) for file, (_, text) in self._read.items()}
         self._homes = {id: file for file, document in self.documents.items() for id in document.records}
 
@@ -163,6 +172,7 @@ class FileSource(ABC, Generic[D]):
 
     def _write(self, file: str) -> None:
         document, (_, text) = self.documents[file], self._read[file]
+        document.settle()
         layouts = {key: saved for key, layout in document.layouts.items() if (saved := layout.saved())}
         earlier = self._saved(file)
         # Both are kept across the write, so that after a kill the file itself says which one holds.

@@ -33,9 +33,14 @@ class Slot:
 class Layout:
     """A sequence of lines or of array items, with a gap for each one that memtend removed."""
 
-    def __init__(self, present: Sequence[Slot], saved: Saved, glue: str, *, closed: bool = False) -> None:
-        """`glue` is the usual separator. In a `closed` sequence, none follows the last slot."""
-        self._glue, self._closed = glue, closed
+    def __init__(
+        self, present: Sequence[Slot], saved: Saved, glue: str, *, closed: bool = False, unbroken: Sequence[range] = ()
+    ) -> None:
+        """`glue` is the usual separator. In a `closed` sequence, none follows the last slot.
+
+        A gap that later edits have put inside one of the `unbroken` runs of slots moves to its end.
+        """
+        self._glue, self._closed, self._unbroken = glue, closed, unbroken
         self._earlier_owners: dict[int, str] = {}
         self._owned: dict[str, list[Slot]] = defaultdict(list)
         self.slots = self._with_gaps(present, saved) if saved else list(present)
@@ -47,16 +52,21 @@ class Layout:
         """The file may have been edited since `saved`: each gap stays behind what stood before it."""
         kept = [entry for entry in saved if not entry[3]]
         ends: list[int] = []
-        for step in Levenshtein.opcodes([entry[0] for entry in kept], [slot.mark for slot in present]):
+        steps = list(Levenshtein.opcodes([entry[0] for entry in kept], [slot.mark for slot in present]))
+        runs = self._unbroken if any(step.tag != "equal" for step in steps) else ()
+        for step in steps:
             for offset in range(step.src_end - step.src_start):
                 ends.append(min(step.dest_start + offset + 1, step.dest_end))
                 if step.tag == "equal":
                     self._inherit(present[step.dest_start + offset], kept[step.src_start + offset])
         gaps: dict[int, list[Slot]] = defaultdict(list)
-        place, following = 0, iter(ends)
+        # What was first stays behind a title that has been put above everything.
+        place = steps[0].dest_end if steps and steps[0].tag == "insert" and kept else 0
+        following = iter(ends)
         for its_mark, glue, owner, removed in saved:
             if removed:
-                gaps[place].append(Slot(its_mark, None, glue, owner))
+                outside = next((run.stop for run in runs if run.start < place < run.stop), place)
+                gaps[outside].append(Slot(its_mark, None, glue, owner))
             else:
                 place = next(following)
         return gaps[0] + [slot for place, one in enumerate(present, 1) for slot in (one, *gaps.get(place, ()))]

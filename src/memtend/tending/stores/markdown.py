@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,55 +10,18 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from memtend.errors import InputError, NotFoundError
 from memtend.records.conversation import Message
-from memtend.records.index import digest
 from memtend.records.times import system_clock
 from memtend.sources.gathering import read_files
-from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.files import Document, FileSource
-from memtend.tending.stores.layout import Layout, Saved, Slot, mark
-from memtend.tending.stores.markdown_blocks import blocks, frontmatter
+from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record, RecordConflict
+from memtend.tending.stores.files import FileSource
+from memtend.tending.stores.layout import Saved, mark
 from memtend.tending.stores.markdown_index import index_notices
-from memtend.tending.stores.markdown_meaning import meaning
-from memtend.tending.stores.text_files import BOM, split_lines
+from memtend.tending.stores.markdown_page import Page, Surroundings, stem
 
 SUFFIXES = (".md", ".markdown")
 MAX_FILES = 20_000
 _NOT_MEMORY = ("node_modules", "__MACOSX")
 _SESSION = re.compile(r"[\w-]{1,100}")
-
-
-def _stem(file: str, lines: Sequence[str]) -> str:
-    return f"md-{digest(file, *' '.join(lines).split())[:12]}"
-
-
-class Page(Document):
-    def __init__(self, file: str, text: str, saved: Saved, transcripts: Mapping[str, Path]) -> None:
-        self.text, self._start = text, BOM if text.startswith(BOM) else ""
-        ended = split_lines(text.removeprefix(BOM))
-        lines = [line for line, _ in ended]
-        slots = [Slot(mark(line), line, end) for line, end in ended]
-        layout = Layout(slots, saved, (ended[0][1] if ended else None) or "\n")
-        self.layouts = {"": layout}
-        self.front, skip = frontmatter(lines)
-        self.session = self.front.get("originSessionId")
-        found = list(blocks(lines, skip))
-        ids = layout.name([(_stem(file, lines[b.start : b.end]), slots[b.start : b.end]) for b in found])
-        self.records = {
-            record_id: Record(
-                record_id,
-                version=digest(*block.headings, block.lead_in, block.fixed),
-                original={"file": file, "layout": "", "texts": lines[block.start : block.end]},
-                conversation_id=self.session if self.session in transcripts and block.is_statement else None,
-                place=f"{file}:{block.start + 1}",
-                **meaning(block, record_id, file, self.front),
-            )
-            for record_id, block in zip(ids, found, strict=True)
-        }
-        if "description" in self.front and len(ids) == 1:
-            self.records[ids[0]] = replace(self.records[ids[0]], hold="it is the only note in its file")
-
-    def render(self) -> str:
-        return self._start + self.layouts[""].render()
 
 
 class MarkdownFolder(FileSource[Page]):
@@ -113,7 +76,10 @@ class MarkdownFolder(FileSource[Page]):
                 yield path
 
     def parse(self, file: str, text: str, saved: Mapping[str, Saved]) -> Page:
-        return Page(file, text, saved.get("", []), self._transcripts)
+        return Page(file, text, saved.get("", []), self._around)
+
+    def survey(self, texts: Mapping[str, str]) -> None:
+        self._around = Surroundings(self.folder.name, texts, self._transcripts)
 
     def rewritten(self, record: Record, text: str) -> Record:
         """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""
@@ -131,7 +97,7 @@ class MarkdownFolder(FileSource[Page]):
         )
         middle = words and (f" {words}" if start else words + " " * bool(tail))
         lines = (raw[:left] + middle + raw[right:]).split("\n")
-        id = f"{_stem(record.original['file'], lines)}-{mark(record.id)}"
+        id = f"{stem(record.original['file'], lines)}-{mark(record.id)}"
         return replace(record, id=id, text=text, original={**record.original, "texts": lines})
 
     def transcript(self, conversation_id: str) -> list[Message]:
@@ -146,6 +112,8 @@ class MarkdownFolder(FileSource[Page]):
         else:
             alone = index_notices({file: page.text for file, page in pages.items()}, ())
             yield from (replace(notice, diff="") for notice in alone if notice.kind == "index_overflow")
+        if hidden := [f"{file}:{n + 1}: {why}" for file, page in pages.items() for n, why in page.outline.unread]:
+            yield Notice(NOT_READ_IN_FULL, "these files were not read in full", tuple(hidden))
         if self._links:
             yield Notice("link_not_followed", "symbolic links are not followed", tuple(self._links))
         if empty := [file for file, page in pages.items() if "description" in page.front and not page.records]:

@@ -1,13 +1,14 @@
 """Finds the bullets and paragraphs of a Markdown file, and what each stands under."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+
+from memtend.tending.stores.markdown_front import frontmatter
+from memtend.tending.stores.markdown_unread import unread
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _LISTS = ("bullet_list", "ordered_list")
@@ -15,7 +16,9 @@ _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s*")
 _TYPED_BULLET = re.compile(r"^(\s*)[•◦▪‣–]\s")
 _LEADS_IN = re.compile(r":[*_]*\s*$")
 _EXPLAINS = re.compile(r"[*_]*(?:why|how to apply|reason|because|example)[*_]*:", re.I)
-_FRONT_FIELD = re.compile(r"\s*(\w+):\s*[\"']?(.*?)[\"']?\s*")
+_HOLDS_NO_NOTES = ("fence", "html_block", "table", "blockquote")
+_SEPARATOR = re.compile(r"(?:[§¶%@^;/\\•·…※⁂—–\u2500-\u27bf\x1c-\x1f]\s*)+|(?:\+{2,}|\.{3,}|:{3,}|\|{3,})\s*")
+_BANNER = re.compile(r"(?![-= ]*$)[-=%§─━═]{2}.*[-=%§─━═]{2}\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,29 +41,31 @@ class Block:
         return not (self.fixed or _EXPLAINS.search(self.text))
 
 
-def frontmatter(lines: Sequence[str]) -> tuple[dict[str, str], int]:
-    """Its fields, those under `metadata` included, and how many lines it takes."""
-    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
-    ends = (n for n in range(start + 1, len(lines)) if lines[n].strip() in ("---", "..."))
-    if not lines or lines[start].strip() != "---" or (end := next(ends, None)) is None:
-        return {}, 0
-    inside = lines[start + 1 : end]
-    values: Any
-    try:
-        values = yaml.load("\n".join(inside), yaml.BaseLoader)  # every value stays text
-    except (yaml.YAMLError, RecursionError):  # agents write descriptions with unquoted colons
-        values = {found[1]: found[2] for line in inside if (found := _FRONT_FIELD.fullmatch(line))}
-    if not isinstance(values, Mapping):  # two rules with text between them
-        return {}, 0
-    nested = values.get("metadata")
-    merged = {**(nested if isinstance(nested, Mapping) else {}), **values}
-    return {key: value for key, value in merged.items() if isinstance(value, str)}, end + 1
+class Outline:
+    """A file's lines, parsed. Line numbers count from 0."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.front, self.skip, closed = frontmatter(lines)
+        self._lines = [""] * self.skip + [_as_markdown(line) for line in lines[self.skip :]]
+        tokens = _PARSER.parse("\n".join(self._lines))
+        self._nodes = SyntaxTreeNode(tokens).children
+        self.unread = [(0, "the frontmatter is never closed")] * (not closed) + list(unread(tokens, self._lines))
+        rules = (node.map[0] for node in self._nodes if node.type == "hr" and node.map)
+        self.separators = [n for n in rules if _SEPARATOR.fullmatch(lines[n])]
+        """The lines, such as "§", that part entries."""
+        self.closed = [range(*node.map) for node in self._nodes if node.type in _HOLDS_NO_NOTES and node.map]
+        """The lines of each block that a note must not be put into."""
+
+    def blocks(self) -> Iterator[Block]:
+        """Code, tables, quotations and comments hold no notes, unless they are inside a bullet."""
+        return _blocks(self._nodes, self._lines)
 
 
-def blocks(lines: Sequence[str], skip: int) -> Iterator[Block]:
-    """Code, tables, quotations and comments hold no notes, unless they are inside a bullet."""
-    lines = [""] * skip + [_TYPED_BULLET.sub(r"\1- ", line) for line in lines[skip:]]
-    nodes = SyntaxTreeNode(_PARSER.parse("\n".join(lines))).children
+def _as_markdown(line: str) -> str:
+    return "***" if _SEPARATOR.fullmatch(line) or _BANNER.fullmatch(line) else _TYPED_BULLET.sub(r"\1- ", line)
+
+
+def _blocks(nodes: Sequence[SyntaxTreeNode], lines: Sequence[str]) -> Iterator[Block]:
     headings: dict[int, str] = {}
     for place, node in enumerate(nodes):
         under = tuple(headings.values())
@@ -70,7 +75,7 @@ def blocks(lines: Sequence[str], skip: int) -> Iterator[Block]:
             headings = {n: title for n, title in headings.items() if n < level} | {level: _words(node)}
         elif node.type in _LISTS:
             yield from _items(node, lines, under, _words(before) if before and _introduces(before, node) else "")
-        elif node.type == "paragraph":
+        elif node.type == "paragraph" and any(map(str.isalnum, _words(node))):
             text = _words(node)
             fixed = bool(_EXPLAINS.match(text) or (after and _introduces(node, after)))
             fixed |= bool(before and _introduces(before, node))

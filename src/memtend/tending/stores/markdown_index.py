@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate, count
 from urllib.parse import unquote
 
@@ -12,6 +12,8 @@ from memtend.tending.stores.text_files import split_lines, unified_diff
 INDEX = "MEMORY.md"
 LOAD_LINES = 200
 LOAD_BYTES = 25_000
+_LOAD_CHARACTERS = 20_000  # OpenClaw's, for each of these files
+_CUT_SHORT = ("memory.md", "soul.md", "user.md", "agents.md")
 _LINK = re.compile(r"\[[^\]\n]*\]\(<?([^)>#\n]+\.md)(?:#[^)\n]*)?>?\)", re.I)
 _ENTRY = re.compile(r"[-*+] +[*_]*\[")
 
@@ -20,6 +22,14 @@ def link_target(text: str) -> str | None:
     """The Markdown file that `text` starts with a link to."""
     found = _LINK.match(text.lstrip("*_"))
     return found[1] if found else None
+
+
+def surely_loaded(file: str, lines: Sequence[str]) -> int:
+    """How many of its lines are within the limits of every client."""
+    if (name := posixpath.basename(file).casefold()) not in _CUT_SHORT:
+        return len(lines)
+    fitting = sum(size <= _LOAD_CHARACTERS for size in accumulate(len(line) + 1 for line in lines))
+    return min(fitting, LOAD_LINES) if name == INDEX.casefold() else fitting
 
 
 def index_notices(texts: Mapping[str, str], present: Collection[str]) -> Iterator[Notice]:

@@ -11,6 +11,7 @@ from memtend.errors import InputError
 from memtend.language.junk import fragment
 from memtend.language.lexicon.grammar import AUXILIARIES, PRONOUNS, words
 from memtend.language.lexicon.verbs import PAST_FORMS, VERBS
+from memtend.language.marks import marks
 from memtend.records.index import digest
 from memtend.records.times import to_utc
 from memtend.tending.stores.markdown_blocks import Block
@@ -19,7 +20,6 @@ from memtend.tending.stores.markdown_index import link_target
 _DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?"
 _STAMPED = re.compile(rf"[*_]*[\[(]?({_DATE})(?:[\])]:?[*_]*|[*_]*\s*[:—–-][*_]*)\s+(?P<rest>\S.*)")
 _SIGNED = re.compile(rf"(?P<rest>.*\S)\s+[\[(](?:added|as of|noted|updated|saved):? ({_DATE})[\])]\.?", re.I)
-_ALWAYS_LOADED = ("MEMORY.MD", "CLAUDE.MD", "AGENTS.MD", "USER.MD")
 _TASK = re.compile(r"\[[ xX]\] ")
 # Titles that file a note without saying what it is about.
 _GENERAL = words(
@@ -29,7 +29,7 @@ _GENERAL = words(
     of claude agents md later new recent update updates"""
 )
 # Under one of these a sentence is not simply asserted.
-_TURNS_AROUND = re.compile(
+TURNS_AROUND = re.compile(
     r"\b(?:old|former|previous|past|deprecated|obsolete|outdated|archived?|history|rejected|wrong|myths?|don'?t|"
     r"not|never|avoid|examples?|if|when|ideas?|maybe|questions?|todos?|before)\b",
     re.I,
@@ -45,7 +45,7 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     own = _date([block.text.replace(stamp["rest"], "")]) if stamp else None
     text = stamp["rest"] if stamp and own else block.text
     at = own or _date([*reversed(block.headings), PurePosixPath(file).name, front.get("date", "")])
-    fields: dict[str, Any] = {"text": text, "at": at, "prominent": file.upper() in _ALWAYS_LOADED}
+    fields: dict[str, Any] = {"text": text, "at": at}
     fields["under"] = _plain(block.lead_in or "".join(block.headings[-1:]))
     if block.fixed:
         return fields | {"category": id, "pinned": True}
@@ -56,7 +56,8 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     lead_in = block.lead_in if _specific(block.lead_in) else ""
     setting = " > ".join([*topic, *headings, lead_in]).casefold()
     first = re.findall(r"[\w']+", text.casefold())[:3]
-    if lead_in or _TASK.match(text) or _TURNS_AROUND.search(" ".join(headings)) or not _is_sentence(text, first):
+    turned = any(TURNS_AROUND.search(heading) or marks(heading).withdrawn for heading in headings)
+    if lead_in or _TASK.match(text) or turned or not _is_sentence(text, first):
         fields["category"] = digest(setting) if setting else None
     elif _names_its_subject(text):
         fields["context"] = digest(headings[-1].casefold()) if headings else ""
@@ -90,8 +91,12 @@ def _date(places: Iterable[str]) -> datetime | None:
 
 
 def _specific(title: str, also_general: str = "") -> bool:
-    rest = re.findall(r"[^\W_]+", re.sub(_DATE, "", title).casefold())
-    return any(word not in _GENERAL and word not in also_general.split() for word in rest)
+    return bool(specific_words(title) - set(also_general.split())) or marks(title).withdrawn
+
+
+def specific_words(title: str) -> set[str]:
+    """Those that say what it is about."""
+    return set(re.findall(r"[^\W_]+", re.sub(rf"{_DATE}|^(?:19|20)\d\d(?:-\d\d)?$", "", title).casefold())) - _GENERAL
 
 
 def _is_sentence(text: str, first: list[str]) -> bool:
