@@ -21,6 +21,7 @@ from memtend.records.entry import check_name
 from memtend.records.settings import Settings
 from memtend.records.times import Clock, system_clock
 from memtend.store.database import Database
+from memtend.store.rekeying import refresh_keys
 from memtend.store.store import Store
 from memtend.turns.usage import UsageLog
 
@@ -62,6 +63,7 @@ class MemAgent(DeskMethods, TendingMethods, CheckMethods, ScheduleMethods, FlagM
         self._options = Options(embedder, judge, model, background_model, tools, persona, clock)
         self._check_options(self._options)
         self._store = Store(Database(db), self.agent_id, index, masked_data)
+        refresh_keys(self._store)
         self._usage = UsageLog(self._store)
         self._jobs = ORDER
         self._context = self._context_for(self.settings)

@@ -1,4 +1,4 @@
-"""Search terms. They are stored, so a change here needs a migration that indexes the notes again."""
+"""Search terms. They are stored, so a change here needs a higher `KEYS_VERSION`."""
 
 import re
 import threading

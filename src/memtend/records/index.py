@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+KEYS_VERSION = 1
+"""Raise it whenever a text would get other terms or keys. Those that are stored are then computed again."""
 
 
 class Indexed(NamedTuple):

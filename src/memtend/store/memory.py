@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import to_json
 from sqlalchemy import ClauseElement, ColumnElement, Connection, bindparam, delete, insert, select, true, update
 
-from memtend.records.index import UNINDEXED, Indexed, Indexer, Vectors
+from memtend.records.index import KEYS_VERSION, UNINDEXED, Indexed, Indexer, Vectors
 from memtend.records.note import RECALLED, Note
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
@@ -26,9 +26,7 @@ from memtend.store.schema import (
 )
 
 _THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
-_LOCK = (
-    select(memories.c.key, memories.c.epoch, memories.c.seq, memories.c.said_at).where(*_THIS_MEMORY).with_for_update()
-)
+_LOCK = select(*memories.c["key", "epoch", "seq", "said_at", "keys_version"]).where(*_THIS_MEMORY).with_for_update()
 _ADVANCE = update(memories).where(*_THIS_MEMORY)
 _INSERT = insert(notes).returning(notes.c.id, notes.c.key)
 _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
@@ -52,11 +50,11 @@ class MemoryWriter:
         self._indexer = indexer
         self._name = {"agent": agent_id, "memory": memory_id}
         if not (found := self._run(_LOCK, [self._name])):
-            first = {"seq": 0, "touched": 0, "epoch": 0, "scrub_due": False}
+            first = {"seq": 0, "touched": 0, "epoch": 0, "scrub_due": False, "keys_version": KEYS_VERSION}
             create = db.dialect.insert(memories).on_conflict_do_nothing()
             connection.execute(create, first | {"agent_id": agent_id, "memory_id": memory_id})
             found = self._run(_LOCK, [self._name])
-        key, epoch, seq, self._said_at = found[0]
+        key, epoch, seq, self._said_at, self._keys_version = found[0]
         self.key: int = key
         self.epoch: int = epoch
         self._seq: int = seq + 1
@@ -113,19 +111,31 @@ class MemoryWriter:
                 for note in part
             ]
             self._keys |= dict(self._run(_INSERT, rows))
-            terms = {self._keys[note_id]: entry.terms for note_id, entry in indexed.items()}
-            self._db.dialect.index_terms(self.connection, self.key, terms)
+            self._index_terms({self._keys[note_id]: entry for note_id, entry in indexed.items()})
 
     def save(self, changed: Sequence[Note]) -> None:
         """Write back notes that `load` gave. Follow a new text with `reindex`."""
         self._run(_UPDATE, [to_row(note) | self._stamps() | {"note_key": self._keys[note.id]} for note in changed])
 
     def reindex(self, note: Note) -> None:
-        key, indexed = self._keys[note.id], index_record(self._indexer, note)
-        self._run(_UPDATE, [{"note_key": key, "length": len(indexed.terms), "match_keys": " ".join(indexed.keys)}])
-        self._db.dialect.drop_terms(self.connection, [key])
-        self._db.dialect.index_terms(self.connection, self.key, {key: indexed.terms})
+        self.rekey([note], self._indexer)
         self.drop_vectors([note.id])
+
+    def rekey(self, loaded: Sequence[Note], indexer: Indexer) -> None:
+        """Replace the search terms and match keys of loaded notes."""
+        indexed = {self._keys[note.id]: index_record(indexer, note) for note in loaded}
+        rows = [{"note_key": k, "length": len(e.terms), "match_keys": " ".join(e.keys)} for k, e in indexed.items()]
+        self._run(_UPDATE, rows)
+        self._db.dialect.drop_terms(self.connection, list(indexed))
+        self._index_terms(indexed)
+
+    def all_rekeyed(self) -> None:
+        self._progress["keys_version"] = KEYS_VERSION
+
+    def _index_terms(self, indexed: Mapping[int, Indexed]) -> None:
+        self._db.dialect.index_terms(self.connection, self.key, {key: entry.terms for key, entry in indexed.items()})
+        if self._keys_version != KEYS_VERSION:  # as when another release uses the database too
+            self._progress["keys_version"] = 0
 
     def touch(self, ids: Iterable[str], *, edited: bool = False) -> None:
         """Ask the next cycle to look at these loaded notes again. An edit also lifts refusals."""

@@ -58,6 +58,7 @@ memories = Table(
     _required("epoch", BigInteger),  # counts deletions, which void a cached copy
     _required("scrub_due", Boolean),  # rows were deleted, and their bytes may still be in the file
     Column("said_at", BigInteger),  # the latest time that the clock gave to a note, a value or a message
+    Column("keys_version", Integer, nullable=False, server_default="0"),  # of its notes' keys; 0 if unknown or mixed
     UniqueConstraint("agent_id", "memory_id", name="memories_name"),
 )
 

@@ -1,0 +1,36 @@
+"""Computes search terms and match keys again, where another version of the indexer stored them."""
+
+from functools import cache
+
+from sqlalchemy import select
+
+from memtend.records.index import KEYS_VERSION
+from memtend.records.note import RECALLED
+from memtend.store.database import chunks
+from memtend.store.schema import memories
+from memtend.store.store import Store
+
+
+def refresh_keys(store: Store) -> None:
+    stale = select(memories.c.memory_id).filter_by(agent_id=store.agent_id)
+    with store.read() as transaction:
+        memory_ids = list(transaction.connection.scalars(stale.where(memories.c.keys_version != KEYS_VERSION)))
+    for memory_id in memory_ids:
+        _refresh(store, memory_id)
+
+
+def _refresh(store: Store, memory_id: str) -> None:
+    """In short transactions, with the version last: after a kill, the next open starts this memory again."""
+    with store.read() as transaction:
+        texts = [(note.id, note.text) for note in transaction.notes(memory_id) if note.form in RECALLED]
+    for part in chunks(texts):
+        indexer = cache(store.indexer)
+        for _, text in part:  # before the lock is taken
+            indexer(text)
+        with store.write(memory_id) as transaction:
+            memory = transaction.memory(memory_id)
+            if loaded := memory.load(note_id for note_id, _ in part):
+                memory.rekey(list(loaded.values()), indexer)
+                memory.touch(loaded)  # the new keys may find pairs that the old ones missed
+    with store.write(memory_id) as transaction:
+        transaction.memory(memory_id).all_rekeyed()
