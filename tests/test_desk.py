@@ -234,6 +234,8 @@ def test_open_flags_are_listed_and_closed_under_a_name(client, agent):
     assert listed == [flag.flag_id for flag in agent.flags()] and len(listed) == 2
     for verb, flag_id in zip(("dismiss", "resolve"), listed, strict=True):
         client.post(f"/flags/{verb}", data={"id": flag_id, "by": "ana"})
+    again = client.post("/flags/resolve", data={"id": listed, "by": "bo"})
+    assert "is already dismissed" in again.text and "Resolved" not in again.text
     assert [flag.status for flag in agent.flags(status=None)][1:] == ["dismissed", "resolved"]
     assert agent.history(listed[0])[-1].approver == "ana"
     assert "No open flags" in client.get("/review/flags").text

@@ -140,6 +140,9 @@ def test_a_closed_flag_never_returns(agent, clock, close):
     agent.refine()
     [flag] = agent.unverified_notes()
     assert getattr(agent, close)(flag.flag_id, by="ana").status == ("resolved" if "resolve" in close else "dismissed")
+    for again in (agent.dismiss_flag, agent.resolve_unverified_note):
+        with pytest.raises(InputError, match="is already"):
+            again(flag.flag_id, by="bo")
     assert agent.history(flag.flag_id)[-1].approver == "ana"
     for line in ("More talk.", "Still more."):
         clock.advance(days=100)

@@ -49,12 +49,16 @@ def resolve(flag_ids: FlagIds, /, *, by: By = None, shared: Shared = DEFAULTS) -
 
 
 def _close(flag_ids: list[str], by: str | None, shared: Shared, *, repaired: bool) -> None:
+    from memtend.records.flag import refuse_if_closed
+
     with shared.open() as agent:
-        known = {flag.flag_id for flag in agent.flags(shared.memory_id, None)}
+        known = {flag.flag_id: flag.status for flag in agent.flags(shared.memory_id, None)}
         if missing := [flag_id for flag_id in flag_ids if flag_id not in known]:
             raise NotFoundError(f"there is no flag {missing[0]!r}; `memtend flags` lists them")
+        for flag_id in flag_ids:
+            refuse_if_closed(flag_id, known[flag_id])
         close = agent.resolve_unverified_note if repaired else agent.dismiss_flag
-        closed = [close(flag_id, by=by) for flag_id in flag_ids]
+        closed = [close(flag_id, by=by) for flag_id in dict.fromkeys(flag_ids)]
     if shared.json:
         return print_json(closed)
     for flag in closed:

@@ -1,34 +1,39 @@
-"""What the parts of `MemAgent` share, and the hooks through which they hear of each other's work."""
+"""The state that `MemAgent`'s groups of methods share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
+from memtend.capture.after_turn import AfterTurn
+from memtend.changes import review
 from memtend.context import Context
+from memtend.cycle.publishing import publish
+from memtend.front.deciding import follow_up
 from memtend.jobs.job import Job
 from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
-from memtend.records.conversation import Conversation
+from memtend.records.persona import Persona, persona_fields
 from memtend.records.run import Outcome
 from memtend.records.settings import Settings
 from memtend.records.times import Clock
+from memtend.schedule.counters import Background
 from memtend.store.store import Store
+from memtend.tending.source import Source
 from memtend.turns.usage import UsageLog
 
 
 @dataclass(frozen=True)
 class Options:
-    """The constructor's arguments that are not plain settings."""
+    """The constructor's arguments that hold for this object only."""
 
     embedder: EmbedderChoice
     judge: JudgeChoice
     model: BackgroundChoice
     background_model: BackgroundChoice
-    tools: Any
-    persona: Any
     clock: Clock
 
 
 class Base:
-    """Each override of a hook calls `super()`."""
+    """A group derives from this alone. It overrides nothing and calls no other group."""
 
     agent_id: str
     _options: Options
@@ -36,14 +41,33 @@ class Base:
     _usage: UsageLog
     _context: Context
     _jobs: tuple[Job, ...]
+    _after_turn: AfterTurn
+    _counted: Background
+    _live_sources: dict[str, Source]
+    """The stores that were tended as objects, which an approval cannot open again by their address."""
+    _propagates = True
 
     @property
     def settings(self) -> Settings:
         with self._store.read() as transaction:
             return transaction.settings()
 
+    def configure(self, *, reset: str | Iterable[str] = (), **settings: Any) -> Self:
+        """Save settings, named as in the constructor. `reset` gives the keys to return to their defaults."""
+        if settings.get("persona") is not None:  # every field, so that it replaces the saved one whole
+            settings["persona"] = Persona(**persona_fields(settings["persona"])).model_dump()
+        if settings.get("refine_cycle") and not self.settings.refine_cycle:  # from now on only what is published shows
+            publish(self._context)
+        keys = [reset] if isinstance(reset, str) else reset
+        saved = self._store.change_settings(lambda current: current.without(keys).updated(settings))
+        if (context := self._context_for(saved)).models != self._context.models:
+            self._context = context
+        return self
+
     def flush(self) -> None:
         """Wait for background work."""
+        self._counted.wait()
+        self._after_turn.wait()
         self._usage.flush()
 
     def close(self) -> None:
@@ -55,22 +79,19 @@ class Base:
     def _context_for(self, settings: Settings) -> Context:
         options = self._options
         models = choose_models(settings, options.embedder, options.judge, options.background_model)
-        return Context(self._store, models, options.clock)
+        context = Context(self._store, models, options.clock)
+        context.propagates = self._propagates
+        return context
 
-    def _check_options(self, options: Options) -> None:
-        """Before the database is opened or created."""
+    def _approve(self, plan_id: str, by: str | None, only: review.Selection = None) -> Outcome:
+        self.flush()
+        outcome = review.decide(self._context, plan_id, only, by, approve=True)
+        return follow_up(self._context, outcome, plan_id, self._live_sources)
 
-    def _opened(self) -> None:
-        """The constructor's last step."""
-
-    def _before_reading(self, memory_id: str | None) -> None:
-        """A read of this memory, or of all, follows: it has to show what was just recorded."""
-
-    def _recorded(self, grown: Conversation) -> None:
-        """A live `record` has stored the messages that `grown` holds."""
-
-    def _decided(self, outcome: Outcome) -> None:
-        """A person has approved, rejected or undone changes."""
+    def _await_capture(self, memory_id: str | None) -> None:
+        """A read of this memory, or of all, has to show what was just recorded."""
+        if self._after_turn.is_pending(memory_id):
+            self._after_turn.wait(memory_id, self.settings.memory_consolidation.capture_wait_seconds)
 
 
 def given(**values: Any) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Recording conversations, and what follows each turn."""
 
+import logging
 from collections.abc import Iterable
 from typing import Any
 
 from memtend.capture import recording
-from memtend.capture.after_turn import AfterTurn
+from memtend.capture.skill_selection import exposures
 from memtend.changes.acting import act
 from memtend.errors import InputError, NotFoundError, StoreError
-from memtend.front.base import Options
-from memtend.front.tools import ToolMethods
+from memtend.front.base import Base
+from memtend.front.learned import find_skill
 from memtend.jobs.conversation_summary import final_summary, summary_id
 from memtend.jobs.propagation import PROPAGATION
 from memtend.jobs.stated_facts import last_reading
@@ -16,9 +17,14 @@ from memtend.records.conversation import Conversation
 from memtend.records.entry import check_memory, check_name
 from memtend.records.messages import read_messages
 from memtend.records.note import Note
+from memtend.records.skills import Skill
+from memtend.records.tool_schemas import read_tools
+from memtend.schedule import counters
+
+_log = logging.getLogger(__name__)
 
 
-class ConversationMethods(ToolMethods):
+class ConversationMethods(Base):
     def record(
         self,
         conversation_id: str,
@@ -36,7 +42,13 @@ class ConversationMethods(ToolMethods):
         said, details = read_messages(messages), self._details(memory_id, conversation_id, tools, skills)
         outcome = None if success is None else bool(success)
         grown = recording.record(self._context, memory_id, conversation_id, said, outcome, details)
-        self._recorded(grown)
+        if grown.messages:
+            self._after_turn.submit(self._context, grown)
+        try:
+            if counters.count(self._context, grown):
+                self._counted.start()
+        except StoreError as error:  # the messages are stored, so `record` must not fail
+            _log.warning("could not count a turn: %s", error)
         return grown
 
     def conversations(self, memory_id: str | None = None) -> list[Conversation]:
@@ -68,24 +80,17 @@ class ConversationMethods(ToolMethods):
     def conversation_summary(self, conversation_id: str, memory_id: str | None = None) -> Note | None:
         """The note that stands for the first `data["through"]` messages of a long or sealed conversation."""
         memory_id, conversation_id = check_memory(memory_id), check_name("conversation_id", conversation_id)
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         with self._store.read() as transaction:
             return next(transaction.notes(memory_id, "live", note_id=summary_id(memory_id, conversation_id)), None)
 
-    def flush(self) -> None:
-        self._after_turn.wait()
-        super().flush()
-
-    def _check_options(self, options: Options) -> None:
-        super()._check_options(options)
-        self._after_turn = AfterTurn()
-
-    def _recorded(self, grown: Conversation) -> None:
-        if grown.messages:
-            self._after_turn.submit(self._context, grown)
-        super()._recorded(grown)
-
-    def _before_reading(self, memory_id: str | None) -> None:
-        if self._after_turn.is_pending(memory_id):
-            self._after_turn.wait(memory_id, self.settings.memory_consolidation.capture_wait_seconds)
-        super()._before_reading(memory_id)
+    def _details(
+        self, memory_id: str, conversation_id: str, tools: Iterable[Any] | None, skills: Iterable[Any] | None
+    ) -> dict[str, Any]:
+        """What `record` keeps of the tools and skills that the agent was given."""
+        details: dict[str, Any] = {} if tools is None else {"tools": [tool.name for tool in read_tools(tools)[0]]}
+        if isinstance(skills, str) or not isinstance(skills, Iterable | None):
+            raise InputError("skills must be a list of skills, or of their names")
+        if shown := {(s if isinstance(s, Skill) else find_skill(self._store, s)).id: "shown" for s in skills or ()}:
+            details["skills"] = {**exposures(self._context, memory_id, conversation_id), **shown}
+        return details

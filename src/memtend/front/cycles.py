@@ -7,6 +7,7 @@ from memtend.changes import editing, review, undo
 from memtend.cycle.runner import Cycle
 from memtend.errors import NotFoundError
 from memtend.front.base import Base
+from memtend.front.deciding import follow_up
 from memtend.jobs import order
 from memtend.jobs.job import Job
 from memtend.records.change import Change
@@ -55,15 +56,14 @@ class CycleMethods(Base):
 
     def approve(self, plan_id: str, approved_by: str | None = None, only: review.Selection = None) -> Outcome:
         """Apply a plan, or `only` some of its changes, named by their ids or their notes'. The rest wait on."""
-        self.flush()
-        return self._told(review.decide(self._context, plan_id, only, approved_by, approve=True))
+        return self._approve(plan_id, approved_by, only)
 
     def apply_memory_consolidation(self, plan_id: str, approved_by: str | None = None) -> Outcome:
         """Approve a whole plan."""
         return self.approve(plan_id, approved_by)
 
     def reject(self, plan_id: str, by: str | None = None, only: review.Selection = None) -> Outcome:
-        return self._told(review.decide(self._context, plan_id, only, by, approve=False))
+        return review.decide(self._context, plan_id, only, by, approve=False)
 
     def approve_rule(self, rule: str, approved_by: str) -> None:
         """Approve in advance whatever one retention rule proposes."""
@@ -80,12 +80,13 @@ class CycleMethods(Base):
     def undo(self, run_or_change_id: str, by: str | None = None) -> Outcome:
         """Take back a run, a plan or a change. What a later write stands on is left, and named in `skipped`."""
         self.flush()
-        return self._told(undo.undo(self._context, run_or_change_id, by))
+        outcome = undo.undo(self._context, run_or_change_id, by)
+        return follow_up(self._context, outcome, run_or_change_id, self._live_sources)
 
     def reembed(self, memory_id: str | None = None, *, progress: Progress = no_progress) -> int:
         """Refresh every absent or outdated vector, and return how many there were."""
         return editing.reembed(self._context, memory_id, progress)
 
-    def _told(self, outcome: Outcome) -> Outcome:
-        self._decided(outcome)
-        return outcome
+    def verify_notes(self, memory_id: str | None = None, dry_run: bool = False) -> RefineRun:
+        """Run the `verify` job alone, on one memory or on all."""
+        return self.refine(dry_run=dry_run, jobs="verify", memory_id=memory_id)

@@ -8,13 +8,12 @@ from typing import Any, get_args
 
 from memtend.changes.acting import act
 from memtend.errors import InputError, NotFoundError, StoreError
-from memtend.front.core import Core
+from memtend.front.base import Base
 from memtend.jobs.entities.setting import THE_USER, Setting, named, user_row
 from memtend.jobs.job import Job
 from memtend.jobs.propagation import PROPAGATION
 from memtend.language.speech.attribute_names import known_attribute
 from memtend.records import entry
-from memtend.records.change import Change
 from memtend.records.entity import USER, Claim, Entity, attribute_name, family, read_entity
 from memtend.records.entry import Entry, check_memory, check_name
 from memtend.records.note import Note, Status, Trust
@@ -26,7 +25,7 @@ MAX_VALUE = 2_000
 _ATTEMPTS = 5
 
 
-class EntityMethods(Core):
+class EntityMethods(Base):
     def set_attribute(
         self,
         entity: str | Entity,
@@ -76,7 +75,7 @@ class EntityMethods(Core):
         if status not in (None, *get_args(Status)):
             raise unknown("status", status, get_args(Status))
         memory_id, moment = check_memory(memory_id), None if as_of is None else to_utc(as_of)
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         with self._context.cache.open(memory_id) as (memory, transaction):
             rows, kept = memory.records("entity"), transaction.settings().memory_consolidation.attribute_history
             if memory.about(USER) and USER not in memory.position:
@@ -85,18 +84,8 @@ class EntityMethods(Core):
 
     def entity(self, name_or_id: str, memory_id: str | None = None, *, as_of: TimeLike | None = None) -> Entity:
         memory_id, moment = check_memory(memory_id), None if as_of is None else to_utc(as_of)
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         return self._entity(check_name("the entity's name", name_or_id).strip(), memory_id, moment)
-
-    def history(self, id: str, *, memory_id: str | None = None) -> list[Change]:
-        """The journal's entries about a record, oldest first; for an entity, those about its values too."""
-        entries = super().history(id, memory_id=memory_id)
-        if not (entries and id.startswith("entity-")):
-            return entries
-        with self._context.cache.open(entries[0].memory_id or "") as (memory, transaction):
-            rows = [row for group in family(id, memory.about) for row in group]
-            entries += [change for row in rows for change in transaction.journal.about(row.id, row.memory_id)]
-            return transaction.journal.by_ids(change.change_id for change in entries)
 
     def _entity(self, name: str, memory_id: str, as_of: datetime | None = None) -> Entity:
         with self._context.cache.open(memory_id) as (memory, transaction):
@@ -111,7 +100,7 @@ class EntityMethods(Core):
             return _shown(memory, rows[0], as_of, kept)
 
     def _set(self, memory_id: str, setting: Setting) -> Entity:
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         for _ in range(_ATTEMPTS):  # another writer can get in between the plan and the commit
             entries = act(self._context, memory_id, Job("entities", setting.plan), PROPAGATION)
             if all(change.state != "skipped" for change in entries if change.job == "entities"):

@@ -1,52 +1,32 @@
-"""Flags, and verifying notes."""
+"""Reading and closing flags."""
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import get_args
 
 from memtend.changes.acting import act
-from memtend.context import Context
-from memtend.errors import InputError, NotFoundError, StoreError
-from memtend.front.core import Core
+from memtend.errors import NotFoundError, StoreError
+from memtend.front.base import Base
 from memtend.jobs.flagging import closing
 from memtend.jobs.job import Job, View
-from memtend.jobs.propagation import after_replacing
 from memtend.records.change import Change
 from memtend.records.entry import check_name
-from memtend.records.flag import UNVERIFIED, Flag, FlagStatus, status_of
+from memtend.records.flag import UNVERIFIED, Flag, FlagStatus, refuse_if_closed, status_of
 from memtend.records.note import AGENT_MEMORY, Note
 from memtend.records.plain import unknown
-from memtend.records.run import Outcome, RefineRun
-from memtend.records.settings import Consolidation, Settings
+from memtend.records.settings import Consolidation
 
 _WHY = {"dismissed": "it was dismissed as a false alarm", "resolved": "it was resolved"}
 
 
-class FlagMethods(Core):
-    _propagates = True
-
-    @property
-    def propagate_supersessions(self) -> bool:
-        """False turns off the search for leftover mentions of old values, in this object. It is not saved."""
-        return self._propagates
-
-    @propagate_supersessions.setter
-    def propagate_supersessions(self, value: bool) -> None:
-        if not isinstance(value, bool):
-            raise InputError(f"propagate_supersessions must be True or False, not {value!r}")
-        self._propagates = self._context.propagates = value
-
-    def verify_notes(self, memory_id: str | None = None, dry_run: bool = False) -> RefineRun:
-        """Run the `verify` job alone, on one memory or on all."""
-        return self.refine(dry_run=dry_run, jobs="verify", memory_id=memory_id)
-
+class FlagMethods(Base):
     def flags(self, memory_id: str | None = None, status: FlagStatus | None = "open") -> list[Flag]:
         """The flags of one memory or of all, oldest first. A `status` of None adds the closed ones."""
         if status not in (None, *get_args(FlagStatus)):
             raise unknown("status", status, get_args(FlagStatus))
         if memory_id is not None:
             check_name("memory_id", memory_id)
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         with self._store.read() as transaction:
             rows = list(transaction.notes(memory_id, "live" if status == "open" else None, form="flag"))
         return [flag for flag in self._as_flags(rows) if status in (None, flag.status)]
@@ -56,7 +36,7 @@ class FlagMethods(Core):
         return [flag for flag in self.flags(memory_id) if flag.reason in UNVERIFIED]
 
     def resolve_unverified_note(self, flag_id: str, by: str | None = None) -> Flag:
-        """Close a flag after a repair. If the repair has closed it already, that is no error."""
+        """Close a flag after a repair. If the repair has made it lapse, that is no error."""
         return self._close_flag(flag_id, "resolved", by)
 
     def dismiss_unverified_note(self, flag_id: str, by: str | None = None) -> Flag:
@@ -66,27 +46,6 @@ class FlagMethods(Core):
     def dismiss_flag(self, flag_id: str, by: str | None = None) -> Flag:
         """Close a flag of any kind as a false alarm. It is not raised again."""
         return self._close_flag(flag_id, "dismissed", by)
-
-    def correct(self, note_id: str, text: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
-        """Supersede a note at once, and return the new one. Notes that still rely on the old value are flagged."""
-        note = super().correct(note_id, text, memory_id=memory_id, by=by)
-        act(self._context, note.memory_id, after_replacing([note_id]))
-        return note
-
-    def _context_for(self, settings: Settings) -> Context:
-        context = super()._context_for(settings)
-        context.propagates = self._propagates
-        return context
-
-    def _decided(self, outcome: Outcome) -> None:
-        super()._decided(outcome)
-        replaced: dict[str, set[str]] = {}
-        for change in outcome.done:
-            ids = {edit.note_id for edit in change.edits if edit.after.get("status") == "superseded"}
-            if ids and change.memory_id and change.state != "rejected":
-                replaced.setdefault(change.memory_id, set()).update(ids)
-        for memory_id, ids in replaced.items():
-            act(self._context, memory_id, after_replacing(ids))
 
     def _as_flags(self, rows: Collection[Note]) -> Iterator[Flag]:
         with self._store.read() as transaction:
@@ -109,7 +68,8 @@ class FlagMethods(Core):
         if by is not None:
             check_name("the person's name", by)
         entries = act(self._context, self._flag_row(flag_id).memory_id, Job("flags", plan), by=by)
-        if any(change.state == "skipped" for change in entries):
-            raise StoreError(f"another writer has just changed {flag_id}; try again")
         [flag] = self._as_flags([self._flag_row(flag_id)])
+        if not any(change.state == "applied" for change in entries):
+            refuse_if_closed(flag_id, flag.status)
+            raise StoreError(f"another writer has just changed {flag_id}; try again")
         return flag

@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from memtend.changes import editing, erase
+from memtend.changes import editing
+from memtend.changes.acting import act
 from memtend.front.base import Base, given
+from memtend.front.learned import erase_with_what_was_learned
+from memtend.jobs.propagation import after_replacing
 from memtend.records.change import Change
+from memtend.records.entity import family
 from memtend.records.entry import Entry, check_memory, check_name, check_text, named
 from memtend.records.note import Hit, Kind, Note, Status, Trust
 from memtend.records.plain import unknown
-from memtend.records.run import Erasure
+from memtend.records.run import Erasure, Outcome
 from memtend.records.times import TimeLike
+from memtend.tending.deciding import carry_over
+from memtend.tending.source import SourceError
 from memtend.turns.query import search
 from memtend.turns.recall import Wanted
 
@@ -35,7 +41,7 @@ class NoteMethods(Base):
         values = given(text=text, memory_id=memory_id, kind=kind, category=category, at=at, source=source, id=id)
         values |= given(importance=importance, pinned=pinned, trust=trust, metadata=metadata)
         entry = Entry.read(values)
-        self._before_reading(check_memory(entry.memory_id))  # or an earlier turn's facts could land after this note
+        self._await_capture(check_memory(entry.memory_id))  # or an earlier turn's facts could land after this note
         return editing.remember(self._context, entry)
 
     def recall(
@@ -53,15 +59,17 @@ class NoteMethods(Base):
         context, memory_id = self._context, check_memory(memory_id)
         wanted = Wanted.read(k, as_of, kind, category, metadata)
         named("the query", check_text, query)
-        self._before_reading(memory_id)
+        self._await_capture(memory_id)
         hits = search(context.cache, memory_id, query, context.embed([query]).get(query), wanted)
         if as_of is None:
             self._usage.count(memory_id, (hit.id for hit in hits), context.now())
         return hits
 
     def correct(self, note_id: str, text: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
-        """Supersede a note at once, and return the new one."""
-        return editing.correct(self._context, note_id, text, memory_id, by)
+        """Supersede a note at once, and return the new one. Notes that still rely on the old value are flagged."""
+        note = editing.correct(self._context, note_id, text, memory_id, by)
+        act(self._context, note.memory_id, after_replacing([note_id]))
+        return note
 
     def pin(self, note_id: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
         return editing.set_pin(self._context, note_id, memory_id, by, pinned=True)
@@ -71,7 +79,10 @@ class NoteMethods(Base):
 
     def restore(self, note_id: str, by: str | None = None, *, memory_id: str | None = None) -> Note:
         """Make a retired note live again. What retired it is not proposed again."""
-        return editing.restore(self._context, note_id, memory_id, by)
+        note = editing.restore(self._context, note_id, memory_id, by)
+        if failures := carry_over(self._context, [note.memory_id], Outcome(), self._live_sources).failures:
+            raise SourceError(f"{note.id} is live in the mirror. {failures[0]}")
+        return note
 
     def erase(
         self,
@@ -83,19 +94,13 @@ class NoteMethods(Base):
     ) -> Erasure:
         """Remove a note, a conversation with its notes, or with `memory_id` alone a whole memory. This is final."""
         self.flush()
-        return self._erase(memory_id, conversation_id, note_id, by)
-
-    def _erase(
-        self, memory_id: str | None, conversation_id: str | None, note_id: str | None, by: str | None
-    ) -> Erasure:
-        """Extended by the parts that derive the agent's own records from conversations."""
-        return erase.erase(self._context, memory_id, conversation_id, note_id, by)
+        return erase_with_what_was_learned(self._context, memory_id, conversation_id, note_id, by)
 
     def notes(self, memory_id: str | None = None, status: Status | None = None) -> list[Note]:
         """One memory's notes in the order of recording; of every status, unless one is named."""
         if status not in (None, *get_args(Status)):
             raise unknown("status", status, get_args(Status))
-        self._before_reading(memory_id := check_memory(memory_id))
+        self._await_capture(memory_id := check_memory(memory_id))
         self._usage.flush()
         with self._store.read() as transaction:
             return list(transaction.notes(memory_id, status, form="note"))
@@ -116,9 +121,18 @@ class NoteMethods(Base):
             return transaction.agent_ids()
 
     def history(self, id: str, *, memory_id: str | None = None) -> list[Change]:
-        """The journal's entries about a note, oldest first. An erased note's have no text."""
+        """The journal's entries about a record, oldest first; for an entity, those about its values too.
+
+        An erased record's have no text.
+        """
         with self._store.read() as transaction:
             entries = transaction.journal.about(check_name("id", id), memory_id)
             if len({entry.memory_id for entry in entries}) != 1:
                 memory_id = transaction.locate(id, memory_id)
-            return [entry for entry in entries if memory_id in (None, entry.memory_id)]
+            entries = [entry for entry in entries if memory_id in (None, entry.memory_id)]
+        if not (entries and id.startswith("entity-")):
+            return entries
+        with self._context.cache.open(entries[0].memory_id or "") as (memory, transaction):
+            rows = [row for group in family(id, memory.about) for row in group]
+            entries += [change for row in rows for change in transaction.journal.about(row.id, row.memory_id)]
+            return transaction.journal.by_ids(change.change_id for change in entries)

@@ -4,26 +4,21 @@ import logging
 import os
 from functools import cache
 
-from memtend.errors import StoreError
-from memtend.front.base import given
-from memtend.front.core import Core
+from memtend.front.base import Base, given
 from memtend.models.choosing import Saved
 from memtend.models.model_files import folder_of
-from memtend.records.conversation import Conversation
 from memtend.records.progress import Progress, no_progress
-from memtend.records.run import Outcome, RefineRun
+from memtend.records.run import RefineRun
 from memtend.records.schedule import Schedule
-from memtend.schedule import counters, due
+from memtend.schedule import due
 from memtend.schedule.overdue import overdue_jobs
-from memtend.store.schedules import make_due, remove_schedule, save_schedule
+from memtend.store.schedules import remove_schedule, save_schedule
 from memtend.store.workers import living
 
 _log = logging.getLogger(__name__)
 
 
-class ScheduleMethods(Core):
-    _counted: counters.Background
-
+class ScheduleMethods(Base):
     def schedule_refine_cycle(self, interval_hours: float | None = None, dry_run: bool = False) -> Schedule:
         """Have `memtend worker` or `refine_due` run a cycle now and at every interval. Turns `refine_cycle` on."""
         self.configure(refine_cycle=True, **given(refine_interval_hours=interval_hours))
@@ -60,33 +55,6 @@ class ScheduleMethods(Core):
     def overdue_jobs(self, memory_id: str | None = None) -> list[str]:
         """The jobs that have work, and have not run within their cadence or the interval."""
         return overdue_jobs(self._context, self._jobs, memory_id)
-
-    def flush(self) -> None:
-        self._counted.wait()
-        super().flush()
-
-    def _opened(self) -> None:
-        self._counted = counters.Background(self._refine_counted)
-        super()._opened()
-
-    def _recorded(self, grown: Conversation) -> None:
-        super()._recorded(grown)
-        try:
-            if counters.count(self._context, grown):
-                self._counted.start()
-        except StoreError as error:  # the messages are stored, so `record` must not fail
-            _log.warning("could not count a turn: %s", error)
-
-    def _decided(self, outcome: Outcome) -> None:
-        """What was approved or undone reaches the prompt only at a cycle's end."""
-        super()._decided(outcome)
-        if any(change.state != "rejected" for change in outcome.done):
-            with self._store.write() as transaction:
-                make_due(transaction.connection, self.agent_id, self._context.now())
-
-    def _refine_counted(self) -> None:
-        self._before_reading(None)
-        counters.refine_counted(self._context, self._jobs, self._usage.flush)
 
     def _models_for_worker(self) -> dict[str, str | None]:
         """Another embedder than this object's would replace all its vectors, so a worker gets this one or none."""

@@ -1,9 +1,10 @@
-"""The settings saved with an agent."""
+"""The agent's settings and persona."""
 
-from collections.abc import Iterable
 from typing import Any, Self
 
+from memtend.errors import InputError
 from memtend.front.base import Base, given
+from memtend.records.persona import Persona
 
 
 class SettingMethods(Base):
@@ -19,14 +20,6 @@ class SettingMethods(Base):
     def memory_consolidation(self) -> dict[str, Any]:
         """A copy; change it with `configure`."""
         return self.settings.memory_consolidation.as_dict()
-
-    def configure(self, *, reset: str | Iterable[str] = (), **settings: Any) -> Self:
-        """Save settings, named as in the constructor. `reset` gives the keys to return to their defaults."""
-        keys = [reset] if isinstance(reset, str) else reset
-        saved = self._store.change_settings(lambda current: current.without(keys).updated(settings))
-        if (context := self._context_for(saved)).models != self._context.models:
-            self._context = context
-        return self
 
     def with_refine_cycle(
         self,
@@ -46,3 +39,23 @@ class SettingMethods(Base):
             refine_drop_suppressed_vectors=drop_suppressed_vectors,
         )
         return self.configure(refine_cycle=enabled, memory_consolidation=consolidation)
+
+    @property
+    def propagate_supersessions(self) -> bool:
+        """False turns off the search for leftover mentions of old values, in this object. It is not saved."""
+        return self._propagates
+
+    @propagate_supersessions.setter
+    def propagate_supersessions(self, value: bool) -> None:
+        if not isinstance(value, bool):
+            raise InputError(f"propagate_supersessions must be True or False, not {value!r}")
+        self._propagates = self._context.propagates = value
+
+    @property
+    def persona(self) -> Persona:
+        """The host's own. Assigning text, a dict or a `Persona` replaces it at once."""
+        return self.settings.persona or Persona()
+
+    @persona.setter
+    def persona(self, persona: Any) -> None:
+        self.configure(persona=persona)

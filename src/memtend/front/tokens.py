@@ -4,13 +4,13 @@ import secrets
 from collections.abc import Iterable
 
 from memtend.errors import InputError, NotFoundError
-from memtend.front.core import Core
+from memtend.front.base import Base
 from memtend.records.access import Grant, read_scopes
 from memtend.records.entry import check_memory, check_name
 from memtend.store.tokens import Tokens
 
 
-class TokenMethods(Core):
+class TokenMethods(Base):
     def create_token(self, name: str, scopes: str | Iterable[str], memory_id: str | None = None) -> str:
         """A new token, for one memory or for all. Only its hash is kept, so it cannot be shown again."""
         memory_id = None if memory_id is None else check_memory(memory_id)

@@ -1,29 +1,28 @@
 """Tools, the tool log and tool revisions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any
 
+from memtend.changes import review
 from memtend.changes.acting import act
 from memtend.changes.tool_registry import save_tools
 from memtend.errors import NotFoundError
-from memtend.front.base import Options
-from memtend.front.core import Core
+from memtend.front.base import Base
+from memtend.front.learned import cited, latest_traces, own_records
 from memtend.jobs.learning import TOOLBOX
 from memtend.records.entry import check_memory, check_name
-from memtend.records.note import AGENT_MEMORY, Form, Note
+from memtend.records.note import AGENT_MEMORY, Note
 from memtend.records.run import JobReport, Outcome
 from memtend.records.tool_schemas import Function, ToolChoice, read_tools
 from memtend.records.tools import REVISE_TOOL, Tool, ToolReview, ToolRevision, ToolUsage, registered, revised, usage
-from memtend.records.traces import Citation, Trace
+from memtend.records.traces import Trace
 from memtend.store.tool_log import ToolLog
 
 
-class ToolboxMethods(Core):
-    tool_functions: Mapping[str, Function] = MappingProxyType({})
+class ToolboxMethods(Base):
+    tool_functions: Mapping[str, Function]
     """The functions registered with this object, by name."""
-    _given_tools: list[Tool] | None = None
 
     def register_tools(self, tools: Iterable[ToolChoice]) -> list[Tool]:
         """Make these functions or JSON schemas the agent's tools, in place of all that it had."""
@@ -34,11 +33,11 @@ class ToolboxMethods(Core):
 
     def tools(self) -> list[Tool]:
         """By name, with the notes of the applied revisions."""
-        return revised(registered(self._own("tool")), self._own("tool_revision"))
+        return revised(registered(own_records(self._store, "tool")), own_records(self._store, "tool_revision"))
 
     def tool_usage(self) -> list[ToolUsage]:
         """How often each tool was offered, was called and failed."""
-        return usage(registered(self._own("tool")), self._latest_traces())
+        return usage(registered(own_records(self._store, "tool")), latest_traces(self._store))
 
     def tool_log(self, memory_id: str | None = None) -> list[Trace]:
         """One memory's masked traces, oldest first."""
@@ -65,12 +64,24 @@ class ToolboxMethods(Core):
 
     def tool_revisions(self) -> list[ToolRevision]:
         """The applied ones, then those that wait."""
-        found: list[tuple[Note, str | None]] = [(n, None) for n in self._own("tool_revision") if n.status == "live"]
-        changes = [c for plan in self.pending(AGENT_MEMORY) for c in plan.changes if c.operation == REVISE_TOOL]
+        found: list[tuple[Note, str | None]] = [
+            (n, None) for n in own_records(self._store, "tool_revision") if n.status == "live"
+        ]
+        changes = [
+            c
+            for plan in review.pending(self._context, AGENT_MEMORY)
+            for c in plan.changes
+            if c.operation == REVISE_TOOL
+        ]
         found += [(note, change.plan_id) for change in changes for note in change.added]
         return [
             ToolRevision(
-                n.id, n.data["tool"], n.text, "proposed" if plan else "applied", self._cited(n.data["calls"]), plan
+                n.id,
+                n.data["tool"],
+                n.text,
+                "proposed" if plan else "applied",
+                cited(self._store, n.data["calls"]),
+                plan,
             )
             for n, plan in found
         ]
@@ -86,29 +97,4 @@ class ToolboxMethods(Core):
             raise NotFoundError(f"agent {self.agent_id!r} has no tool revision {revision_id!r}")
         if changes[0].plan_id is None:  # it was applied without a person
             return Outcome()
-        return self.approve(changes[0].plan_id, approved_by, [c for c in changes if c.plan_id == changes[0].plan_id])
-
-    def _check_options(self, options: Options) -> None:
-        super()._check_options(options)
-        if options.tools is not None:
-            self._given_tools, functions = read_tools(options.tools)
-            self.tool_functions = MappingProxyType(functions)
-
-    def _opened(self) -> None:
-        if self._given_tools is not None:
-            save_tools(self._context, self._given_tools)
-        super()._opened()
-
-    def _own(self, form: Form) -> list[Note]:
-        with self._store.read() as transaction:
-            return list(transaction.notes(AGENT_MEMORY, form=form))
-
-    def _latest_traces(self) -> list[Trace]:
-        with self._store.read() as transaction:
-            return ToolLog(transaction).latest(transaction.settings().memory_consolidation.max_traces)
-
-    def _cited(self, places: Sequence[Sequence[Any]]) -> tuple[Citation, ...]:
-        """Each place is a trace's ref, a message and perhaps a call's id."""
-        with self._store.read() as transaction:
-            sources = ToolLog(transaction).sources(place[0] for place in places)
-        return tuple(Citation(ref, sources[ref][1], *rest) for ref, *rest in places if ref in sources)
+        return self._approve(changes[0].plan_id, approved_by, [c for c in changes if c.plan_id == changes[0].plan_id])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Self
 
+from memtend.errors import InputError
 from memtend.records.note import Note
 from memtend.records.plain import to_plain
 
@@ -44,6 +45,12 @@ class Flag:
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))
+
+
+def refuse_if_closed(flag_id: str, status: FlagStatus) -> None:
+    """One that has only lapsed can come back, so a person may still close it for good."""
+    if status in ("dismissed", "resolved"):
+        raise InputError(f"{flag_id} is already {status}")
 
 
 def status_of(row: Note) -> FlagStatus:

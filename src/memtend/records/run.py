@@ -92,6 +92,12 @@ class Outcome(_Plain):
     skipped: list[Change] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What was written back to another store."""
+    failures: list[str] = field(default_factory=list)
+    """Those of the remarks that tell of a store which could not be written."""
+
+    def fail(self, remark: str) -> None:
+        self.remarks.append(remark)
+        self.failures.append(remark)
 
 
 @dataclass

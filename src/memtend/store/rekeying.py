@@ -23,14 +23,17 @@ def _refresh(store: Store, memory_id: str) -> None:
     """In short transactions, with the version last: after a kill, the next open starts this memory again."""
     with store.read() as transaction:
         texts = [(note.id, note.text) for note in transaction.notes(memory_id) if note.form in RECALLED]
-    for part in chunks(texts):
+    parts = list(chunks(texts)) or [[]]
+    for number, part in enumerate(parts, 1):
         indexer = cache(store.indexer)
         for _, text in part:  # before the lock is taken
             indexer(text)
         with store.write(memory_id) as transaction:
+            if not transaction.has_memory(memory_id):  # it was erased meanwhile
+                return
             memory = transaction.memory(memory_id)
             if loaded := memory.load(note_id for note_id, _ in part):
                 memory.rekey(list(loaded.values()), indexer)
                 memory.touch(loaded)  # the new keys may find pairs that the old ones missed
-    with store.write(memory_id) as transaction:
-        transaction.memory(memory_id).all_rekeyed()
+            if number == len(parts):
+                memory.all_rekeyed()

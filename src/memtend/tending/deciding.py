@@ -42,7 +42,7 @@ def carry_over(context: Context, memory_ids: Iterable[str], outcome: Outcome, li
             detail = f"it is recorded, but not yet written to its source: {error}"
             outcome.skipped += [replace(c, detail=detail) for c in outcome.done if c.memory_id in unwritten]
             outcome.done = [change for change in outcome.done if change.memory_id not in unwritten]
-            outcome.remarks.append(f"Not written to {mirror.name}: {error}. `tend` with --apply finishes it.")
+            outcome.fail(f"Not written to {mirror.name}: {error}. `tend` with --apply finishes it.")
         _report(written, mirror, outcome)
     return outcome
 
@@ -59,7 +59,7 @@ def _report(written: Written, mirror: Mirror, outcome: Outcome) -> None:
         if number:
             outcome.remarks.append(f"{verb} {number:,} in {mirror.name}.")
     if written.not_restored:
-        outcome.remarks.append(f"Could not restore {len(lost):,} in {mirror.name}: {next(iter(lost.values()))}.")
+        outcome.fail(f"Could not restore {len(lost):,} in {mirror.name}: {next(iter(lost.values()))}.")
 
 
 @contextmanager

@@ -28,6 +28,15 @@ def flags(here: Here, page: PageNumber = 1) -> Response:
 def close(here: Here, by: Reviewer, verb: Literal["resolve", "dismiss"], id: Ids) -> Response:
     if not id:
         raise InputError("select at least one flag")
-    for flag_id in id:
-        (here.agent.resolve_unverified_note if verb == "resolve" else here.agent.dismiss_flag)(flag_id, by)
-    return here.done(f"{'Resolved' if verb == 'resolve' else 'Dismissed'} {count(len(id), 'flag')}.")
+    closed, refused = 0, []
+    for flag_id in dict.fromkeys(id):
+        try:
+            (here.agent.resolve_unverified_note if verb == "resolve" else here.agent.dismiss_flag)(flag_id, by)
+            closed += 1
+        except InputError as error:  # the page may be older than another person's decision
+            refused.append(error)
+    if not closed:
+        raise refused[0]
+    left = f" Left {len(refused)}: {refused[0]}." if refused else ""
+    message = f"{'Resolved' if verb == 'resolve' else 'Dismissed'} {count(closed, 'flag')}.{left}"
+    return here.done(message, problem=bool(refused))

@@ -1,29 +1,54 @@
-"""Auditing and tending other systems' stores."""
+"""Import and export; auditing and tending other systems' stores."""
 
 import os
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
 
-from memtend.changes import review
 from memtend.errors import InputError
-from memtend.front.core import Core
-from memtend.records.entry import check_name
-from memtend.records.note import Note
+from memtend.front.base import Base
+from memtend.records.entry import check_memory, check_name
 from memtend.records.progress import Progress, no_progress
-from memtend.records.run import Outcome
+from memtend.records.run import ImportReport
+from memtend.sources import importing
+from memtend.sources.bundle import export_lines
+from memtend.sources.fields import DateOrder
+from memtend.sources.gathering import read_files
+from memtend.sources.readers import Format
 from memtend.tending.auditing import audit_in, command, scratch
-from memtend.tending.deciding import carry_over, memories_of
 from memtend.tending.opening import Options, address, open_source
 from memtend.tending.report import Report
 from memtend.tending.session import open_session
-from memtend.tending.source import Source, SourceError
 from memtend.tending.stores.sql_table import SqlTable
 from memtend.tending.tend import tend
 
 
-class TendingMethods(Core):
-    def _opened(self) -> None:
-        self._live_sources: dict[str, Source] = {}
-        super()._opened()
+class SourceMethods(Base):
+    def import_files(
+        self,
+        *paths: str | os.PathLike[str],
+        memory_id: str | None = None,
+        format: Format | None = None,
+        encoding: str = "utf-8-sig",
+        date_order: DateOrder | None = None,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Import notes, conversations or another system's export. A bad line stops it with nothing stored."""
+        if date_order not in (None, *get_args(DateOrder)):
+            raise InputError(f"date_order must be dmy or mdy, not {date_order!r}")
+        target = None if memory_id is None else check_memory(memory_id)
+        bundle = read_files([Path(path) for path in paths], target, format, encoding, date_order, self._context.now())
+        context = (
+            self._context_for(importing.settings_with(self.settings, bundle)) if bundle.settings else self._context
+        )
+        report = importing.store_bundle(context, bundle, progress)
+        self._context = context
+        return report
+
+    def export(self, memory_id: str | None = None, *, notes_only: bool = False) -> Iterator[str]:
+        """The lines of a JSON Lines file that imports back whole: the agent, or one memory."""
+        self.flush()
+        return export_lines(self._context, memory_id, notes_only=notes_only)
 
     def audit(
         self, source: object, *, memory_id: str | None = None, progress: Progress = no_progress, **options: Any
@@ -59,24 +84,3 @@ class TendingMethods(Core):
                 report = tend(session, self._jobs, memory_id, apply=bool(apply), approved_by=approved_by)
         report.command = None if apply else command(source, report, {"memory_id": memory_id, **chosen.given()})
         return report
-
-    def approve(self, plan_id: str, approved_by: str | None = None, only: review.Selection = None) -> Outcome:
-        """Apply a plan, or `only` some of its changes, named by their ids or their notes'. The rest wait on."""
-        return self._written_back(super().approve(plan_id, approved_by, only), plan_id)
-
-    def undo(self, run_or_change_id: str, by: str | None = None) -> Outcome:
-        """Take back a run, a plan or a change. What a later write stands on is left, and named in `skipped`."""
-        return self._written_back(super().undo(run_or_change_id, by), run_or_change_id)
-
-    def restore(self, note_id: str, by: str | None = None, *, memory_id: str | None = None) -> Note:
-        """Make a retired note live again. What retired it is not proposed again."""
-        note = super().restore(note_id, by, memory_id=memory_id)
-        outcome = carry_over(self._context, [note.memory_id], Outcome(), self._live_sources)
-        if failures := [remark for remark in outcome.remarks if not remark.startswith(("Restored", "Retired"))]:
-            raise SourceError(f"{note.id} is live in the mirror. {failures[0]}")
-        return note
-
-    def _written_back(self, outcome: Outcome, id: str) -> Outcome:
-        # With nothing done, this may be the second try of a write-back that was cut short.
-        memory_ids = {change.memory_id or "" for change in outcome.done} or memories_of(self._context, id)
-        return carry_over(self._context, memory_ids, outcome, self._live_sources)

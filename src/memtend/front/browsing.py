@@ -1,4 +1,4 @@
-"""What the web UI and the MCP server need beyond the rest."""
+"""`agent.browse`: what the web UI and the MCP server read."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from memtend.errors import NotFoundError
-from memtend.front.tokens import TokenMethods
+from memtend.front.base import Base
 from memtend.records.browsing import Page, ReviewCounts, Tally, Which, page_of
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
@@ -22,7 +22,7 @@ from memtend.turns.recall import Wanted, pick
 class Browsing:
     """Reads a page at a time. None of it counts as a recall, so looking at a note does not keep it from fading."""
 
-    def __init__(self, agent: "DeskMethods") -> None:
+    def __init__(self, agent: Base) -> None:
         self._agent, self._store = agent, agent._store
 
     @contextmanager
@@ -95,9 +95,3 @@ class Browsing:
             with context.cache.open(memory_id) as (memory, _):
                 hits = pick(memory, np.ones(len(memory.notes), np.float32), wanted, lambda _: {})
         return page_of(hits, number, size, complete=len(hits) < wanted.k)
-
-
-class DeskMethods(TokenMethods):
-    @property
-    def browse(self) -> Browsing:
-        return Browsing(self)
