@@ -21,7 +21,7 @@ from memtend.store.tool_log import ToolLog
 
 
 class ToolboxMethods(Base):
-    tool_functions: Mapping[str, Function]
+    tool_functions: Mapping[str, Function] = MappingProxyType({})
     """The functions registered with this object, by name."""
 
     def register_tools(self, tools: Iterable[ToolChoice]) -> list[Tool]:
