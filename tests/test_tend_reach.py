@@ -1,7 +1,10 @@
 """A record goes only for one that reaches all of its readers, is in force, and carries the right date."""
 
 import pytest
-from foreign import entity, tree, write_files
+from foreign import LocalEmbedder, entity, listing, open_mem0, sqlite_file, tree, write_files
+from helpers import sql
+from langgraph.store.memory import InMemoryStore
+from langgraph.store.sqlite import SqliteStore
 
 from memtend.language.marks import marks
 from memtend.tending import MarkdownFolder, check_source
@@ -177,3 +180,64 @@ def test_a_mirrored_note_knows_what_it_stands_under(agent, tmp_path):
         assert under() == [None, title]
     agent.tend(write_files(tmp_path, {"memory.json": entity("Ana", "Keeps bees")}) / "memory.json")
     assert [note.data["under"] for note in agent.notes(memory_id="default@2")] == ["Ana"]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "found"),
+    [
+        ("email", ("a@x.org", "b@x.org"), []),
+        ("account", (1, 2), []),
+        ("workspaceName", ("a", "b"), []),
+        ("meta", ('{"user": "a"}', '{"user": "b"}'), []),
+        ("who", ("a", "b"), [("2", "review")]),
+        ("who", ("a", "a"), [("2", "certain")]),
+        ("importance", (0.2, 0.9), [("2", "certain")]),
+        ("valid_until", ("2027-01-01", None), [("1", "certain")]),
+        ("embedding", (None, b"1"), [("1", "certain")]),
+    ],
+)
+def test_any_column_may_say_who_reads_a_row(agent, tmp_path, column, values, found):
+    path = sqlite_file(tmp_path / "app.db", f"CREATE TABLE t (id INTEGER PRIMARY KEY, text, {column});")
+    for value in values:
+        sql(path, f"INSERT INTO t (text, {column}) VALUES (?, ?)", GHENT, value)
+    assert [(finding.note.id, finding.action) for finding in agent.audit(path).findings] == found
+
+
+def test_the_lasting_langgraph_item_stays_and_the_other_comes_back_with_its_time_to_live(agent, tmp_path):
+    with SqliteStore.from_conn_string(str(path := tmp_path / "store.db"), ttl={"default_ttl": 5}) as store:
+        for key, ttl in (("1", 60), ("2", None), ("3", 90)):
+            store.put(("u", "a"), key, {"content": GHENT, "at": f"2026-01-0{key}"}, ttl=ttl)
+        store.put(("u", "a"), "4", {"content": TURKU, "at": "2026-02-01"})
+        report = agent.tend(store, apply=True)
+        assert {f.note.id[-1]: f.action for f in report.findings} == {"1": "written", "2": "review", "3": "written"}
+        agent.undo(report.run_id)
+    assert sql(path, "SELECT ttl_minutes FROM store ORDER BY key") == [(60,), (None,), (90,), (5,)]
+
+
+@pytest.mark.parametrize("kind", ["memory", "sqlite"])
+def test_the_indexed_langgraph_item_stays(agent, kind):
+    index = {"dims": 64, "embed": lambda texts: [LocalEmbedder().embed(text) for text in texts]}
+    with SqliteStore.from_conn_string(":memory:", index=index) as on_disk:
+        store = on_disk if kind == "sqlite" else InMemoryStore(index=index)
+        for key in "123":
+            store.put(("u",), key, {"content": GHENT}, index=None if key == "2" else False)
+        report = agent.tend(store, apply=True)
+        assert [item.key for item in store.search(("u",))] == ["2"]
+        agent.undo(report.run_id)
+        assert len(store.search(("u",))) == 3
+        assert [item.key for item in store.search(("u",), query=GHENT) if item.score] == ["2"]
+
+
+def test_a_store_that_does_not_say_what_expires_has_its_changes_wait(agent):
+    store = type("Remote", (InMemoryStore,), {"supports_ttl": True})()
+    for key in "12":
+        store.put(("u",), key, {"content": GHENT})
+    assert [finding.action for finding in agent.tend(store, apply=True).findings] == ["review"]
+
+
+def test_mem0_metadata_can_name_the_readers(agent, tmp_path):
+    with open_mem0(tmp_path) as memory:
+        for project in ("shop", "blog", "blog"):
+            memory.add(GHENT, user_id="ana", infer=False, metadata={"project": project})
+        agent.tend(memory, apply=True)
+        assert len(listing(memory)) == 2

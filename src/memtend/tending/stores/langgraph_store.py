@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, read_time
+from memtend.tending.stores.langgraph_keeping import Keeping, keeping, reach
+from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, reach_by, read_time
 
 _FIRST_PAGE = 1024
 _TRIPLE = ("subject", "predicate", "object")
@@ -29,7 +30,8 @@ class LangGraphStore:
 
     def records(self) -> list[Record]:
         items = {_id(item): item for item in self._items()}
-        records = {id: self._record(item) for id, item in items.items()}
+        kept = keeping(self._store, [_address(id) for id in items])
+        records = {id: self._record(item, kept.get(_address(id))) for id, item in items.items()}
         self._unread = [id for id, record in records.items() if record is None]
         return [record for record in records.values() if record]
 
@@ -45,7 +47,7 @@ class LangGraphStore:
 
     def get(self, id: str) -> Record | None:
         item = self._store.get(*_address(id), refresh_ttl=False)
-        return self._record(item) if item else None
+        return self._record(item, keeping(self._store, [_address(id)]).get(_address(id))) if item else None
 
     def retire(self, record: Record) -> None:
         if "value" not in record.original:
@@ -55,23 +57,24 @@ class LangGraphStore:
     def restore(self, record: Record) -> None:
         if self._store.get(*_address(record.id), refresh_ttl=False):
             raise RecordConflict("its key is in use again")
-        self._store.put(*_address(record.id), dict(record.original["value"]))
+        self._store.put(*_address(record.id), dict(record.original["value"]), **record.original.get("kept", {}))
 
     def rewritten(self, record: Record, text: str) -> Record:
         value = record.original.get("value", {})
         if (edited := _with_text(value, record.text, text)) == value:
             raise RecordConflict("its text is spread over several fields")
-        return replace(record, text=text, original={"value": edited})
+        return replace(record, text=text, original={**record.original, "value": edited})
 
     def replace(self, old: Record, new: Record) -> None:
-        self._store.put(*_address(old.id), _with_text(old.original["value"], old.text, new.text))
+        value = _with_text(old.original["value"], old.text, new.text)
+        self._store.put(*_address(old.id), value, **old.original.get("kept", {}))
 
     def notices(self) -> Iterator[Notice]:
         if self._unread:
             message = f"items without a field named {', '.join(self._fields)} were left alone; see --text-column"
             yield Notice("unread", message, tuple(self._unread))
 
-    def _record(self, item: Any) -> Record | None:
+    def _record(self, item: Any, kept: Keeping | None) -> Record | None:
         value = item.value
         text, exact = self._text(value)
         if text is None:
@@ -84,8 +87,9 @@ class LangGraphStore:
             "/".join([*map(_escaped, item.namespace), *map(_escaped, owners)]),
             next(filter(None, (read_time(value.get(key)) for key in _TIMES)), item.updated_at),
             digest(encoded),
-            {"value": plain} if (plain := json.loads(encoded)) == value else {},
+            {"value": plain, "kept": kept or {}} if (plain := json.loads(encoded)) == value else {},
             category=digest(text) if exact else digest(value["kind"]) if value.get("kind") else None,
+            reach=reach(_id(item), kept) | reach_by({key: v for key, v in value.items() if key not in OWNER_FIELDS}),
         )
 
     def _text(self, value: Mapping[str, Any]) -> tuple[str | None, bool]:

@@ -16,7 +16,7 @@ from memtend.language.sentences import sentences
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.tending.source import Record, RecordConflict
-from memtend.tending.stores.values import read_time
+from memtend.tending.stores.values import reach_by, read_time
 
 RETIRED = "1970-01-01"
 _FIRST_PAGE = 1024
@@ -124,6 +124,7 @@ class Mem0Store:
             kind="procedural" if payload.get("memory_type") == "procedural_memory" else "semantic",
             category=digest(scope) if scope else None,
             trust="inferred" if "assistant" in (payload.get("role"), payload.get("attributed_to")) else "user",
+            reach=reach_by({key: value for key, value in original.items() if key not in _SCOPES}),
         )
 
     def _written(self, id: str, payload: Mapping[str, Any]) -> datetime | None:

@@ -11,9 +11,20 @@ from memtend.errors import InputError
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.records.plain import unknown
+from memtend.records.reach import Reach
 from memtend.store.foreign import ForeignDatabase, Row
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, read_time
+from memtend.tending.stores.values import (
+    OWNER_FIELDS,
+    TEXT_FIELDS,
+    as_object,
+    names_an_expiry,
+    names_an_owner,
+    plain_name,
+    reach_by,
+    read_time,
+    value_of,
+)
 
 _TIMES = ("at", "valid_at", "created_at", "created", "timestamp", "ts", "date", "time", "updated_at")
 _RETIRED = ("is_deleted", "deleted", "deleted_at", "is_archived", "archived", "archived_at", "retired", "retired_at")
@@ -21,6 +32,12 @@ _IN_USE = re.compile(r"(?:is_)?(?:active|enabled|valid|current|live|visible)")  
 _GROUPS = ("kind", "type", "category", "status", "state", "active", "is_active", "scope", "project", "expires_at")
 _LABELS = ("key", "name", "title", "subject", "entity", "topic")
 _PROVENANCE = re.compile(r"(?:session|conversation|message|source|thread|run|chat|turn|request)_id")
+_PERSONS = ("email", "email_address", "user_email", "account", "login", "uid", "member", "client")
+_VECTOR = re.compile(r"(?:\w+_)?(?:embedding|vector|vec)")
+_BOOKKEEPING = re.compile(
+    r"(?:\w+_)?(?:at|on|time|date|count|score|hash|checksum)|id|uuid|importance|confidence|weight|version|tokens|"
+    r"hits|source|created|updated|modified|timestamp"
+)
 _NOT_SET = (None, "", 0, "0", "false", "f")
 
 
@@ -48,17 +65,26 @@ class SqlTable:
             self._table.key if not id_column and self._table.key else self._column("id", id_column, ["id"], True)
         )
         self._owners = [c for c in self._column("user", user_column, OWNER_FIELDS) if user_column or [c] != self._key]
+        self._owners = self._owners or [c for c in self._column("", None, _PERSONS) if [c] != self._key]
         self._times = self._column("time", time_column, _TIMES)
         self._retired = next(iter(self._column("retired", retired_column, _RETIRED)), None)
-        self._inverted = bool(self._retired and _IN_USE.fullmatch(_plain(self._retired)))
+        self._inverted = bool(self._retired and _IN_USE.fullmatch(plain_name(self._retired)))
         taken = {self._text, *self._key, *self._owners}
         self._groups = [name for name in self._column("", None, _GROUPS) if name not in taken]
         # Any other reference may be what tells one user from the next.
-        links = [name for name in self._table.columns if _plain(name).endswith("_id") and name not in taken]
-        self._links = [] if user_column else [name for name in links if not _PROVENANCE.fullmatch(_plain(name))]
+        links = [name for name in self._table.columns if plain_name(name).endswith("_id") and name not in taken]
+        self._links = [] if user_column else [name for name in links if not _PROVENANCE.fullmatch(plain_name(name))]
         self._links += [name for name in self._column("", None, _LABELS) if name not in taken]
-        created = not time_column and self._times and _plain(self._times[0]).startswith("created")
+        created = not time_column and self._times and plain_name(self._times[0]).startswith("created")
         self._edited = self._column("", None, ["updated_at", "modified_at"]) if created else []
+        read = {self._text, *self._owners, *self._groups, *self._times, self._retired, *self._key[-1:]}
+        self._others = [name for name in self._table.columns if name not in read]
+        self._unexplained = [] if user_column else [name for name in self._others if self._is_unexplained(name)]
+
+    def _is_unexplained(self, column: str) -> bool:
+        """Nothing says that it does not tell one user from the next."""
+        known = any(pattern.fullmatch(plain_name(column)) for pattern in (_PROVENANCE, _VECTOR, _BOOKKEEPING))
+        return not (known or column in self._links or names_an_owner(column) or names_an_expiry(column))
 
     def _only_table(self, text_column: str | None) -> str:
         tables = self._db.tables()
@@ -66,19 +92,19 @@ class SqlTable:
             raise InputError(f"{self._db.label} is memtend's own database; run `memtend refine --dry-run --db` on it")
         if {"prefix", "key", "value"} <= set(tables.get("store", ())):
             raise InputError(f"{self._db.label} is a LangGraph store; name the store object as module:object")
-        wanted = {_plain(text_column)} if text_column else set(TEXT_FIELDS)
-        fitting = [name for name, columns in tables.items() if wanted & set(map(_plain, columns))]
+        wanted = {plain_name(text_column)} if text_column else set(TEXT_FIELDS)
+        fitting = [name for name, columns in tables.items() if wanted & set(map(plain_name, columns))]
         if len(chosen := fitting or list(tables)) != 1:
             listed = ", ".join(chosen[:20])
             raise InputError(f"{self._db.label} " + (f"needs --table, one of: {listed}" if listed else "has no tables"))
         return chosen[0]
 
     def _column(self, role: str, given: str | None, usual: Sequence[str], required: bool = False) -> list[str]:
-        columns = {_plain(name): name for name in self._table.columns}
+        columns = {plain_name(name): name for name in self._table.columns}
         if given:
-            if _plain(given) not in columns:
+            if plain_name(given) not in columns:
                 raise unknown("column", given, self._table.columns)
-            return [given if given in self._table.columns else columns[_plain(given)]]
+            return [given if given in self._table.columns else columns[plain_name(given)]]
         found = [columns[name] for name in usual if name in columns]
         if required and not found:
             raise InputError(f"{self.name} needs --{role}-column, one of: {', '.join(self._table.columns)}")
@@ -122,11 +148,12 @@ class SqlTable:
         users = f"users by {', '.join(self._owners)}" if self._owners else "all rows as one user's (see --user-column)"
         times = f"times from {self._times[0]}" if self._times else "no times (see --time-column)"
         way = f"marked in {self._retired}" if self._retired else "deleted, and kept in --db for undo"
-        yield Notice("columns", f"read text from {self._text}, {users} and {times}; a retired row is {way}")
+        doubt = f"; a change between rows that differ in {', '.join(self._unexplained)} waits" * bool(self._unexplained)
+        yield Notice("columns", f"read text from {self._text}, {users} and {times}; a retired row is {way}{doubt}")
 
     def _retired_value(self, column: str) -> Any:
         kind = self._table.columns[column]
-        if not _plain(column).endswith(("_at", "_on")) and kind != "time":
+        if not plain_name(column).endswith(("_at", "_on")) and kind != "time":
             return not self._inverted if kind == "flag" else int(not self._inverted)
         now = datetime.now(UTC)
         return int(now.timestamp()) if kind == "number" else f"{now:%Y-%m-%d %H:%M:%S}"
@@ -149,7 +176,16 @@ class SqlTable:
                 category=digest([row[name] for name in (*self._owners, *self._groups)]),
                 context=digest([row[name] for name in self._links]),
                 time_unsure=self._edited_later(row),
+                reach=self._reach(row),
             )
+
+    def _reach(self, row: Row) -> Reach:
+        reach = reach_by({name: row[name] for name in self._others})
+        for name in self._unexplained:
+            if not (self._owners and as_object(row[name])):  # metadata, of which `reach_by` has read what matters
+                reach |= Reach.perhaps_only(value_of(name, row[name]))
+        bare = [name for name in self._others if _VECTOR.fullmatch(plain_name(name)) and row[name] is None]
+        return reach | Reach(limits=tuple(f"it has no {name}, so no search finds it" for name in bare))
 
     def _written(self, row: Row) -> datetime | None:
         return read_time(row[self._times[0]]) if self._times else None
@@ -157,7 +193,3 @@ class SqlTable:
     def _edited_later(self, row: Row) -> bool:
         written, edits = self._written(row), filter(None, (read_time(row[name]) for name in self._edited))
         return written is not None and any(edit - written > timedelta(minutes=1) for edit in edits)
-
-
-def _plain(column: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]+", "_", column.strip()).casefold()
