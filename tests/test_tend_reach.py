@@ -1,5 +1,7 @@
 """A record goes only for one that reaches all of its readers, is in force, and carries the right date."""
 
+import sqlite3
+
 import pytest
 from foreign import LocalEmbedder, entity, listing, open_mem0, sqlite_file, tree, write_files
 from helpers import sql
@@ -217,6 +219,8 @@ def test_the_lasting_langgraph_item_stays_and_the_other_comes_back_with_its_time
 @pytest.mark.parametrize("kind", ["memory", "sqlite"])
 def test_the_indexed_langgraph_item_stays(agent, kind):
     index = {"dims": 64, "embed": lambda texts: [LocalEmbedder().embed(text) for text in texts]}
+    if kind == "sqlite" and not hasattr(sqlite3.Connection, "enable_load_extension"):
+        pytest.skip("this Python cannot load sqlite-vec")
     with SqliteStore.from_conn_string(":memory:", index=index) as on_disk:
         store = on_disk if kind == "sqlite" else InMemoryStore(index=index)
         for key in "123":
