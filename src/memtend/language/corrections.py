@@ -8,6 +8,7 @@ from itertools import groupby
 from memtend.language.lexicon.grammar import GLUE
 from memtend.language.lexicon.verbs import VERBS
 from memtend.language.manners import Manner, manners_asked_for
+from memtend.language.negation import NOT
 from memtend.language.speech.spans import spans
 from memtend.language.words import Kind, split, stems
 
@@ -54,7 +55,7 @@ _ECHO_START = _pattern(r"(?:for|i (?:want|wanted|meant|need|needed)|you (?:forgo
 _FORBIDS = _pattern(r"(?:don't|dont|do not|not to|not|never|stop|quit|avoid|no more|you (?:shouldn't|mustn't))\b ?")
 _KEEPS_DOING = _pattern(r"(?:why do )?you keep (?=\w+ing\b)")
 _NEGATED = _pattern(r"(?:not to|not|you (?:shouldn't|mustn't)|i (?:don't like|dislike|hate)(?: it)? when you) (\w+)")
-_CONTRAST = _pattern(r"\b(?:not|never|instead of|rather than|without|don't)\b")
+_CONTRAST = _pattern(rf"\b(?:{NOT}|instead of|rather than|without)\b")
 _STILL_MEANT = _pattern(r"i wish (?:you|your|the)\b|(?:if|when|whenever) (?:you|i ask)\b(?! (?:were|could|had)\b)")
 _NO_VERB = _pattern(r"|\w{2,}(?:ing|ed|ly|ful|[^s]s)|good|nice|happy|great|glad|fun|late|busy|such|so")
 _IDIOM = _pattern(

@@ -8,6 +8,7 @@ from typing import Any
 
 from memtend.language.masking import PLACEHOLDER
 from memtend.language.personal import parts
+from memtend.language.sentences import sentence_texts
 from memtend.language.terms import stem
 
 _MAX_CAUSE = 200
@@ -71,7 +72,7 @@ def shorten(masked: str) -> str:
 
 def cause_key(masked: str) -> str:
     """Equal for two errors that differ only in their values, or after their first sentence."""
-    sentences = [parts(PLACEHOLDER.sub(" ", sentence)) for sentence in re.split(r"(?<=[.!?]) ", masked)]
+    sentences = [parts(PLACEHOLDER.sub(" ", sentence)) for sentence in sentence_texts(masked)]
     told = sentences[0] if len(sentences[0]) >= 3 else [word for sentence in sentences for word in sentence]
     return " ".join(stem(word) for word in told if word not in ("a", "an", "the", "is", "are", "was", "and", "or"))
 

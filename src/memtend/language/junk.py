@@ -2,6 +2,8 @@
 
 import re
 
+from memtend.language.sentences import sentences
+
 _MAX_LENGTH = 400
 _COMMANDS = "tar|cd|ls|rm|mv|cp|cat|grep|curl|wget|git|npm|npx|pip|sudo|docker|kubectl|ssh|chmod|mkdir|echo|export|make"
 _FRAGMENTS = [
@@ -25,7 +27,6 @@ _PASSING = re.compile(
     r"|\b(?:is|are|am|'m|feels?|has) (?:\w+ ){1,4}(?:today|tonight|this (?:morning|afternoon|evening))\b",
     re.I,
 )
-_SENTENCE_BREAK = re.compile(r"[.!?]\s+\w")
 
 
 def fragment(text: str) -> str | None:
@@ -38,7 +39,7 @@ def fragment(text: str) -> str | None:
 
 def passing_state(text: str) -> str | None:
     """The words that tie a one-sentence note to the moment it was written."""
-    if len(text) > _MAX_LENGTH or _SENTENCE_BREAK.search(text):
+    if len(text) > _MAX_LENGTH or len(sentences(text)) > 1:
         return None
     found = _PASSING.search(text)
     return found[0] if found else None

@@ -7,7 +7,7 @@ from itertools import groupby
 from memtend.language.lexicon import grammar, properties
 from memtend.language.lexicon.verbs import VERBS
 from memtend.language.reading import Reading, is_past
-from memtend.language.sentences import sentences
+from memtend.language.sentences import sentence_texts
 from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, split, stems
 
 _COMMON = stems(properties.COMMON_WORDS | properties.COLOURS | VERBS) | stems(
@@ -90,7 +90,7 @@ def of_texts(old: str, new: str) -> list[OldValue]:
 
 def mentions(text: str, value: OldValue, *, widespread: bool = False) -> bool:
     """Whether the text still relies on the value. A `widespread` one is in so many notes that its owner must be too."""
-    for sentence in (text[place.start : place.end] for place in sentences(text)):
+    for sentence in sentence_texts(text):
         if value.probe not in searchable(sentence):
             continue
         reading = Reading(sentence)

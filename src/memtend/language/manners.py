@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from memtend.language.negation import NOT
+
 
 class Manner(NamedTuple):
     aspect: str
@@ -20,7 +22,7 @@ _END = r"(?=\s*(?:$|[,.;:!?—–-]|again|please|for me|to read|and\b|of an?\b|a
 _BE = rf"(?:\bbe|\b(?:keep|make) (?:it|them|things|that|(?:your |the |all )?{_ANSWER})|\b(?:answer|reply|respond)) "
 _BE += r"(?:(?:much|a bit|a little|a lot|more|very|way) ){0,2}"
 _WITHOUT = (
-    r"\b(?:no(?: more)?|stop|quit|without|don't|do not|not to|not|never|avoid|drop|skip|lose|cut(?: out)?"
+    rf"\b(?:no(?: more)?|stop|quit|without|do not|not to|{NOT}|avoid|drop|skip|lose|cut(?: out)?"
     r"|enough(?: with)?|too many|fewer|less|hate|dislike|can't stand|tired of|sick of|instead of|rather than|you keep"
     r"|no need (?:to|for))"
     r" (?:(?:use|using|add|adding|put|putting|give|giving|send|sending|want|like|need|write|writing|include|including"
@@ -80,7 +82,7 @@ _MANNERS = [
     ),
 ]
 _PATTERNS = [(Manner(aspect, rule), re.compile(pattern, re.I)) for aspect, rule, pattern in _MANNERS]
-_DENIED = re.compile(r"\b(?:not|never|no need to|stop|don't|isn't|wasn't|aren't|doesn't)(?: \w+){0,3} ?$", re.I)
+_DENIED = re.compile(rf"\b(?:{NOT}|no need to|stop)(?: \w+){{0,3}} ?$", re.I)
 _WITHOUT_FIRST = re.compile(_WITHOUT, re.I)
 
 

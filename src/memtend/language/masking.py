@@ -6,6 +6,7 @@ from http import HTTPStatus
 from itertools import pairwise
 from typing import Any
 
+from memtend.language.dates import ISO_DAY
 from memtend.language.lexicon.grammar import GLUE, words
 from memtend.language.lexicon.public_words import LOWER_CASE_ONLY, public_words
 from memtend.language.personal import MAX_DEPTH, NEVER_NAMES, PERSONAL_KEYS, leaves, parts
@@ -28,7 +29,7 @@ _PLAIN = re.compile(r"[A-Za-z_]+(?:-[A-Za-z_]+)*")
 _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|d|m|ll|re|ve))$")
 _FORMAT = re.compile(r"(?:(?:YYYY|YY|MM|DD|HH|SS)[-/:.TZ]?){2,}|ISO-?8601|RFC-?3339|UTF-?8|E\.164", re.I)
 _PREFIX = re.compile(r"^(?:un|re|pre|non|sub|over|under|multi|auto|mis)(?=[a-z]{6})")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(ISO_DAY)
 _STATUSES = {str(status.value): status.phrase.lower() for status in HTTPStatus if status >= 400}
 _BEFORE_STATUS = re.compile(r"(?:^|\b(?:http|status|status.code|error.code|\w*error|returned)\W{1,3})$", re.I)
 _COMPOUNDING = words("non re pre self only one two multi round out up down off read well case time sensitive")

@@ -34,6 +34,10 @@ def sentences(text: str) -> list[Sentence]:
     return [sentence for line in _lines(text) for sentence in _cut(text, line)] or [Sentence(0, len(text))]
 
 
+def sentence_texts(text: str) -> list[str]:
+    return [text[place.start : place.end] for place in sentences(text)]
+
+
 def is_code(text: str) -> bool:
     return text.startswith(("```", "~~~"))
 

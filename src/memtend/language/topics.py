@@ -8,6 +8,7 @@ from memtend.language.corrections import own_sentences
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.tasks import ACTIVITIES, THINGS, WHOLE_TASKS
 from memtend.language.lexicon.verbs import VERBS
+from memtend.language.negation import NOT
 from memtend.language.terms import stem
 from memtend.language.words import Kind, split
 
@@ -24,7 +25,7 @@ _REQUEST = re.compile(
     r"|(?:^|(?<=, ))(?:please|let's)|^(?=\w+ (?:me|my|an?|the|this|these|some)\b))\b ?",
     re.I,
 )
-_DECLINED = re.compile(r"(?:\bnot|n't|\bnever|\bno|\bthanks?|\bthank you|\bappreciate)\b[^,;]{0,20}$", re.I)
+_DECLINED = re.compile(rf"\b(?:{NOT}|no|thanks?|thank you|appreciate)\b[^,;]{{0,20}}$", re.I)
 _INTRODUCE = grammar.words("a an the my our some about with")
 _MOSTLY_VERBS = grammar.words("book return post")
 _REACH = 8  # words after the request's opening

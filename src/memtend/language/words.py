@@ -7,6 +7,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+from memtend.language.dates import ISO_DAY, SPELLED_DAY, SPELLED_MONTH
 from memtend.language.lexicon import grammar, measures
 from memtend.language.lexicon.synonyms import SAME_PHRASE, SAME_WORD
 from memtend.language.terms import stem
@@ -47,13 +48,11 @@ _PHRASE = re.compile(
     r"(?<![\w./-])(?:" + "|".join(map(re.escape, sorted(SAME_PHRASE, key=len, reverse=True))) + r")(?![\w/-])", re.I
 )
 _HYPHENED_UNIT = re.compile(r"(?<=\d)-(?=(?:" + "|".join(unit for unit in measures.UNITS if len(unit) > 2) + r")\b)")
-_MONTH = "(?:" + "|".join(f"{m[:3].title()}(?:{m[3:]})?" for m in measures.MONTHS) + r"|Sept)\b"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?\b(?![:.]\d|[ ]?[ap]\.?m\b)"
 _TOKEN = re.compile(
     rf"""
     (?P<plain>[A-Za-z]+(?=[ ](?!\d)|[.,]?$|,[ ]))
-  | (?P<iso>\d{{4}}-\d\d-\d\d(?![\w-]))
-  | (?P<date>(?ai:{_DAY}[ ](?:of[ ])?{_MONTH}|{_MONTH}\.?[ ]{_DAY})(?:,?[ ]\d{{4}}\b)?|(?ai:{_MONTH})[ ]\d{{4}}\b)
+  | (?P<iso>{ISO_DAY}(?![\w-]))
+  | (?P<date>{SPELLED_DAY}|{SPELLED_MONTH})
   | (?P<time>\d{{1,2}}(?:[:.]\d\d)?[ ]?(?ai:[ap]\.m\.|[ap]m\b)|\d{{1,2}}:\d\d(?![\w:]))
   | (?P<number>(?:(?<![\w)])[-+])?[$€£¥₹]?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,30}})(?:\.\d{{1,30}})?
         (?:%|°[CF]?|[A-Za-z]{{1,4}})?(?![\w@]|[-./:,]\d|[-./:][A-Za-z]))

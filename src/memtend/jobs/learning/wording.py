@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from memtend.jobs.learning.causes import Cause
 from memtend.jobs.learning.paths import Path
 from memtend.language.personal import parts
+from memtend.language.sentences import sentence_texts
 from memtend.records.tools import Tool
 from memtend.records.traces import FROM_USER, Call, Trace
 
@@ -76,8 +77,9 @@ def _parameter(name: str, calls: Sequence[Call], earlier: Path) -> str:
 
 def _summary(tool: Tool | None) -> str:
     """The first sentence of the host's description."""
-    first = re.split(r"(?<=[.!?])\s|\n\s*\n", tool.description.strip())[0] if tool else ""
-    return " ".join(first.split()).rstrip(".") + "." if 0 < len(first) <= _MAX_SUMMARY else ""
+    paragraph = re.split(r"\n\s*\n", tool.description.strip())[0] if tool else ""
+    first = sentence_texts(" ".join(paragraph.split()))[0]
+    return first.rstrip(".") + "." if 0 < len(first) <= _MAX_SUMMARY else ""
 
 
 def _listed(items: Sequence[str], joint: str = "and") -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from memtend.language.dates import ISO_MOMENT, SPELLED_DAY
 from memtend.language.lexicon import measures
 from memtend.language.patterns.leaning import Leaning, leaning
 from memtend.language.reading import Reading
@@ -15,10 +16,7 @@ from memtend.language.values import CLASS_OF
 from memtend.language.words import Kind, stems
 
 _MAX_TELLING = 8  # words
-_MONTH = "(?:" + "|".join(f"{month[:3]}(?:{month[3:]})?" for month in measures.MONTHS) + ")"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_WEEKDAY = "|".join(measures.WEEKDAYS)
-_DATE = rf"(?:\d{{4}}-\d\d-\d\d(?:[T ][\d:]+Z?)?|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?|{_WEEKDAY})"
+_DATE = f"(?:{ISO_MOMENT}|{SPELLED_DAY}|{'|'.join(measures.WEEKDAYS)})"
 _OCCASION = re.compile(
     rf"^\W?(?:on )?{_DATE}\b[\]),:]* | on {_DATE}\b| \([^()]*\d{{4}}[^()]*\)|(?:^|,? )(?:once )?again\b,?", re.I
 )

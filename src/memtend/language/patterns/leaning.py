@@ -6,6 +6,8 @@
 import re
 from typing import NamedTuple
 
+from memtend.language.negation import NOT
+
 
 class Leaning(NamedTuple):
     scale: str
@@ -44,7 +46,7 @@ _ENDS = {
 }
 _PATTERNS = {end: tuple(map(_any, words)) for end, words in _ENDS.items()}
 _AGAINST = (
-    r"too|overly|excessive\w*|less|fewer|stop\w*|no|not|\w+n't|never|without|instead of|rather than|skip\w*|avoid\w*"
+    rf"too|overly|excessive\w*|less|fewer|stop\w*|no|{NOT}|without|instead of|rather than|skip\w*|avoid\w*"
     r"|lack\w*|complain\w*|annoy\w*|frustrat\w*|irritat\w*|dislike\w*|hate\w*|tired|sick|unhappy|object\w*|grumbl\w*"
     r"|critici[sz]\w*|overwhelm\w*|so|such|why|reduce\w*"
 )
@@ -52,7 +54,7 @@ _FOR = (
     r"ask\w*|want\w*|prefer\w*|request\w*|wish\w*|need\w*|like[sd]?|love[sd]?|demand\w*|please|keep|be|make|give|more"
     r"|(?:could|should) have been"
 )
-_CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b".replace("'", "['’]"), re.I)
+_CUE = re.compile(rf"\b(?:(?P<against>{_AGAINST})|{_FOR})\b", re.I)
 _ANSWERS = _any(
     r"answer\w*|repl(?:y|ies|ied)|respon(?:ses?|d\w*)|explanations?|messages?|outputs?|assistant|bot|agent|you|your"
     r"|text|essays?|paragraphs?|tone|wording|language|concise\w*|succinct\w*|word(?:y|iness)|verbos\w+|rambl\w+"
@@ -107,5 +109,5 @@ def _is_wanted(clause: str, word: re.Match[str]) -> bool | None:
     if not cues:
         return True if re.search(r"\bplease\b", after, re.I) else None
     # "Doesn't want long answers", "asked not to be so formal"
-    denied = len(cues) > 1 and re.fullmatch(r"no|not|\w+n.t|never|stop\w*", cues[-2][0], re.I)
+    denied = len(cues) > 1 and re.fullmatch(rf"no|{NOT}|stop\w*", cues[-2][0], re.I)
     return not (cues[-1]["against"] or denied)

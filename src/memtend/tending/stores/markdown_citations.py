@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from memtend.language.dates import ISO_DAY
 from memtend.tending.stores.markdown_index import link_target
 
 _CITATION = re.compile(
@@ -14,7 +15,7 @@ _CITATION = re.compile(
     r"(?:[`)]?(?:#L?|:L?|,? \(?(?:lines? |L))(?P<first>\d{1,7})(?:[-–:]L?(?P<last>\d{1,7}))?\b)?",
     re.I,
 )
-_DATED = re.compile(r"\d{4}-\d\d-\d\d")
+_DATED = re.compile(ISO_DAY)
 
 
 class Citation(NamedTuple):

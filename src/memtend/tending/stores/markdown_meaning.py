@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memtend.errors import InputError
+from memtend.language.dates import ISO_MOMENT
 from memtend.language.junk import fragment
 from memtend.language.lexicon.grammar import AUXILIARIES, PRONOUNS, words
 from memtend.language.lexicon.verbs import PAST_FORMS, VERBS
@@ -17,9 +18,8 @@ from memtend.records.times import to_utc
 from memtend.tending.stores.markdown_blocks import Block
 from memtend.tending.stores.markdown_index import link_target
 
-_DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?"
-_STAMPED = re.compile(rf"[*_]*[\[(]?({_DATE})(?:[\])]:?[*_]*|[*_]*\s*[:—–-][*_]*)\s+(?P<rest>\S.*)")
-_SIGNED = re.compile(rf"(?P<rest>.*\S)\s+[\[(](?:added|as of|noted|updated|saved):? ({_DATE})[\])]\.?", re.I)
+_STAMPED = re.compile(rf"[*_]*[\[(]?({ISO_MOMENT})(?:[\])]:?[*_]*|[*_]*\s*[:—–-][*_]*)\s+(?P<rest>\S.*)")
+_SIGNED = re.compile(rf"(?P<rest>.*\S)\s+[\[(](?:added|as of|noted|updated|saved):? ({ISO_MOMENT})[\])]\.?", re.I)
 _TASK = re.compile(r"\[[ xX]\] ")
 # Titles that file a note without saying what it is about.
 _GENERAL = words(
@@ -84,7 +84,8 @@ def _plain(title: str) -> str:
 def _date(places: Iterable[str]) -> datetime | None:
     """A heading such as "Launch on 2026-05-01" names a date, but not that of what stands under it."""
     for place in places:
-        if (found := re.search(_DATE, place)) and not _specific(place[: found.start()], "added as noted updated saved"):
+        found = re.search(ISO_MOMENT, place)
+        if found and not _specific(place[: found.start()], "added as noted updated saved"):
             with suppress(InputError):
                 return to_utc(found[0])
     return None
@@ -96,7 +97,9 @@ def _specific(title: str, also_general: str = "") -> bool:
 
 def specific_words(title: str) -> set[str]:
     """Those that say what it is about."""
-    return set(re.findall(r"[^\W_]+", re.sub(rf"{_DATE}|^(?:19|20)\d\d(?:-\d\d)?$", "", title).casefold())) - _GENERAL
+    return (
+        set(re.findall(r"[^\W_]+", re.sub(rf"{ISO_MOMENT}|^(?:19|20)\d\d(?:-\d\d)?$", "", title).casefold())) - _GENERAL
+    )
 
 
 def _is_sentence(text: str, first: list[str]) -> bool:
