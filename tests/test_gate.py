@@ -155,7 +155,8 @@ def test_the_gate_embeds_nothing_and_counts_no_recall(stocked, embedder):
     stocked.run_checks()
     assert embedder.texts == []
     assert not any(note.recall_count for note in stocked.notes())
-    assert all(hit.startswith(("shelf", "allergy")) for hit in found(stocked, "What is Teo allergic to?"))
+    hits = found(stocked, "What is Teo allergic to?")
+    assert hits and all(hit.startswith(("shelf", "allergy")) for hit in hits)
 
 
 def test_a_check_guards_only_its_own_memory(agent):

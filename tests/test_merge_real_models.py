@@ -1,7 +1,7 @@
 """The merge job with the real embedder and judge. Each pair has a memory of its own, and one cycle does all."""
 
 import pytest
-from helpers import live
+from helpers import live, report
 
 from memtend import MemAgent
 
@@ -181,11 +181,11 @@ def test_three_rewordings_become_one_note_that_cites_all_three(real):
     real.remember("Noor prefers aisle seats.", source="c1")
     real.remember("Noor likes to sit on the aisle.", source="c2")
     real.remember("Aisle seats are what Noor prefers.", source="c3")
-    real.refine()
+    assert report(real.refine(), "merge").judge_passes > 0
     (survivor,) = real.notes(status="live")
     assert sorted(source.conversation_id for source in survivor.sources) == ["c1", "c2", "c3"]
     again = real.refine()
-    assert (again.changed, again.waiting, again.jobs[0].judge_passes) == (0, 0, 0)
+    assert (again.changed, again.waiting, sum(job.judge_passes for job in again.jobs)) == (0, 0, 0)
 
 
 def test_a_compound_note_takes_in_its_parts(real):
@@ -200,7 +200,7 @@ def test_repeats_from_one_conversation_collapse(real):
         real.remember("The user keeps bees.", source="c1")
     run = real.refine()
     assert [(note.text, note.mentions) for note in real.notes(status="live")] == [("The user keeps bees.", 3)]
-    assert run.jobs[0].judge_passes == 0
+    assert report(run, "merge").judge_passes == 0
 
 
 def test_an_update_is_found_among_many_closer_notes(real):

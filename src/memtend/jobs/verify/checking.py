@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memtend.jobs.job import View
 from memtend.language.support import asking, wording
-from memtend.language.support.claim import Claim
 from memtend.language.support.matching import Match
+from memtend.language.support.proposition import Proposition
 from memtend.language.support.transcript import Transcript
 from memtend.language.support.weighing import Finding, Outcome, backs, weigh
 from memtend.records.conversation import Conversation
@@ -97,7 +97,7 @@ class Checker:
         for conversation in [talk for talk in self._cited(note) if not talk.sealed][:_MAX_CONVERSATIONS]:
             transcript = self._transcript(conversation.id)
             attribute = note.data.get("attribute", "") if note.form == "value" else ""
-            claim = Claim.of(note.text, transcript.speakers, transcript.users_keys, attribute)
+            claim = Proposition.of(note.text, transcript.speakers, transcript.users_keys, attribute)
             found.append(Match(claim, transcript, inferred=_inferred(note)))
         return sorted(found, key=lambda match: -match.own_share)[:_MAX_WEIGHED]
 

@@ -11,7 +11,7 @@ from memtend.language.reading import Reading
 from memtend.language.sentences import sentences
 from memtend.language.speech import dates
 from memtend.language.support import wording
-from memtend.language.support.claim import Claim
+from memtend.language.support.proposition import Proposition
 from memtend.language.values import CLASS_OF
 from memtend.language.words import Kind, stems
 
@@ -66,8 +66,8 @@ class Episode:
         return leaning(self.text)
 
     @cached_property
-    def claim(self) -> Claim:
-        return Claim(self.reading, "user")
+    def claim(self) -> Proposition:
+        return Proposition(self.reading, "user")
 
     @cached_property
     def figures(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from itertools import islice
 from memtend.language.lexicon import grammar
 from memtend.language.reading import MAX_CHARACTERS, VERB_STEMS, Reading
 from memtend.language.support import wording
-from memtend.language.support.claim import Claim
+from memtend.language.support.proposition import Proposition
 from memtend.language.support.transcript import SOMEONE, About, Clause, Passage, Transcript
 from memtend.language.words import USER, Kind, Word
 from memtend.records.conversation import Message
@@ -24,7 +24,7 @@ _OF_LISTENER: dict[About, float] = {"self": 0.0, "continued": 0.4, "unmarked": 0
 
 
 class Match:
-    def __init__(self, claim: Claim, transcript: Transcript, *, inferred: bool = False) -> None:
+    def __init__(self, claim: Proposition, transcript: Transcript, *, inferred: bool = False) -> None:
         """`inferred` is for a note that does not pass as the user's word, and so may rest on the assistant's."""
         transcript = transcript.with_quotations if claim.recounts else transcript
         self.claim, self._transcript, self._inferred = claim, transcript, inferred

@@ -97,9 +97,8 @@ def _specific(title: str, also_general: str = "") -> bool:
 
 def specific_words(title: str) -> set[str]:
     """Those that say what it is about."""
-    return (
-        set(re.findall(r"[^\W_]+", re.sub(rf"{ISO_MOMENT}|^(?:19|20)\d\d(?:-\d\d)?$", "", title).casefold())) - _GENERAL
-    )
+    undated = re.sub(rf"{ISO_MOMENT}|^(?:19|20)\d\d(?:-\d\d)?$", "", title)
+    return set(re.findall(r"[^\W_]+", undated.casefold())) - _GENERAL
 
 
 def _is_sentence(text: str, first: list[str]) -> bool:

@@ -23,7 +23,7 @@ _SHORT = 3  # words that say something
 
 
 @dataclass(frozen=True)
-class Claim:
+class Proposition:
     reading: Reading
     subject: Subject
     """`speaker` is one of the conversation's named speakers; `other` is a thing, or someone who is only spoken of."""
@@ -39,12 +39,12 @@ class Claim:
     @classmethod
     def of(
         cls, text: str, speakers: Collection[str] = (), spoken: Collection[str] = (), attribute: str = ""
-    ) -> "Claim":
+    ) -> "Proposition":
         """`speakers` are the names on the conversation's messages, and `spoken` the keys of what its users said."""
         return replace(cls._about_whom(text, speakers, spoken), attribute=attribute)
 
     @classmethod
-    def _about_whom(cls, text: str, speakers: Collection[str], spoken: Collection[str]) -> "Claim":
+    def _about_whom(cls, text: str, speakers: Collection[str], spoken: Collection[str]) -> "Proposition":
         reading = Reading(text)
         named = {part: speaker for speaker in speakers for part in wording.name_keys(speaker)}
         opening = _opening_name(reading)
