@@ -96,8 +96,9 @@ def _show_finding(finding: Finding, times: int, kind: Kind, *, named: bool) -> N
         say((f"  {sign} {_short(quote.text)}", style), (more, "bold"), (f"  {quote.label}", "dim"))
 
     sign, style = ("?", "yellow") if finding.action == "read" else ("-", "red")
+    sign = "!" if kind == "secret" else sign
     line(sign, finding.note, style, f"  ×{times:,}" if times > 1 else "")
-    if finding.rewritten:
+    if finding.rewritten and kind != "secret":
         say((f"  + {_short(finding.rewritten)}", "green"))
     for quote in finding.kept:
         line("=", quote, "")

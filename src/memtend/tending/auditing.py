@@ -28,6 +28,7 @@ from memtend.tending.report import Report
 from memtend.tending.session import open_session
 from memtend.tending.source import Notice, Record
 from memtend.tending.tend import tend
+from memtend.tending.withholding import without_secrets
 
 _FOR_IMPORT = ("format", "date_order")
 
@@ -134,7 +135,7 @@ def _audit_file(
         report.notices.append(Notice("conversations", message))
     if bundle.warnings:
         report.notices.append(Notice("reading", "while reading it", tuple(bundle.warnings)))
-    return report
+    return without_secrets(report, (note.text for own in notes.values() for note in own))
 
 
 def command(source: object, report: Report, options: dict[str, Any]) -> str:

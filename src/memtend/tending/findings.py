@@ -2,16 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import cast
 
+from memtend.language import secrets
 from memtend.records import operations
 from memtend.records.change import Change
+from memtend.records.flag import SECRET
 from memtend.records.note import Note
 from memtend.records.run import PendingEntry, RefineRun, plan_kind, summarize
 from memtend.store.store import Transaction
+from memtend.tending.fixing import PREFIX
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.planning import retires, standing_in
 from memtend.tending.report import Action, Finding, Kind, Quote, Report, tokens_in
 from memtend.tending.source import Notice, Record
+from memtend.tending.withholding import reason_for
 
 
 def fill(
@@ -22,7 +28,7 @@ def fill(
     settled: Sequence[tuple[Change, Action]] = (),
 ) -> None:
     """`settled` are changes whose fate the journal does not tell."""
-    records = [record for memory in mirrored.values() for record in memory.values()]
+    records = [record for memory in mirrored.values() for record in memory.values() if not record.fix]
     report.notes, report.memories = len(records), sum(map(bool, mirrored.values()))
     report.tokens = sum(tokens_in(record.text) for record in records)
     report.checked = sum(bool(record.conversation_id) for record in records)
@@ -41,6 +47,7 @@ def fill(
     flags = [note for change in previewed for note in change.added if note.form == "flag"]
     flags += [flag for name in mirrored for flag in transaction.notes(name, "live", form="flag")]
     report.findings += _flagged(flags, mirrored, report.findings)
+    report.findings += _unmasked(mirrored, report.findings)
     report.pending = list(_plans([change for change in waiting if retires(change)]))
 
 
@@ -52,6 +59,12 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
     if change.operation == operations.SUPERSEDE:
         kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
     reason = change.detail if action == "skipped" and change.detail else change.reason
+    if change.operation.startswith(PREFIX):
+        kind = cast(Kind, change.operation.removeprefix(PREFIX))
+        record = records.get(change.targets[0])
+        fix = record.fix if record else None
+        rest = rest or (fix.result if fix and fix.result != gone.text else None)
+        change = replace(change, evidence=fix.evidence if fix else "")
     return Finding(
         kind,
         action,
@@ -60,7 +73,7 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
         reason + (f" ({change.evidence})" if change.evidence and kind != "duplicate" and action != "skipped" else ""),
         tuple(kept),
         rest,
-        tokens_in(gone.text) - tokens_in(rest or ""),
+        0 if kind == "secret" else tokens_in(gone.text) - tokens_in(rest or ""),
         change.change_id,
         change.plan_id,
     )
@@ -72,12 +85,30 @@ def _flagged(flags: Sequence[Note], mirrored: Mirrored, changes: Sequence[Findin
     found: dict[tuple[str, str, Kind], Finding] = {}
     for flag in flags:
         record = mirrored[flag.memory_id].get(flag.about or "")
-        if record and (flag.memory_id, record.id) not in going and flag.data.get("reason") != "source_missing":
+        listed = record and not record.fix and flag.data.get("reason") not in ("source_missing", SECRET)
+        if record and listed and (flag.memory_id, record.id) not in going:
             kind: Kind = "unsupported" if flag.data.get("reason") == "unsupported" else "flagged"
             found[flag.memory_id, record.id, kind] = Finding(
                 kind, "read", flag.memory_id, _quote(record), flag.data.get("detail", flag.text)
             )
     return list(found.values())
+
+
+def _unmasked(mirrored: Mirrored, changes: Sequence[Finding]) -> Iterator[Finding]:
+    """The credentials for which no mask is on offer: the source cannot take one, or a person has said no."""
+    listed = {(finding.memory_id, finding.note.id) for finding in changes if finding.kind == "secret"}
+    gone = {(f.memory_id, f.note.id) for f in changes if f.action == "written" and not f.rewritten}
+    for memory_id, records in mirrored.items():
+        masks = {record.id: record.fix for record in records.values() if record.fix and record.fix.kind == "secret"}
+        covered = {id for fix in masks.values() for id in fix.covers}
+        for record in records.values():
+            own = {(memory_id, id) for id in (record.id, *(record.fix.covers if record.fix else ()))}
+            if (memory_id, record.id) in listed or record.id in covered or own & gone:
+                continue
+            if record.id in masks:
+                yield Finding("secret", "read", memory_id, _quote(record), masks[record.id].reason)
+            elif not record.fix and (kind := secrets.kind_in(record.text)):
+                yield Finding("secret", "read", memory_id, _quote(record), reason_for(kind))
 
 
 def _quote(record: Record) -> Quote:

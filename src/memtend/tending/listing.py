@@ -7,7 +7,7 @@ from memtend.errors import InputError, NotFoundError
 from memtend.records.entry import Entry
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.tending.opening import clear_errors
-from memtend.tending.source import Notice, Noticing, Record, Source, SourceError
+from memtend.tending.source import Fixing, Notice, Noticing, Record, Source, SourceError
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Listing:
 def read_listing(source: Source, owner: str | None) -> Listing:
     """With `owner`, only that memory's records."""
     with clear_errors(source):
-        records = list(source.records())
+        records = [*source.records(), *(source.fixes() if isinstance(source, Fixing) else ())]
         listing = Listing(notices=list(source.notices()) if isinstance(source, Noticing) else [])
     if not all(isinstance(record, Record) and isinstance(record.id, str) for record in records):
         raise SourceError(f"{source.name}: records() must give memtend.tending.Record objects, with text for ids")

@@ -23,6 +23,7 @@ from memtend.records.run import RefineRun
 from memtend.records.settings import Consolidation
 from memtend.store.mirrors import Mirrors
 from memtend.store.store import Transaction
+from memtend.tending.fixing import fixes, to_be_masked
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
@@ -109,6 +110,7 @@ def _cycle(session: Session, jobs: Sequence[Job], mirrored: Mirrored, *, dry_run
     with session.write() as (_, mirrors):
         mirrors.withdraw(session.mirror, mirrored)
     limited = [replace(job, plan=_within_bounds(job, session.source, mirrored)) for job in useful(jobs)]
+    limited.append(fixes(session.source, mirrored))
     return run_cycle(session.context, limited, list(mirrored), session.progress, dry_run=dry_run)
 
 
@@ -125,13 +127,18 @@ def _within_bounds(
                 view.count("not_expressible", 1)
             elif (against := _objection(change, view)) and against.final:
                 continue
-            elif doubt := (against.reason if against else _doubt(change, records)):
-                reason = change.reason if doubt in change.reason else f"{change.reason}; {doubt}"
-                yield replace(change, waits=True, reason=reason)
             else:
-                yield change
+                bounded = _doubted(change, against.reason if against else _doubt(change, records))
+                if not (bounded.waits and to_be_masked(view, source, records, change.targets[0])):
+                    yield bounded
 
     return plan
+
+
+def _doubted(change: Change, doubt: str | None) -> Change:
+    if not doubt:
+        return change
+    return replace(change, waits=True, reason=change.reason + f"; {doubt}" * (doubt not in change.reason))
 
 
 def _expressible(change: Change, source: Source, records: Mapping[str, Record]) -> bool:

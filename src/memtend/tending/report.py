@@ -10,11 +10,12 @@ from memtend.records.plain import to_plain
 from memtend.records.run import PendingEntry
 from memtend.tending.source import NOT_READ_IN_FULL, Notice
 
-Kind = Literal["duplicate", "outdated", "conflict", "junk", "unsupported", "flagged"]
+Kind = Literal["duplicate", "outdated", "conflict", "junk", "unsupported", "flagged", "secret"]
 Action = Literal["certain", "review", "read", "written", "skipped"]
 """`--apply` does it; it waits for an approval; it is only for reading; it was written back; it was left."""
 
 TITLES: dict[Kind, tuple[str, str]] = {
+    "secret": ("Secrets", "it holds a credential"),
     "duplicate": ("Duplicates", "another note says all of it"),
     "outdated": ("Outdated", "a later note replaces it"),
     "conflict": ("Conflicts", "two notes seem to disagree"),
@@ -22,6 +23,7 @@ TITLES: dict[Kind, tuple[str, str]] = {
     "unsupported": ("Unsupported", "its transcript does not say it"),
     "flagged": ("Worth a look", "it may repeat an old value"),
 }
+_ALWAYS_COUNTED = ("duplicate", "outdated", "conflict", "junk", "unsupported", "flagged")
 
 
 def tokens_in(text: str) -> int:
@@ -88,8 +90,9 @@ class Report:
 
     @property
     def counts(self) -> dict[Kind, int]:
+        """Any kind can be looked up, though some are listed only if they were found."""
         found = Counter(finding.kind for finding in self.findings)
-        return {kind: found[kind] for kind in TITLES}
+        return Counter({kind: found[kind] for kind in TITLES if found[kind] or kind in _ALWAYS_COUNTED})
 
     @property
     def tokens_saved(self) -> int:
@@ -119,6 +122,8 @@ class Report:
                 if in_part
                 else "Found nothing to remove."
             )
+        if not self.tokens_saved:
+            return "Cleaning would save no tokens."
         share = f"{self.share_saved:.0%}" if self.share_saved >= 0.01 else "under 1%"
         return f"Cleaning would save about {self.tokens_saved:,} of {self.tokens:,} tokens ({share})."
 

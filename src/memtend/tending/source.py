@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Protocol, runtime_checkable
 
 from memtend.errors import StoreError
+from memtend.language.secrets import masked
 from memtend.records.conversation import Message
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Kind, Trust
@@ -19,6 +20,20 @@ NOT_READ_IN_FULL = "not_read_in_full"
 
 class SourceError(StoreError):
     """Another system's store could not be opened, read or written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """An edit that a source offers for something it has found itself."""
+
+    kind: str
+    reason: str
+    evidence: str = ""
+    result: str = ""
+    """What stands there afterwards."""
+    certain: bool = False
+    covers: tuple[str, ...] = ()
+    """The ids of the records that it edits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +71,14 @@ class Record:
     """Who reads it and for how long, if that is not everyone in its memory, for good."""
     under: str = ""
     """The words of the heading, lead-in or entity that it stands under."""
+    fix: Fix | None = None
+    """Set only by `Fixing.fixes`."""
 
     @property
     def note_data(self) -> dict[str, Any]:
         """What its mirrored note carries as `data`."""
         reach = self.reach | Reach(routes=("the agent always loads this note",) * self.prominent)
-        return {REACH: reach.to_dict()} | ({UNDER: self.under} if self.under else {})
+        return {REACH: reach.to_dict()} | ({UNDER: masked(self.under)} if self.under else {})
 
     @property
     def fingerprint(self) -> str:
@@ -118,6 +135,12 @@ class Notice:
 class Noticing(Protocol):
     def notices(self) -> Iterable[Notice]:
         """What the last `records` came across."""
+
+
+@runtime_checkable
+class Fixing(Protocol):
+    def fixes(self) -> Iterable[Record]:
+        """A record for each edit that the last `records` calls for. `retire` makes it and `restore` takes it back."""
 
 
 @runtime_checkable

@@ -14,6 +14,7 @@ from memtend.tending.report import Action, Report
 from memtend.tending.session import Session
 from memtend.tending.source import Notice, Source, SourceError
 from memtend.tending.stores.files import FileSource
+from memtend.tending.withholding import without_secrets
 from memtend.tending.write_back import Written, backlogs, write_back
 
 
@@ -27,6 +28,8 @@ def tend(
     session.progress("Reading", 0, 0)
     listing = read_listing(session.source, memory_id)
     mirrored = mirror(session, listing, memory_id)
+    texts = [record.text for records in listing.by_owner.values() for record in records]
+    texts += session.source.texts() if isinstance(session.source, FileSource) else []
     run = (planning.carry_out if apply else planning.offer)(session, jobs, mirrored)
     report.run_id = run.run_id
     report.notices += listing.notices
@@ -50,7 +53,7 @@ def tend(
     report.undo = list(dict.fromkeys(filter(None, ids)))
     if lost := tuple(f"{note.id}: {why}" for note, why in written.not_restored):
         report.notices.append(Notice("not_restored", "an earlier undo could not bring these back", lost))
-    return report
+    return without_secrets(report, texts)
 
 
 def _approve_waiting(session: Session, mirrored: Mirrored, by: str) -> None:

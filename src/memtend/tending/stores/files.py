@@ -3,13 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from memtend.records.index import digest
 from memtend.tending.source import Record, RecordConflict, SourceError
-from memtend.tending.stores.layout import Layout, Saved
+from memtend.tending.stores.layout import FIX, Layout, Saved
 from memtend.tending.stores.text_files import read_exactly, replacement, unified_diff
 
 
@@ -76,13 +76,23 @@ class FileSource(ABC, Generic[D]):
     def survey(self, texts: Mapping[str, str]) -> None:
         """Called with all the files, before any is parsed."""
 
+    def _look_for(self, ids: Iterable[str]) -> None:
+        """Called before records are taken by id."""
+
+    def texts(self) -> list[str]:
+        """Of the files as they were last read."""
+        return [text for _, text in self._read.values()]
+
     def records(self) -> list[Record]:
         if self._edited is None or self._stale:
             self._load()
-        return [record for document in self.documents.values() for record in document.records.values()]
+        return [
+            record for document in self.documents.values() for record in document.records.values() if not record.fix
+        ]
 
     def get(self, id: str) -> Record | None:
         with self._loaded():
+            self._look_for([id])
             if id not in self._homes:
                 return None
             self._consulted.add(self._homes[id])
@@ -115,11 +125,13 @@ class FileSource(ABC, Generic[D]):
         self._load()
         before = {file: text for file, (_, text) in self._read.items()}
         files = set()
-        for record_id in self._homes.keys() & texts.keys():
+        self._look_for(texts)
+        for record_id in sorted(self._homes.keys() & texts.keys(), key=lambda id: id.startswith(FIX)):
             document = self.documents[self._homes[record_id]]
             old, text = document.records[record_id], texts[record_id]
-            document.retire(old)
-            if text is not None:
+            with suppress(RecordConflict):  # of two changes to a line, the first is shown
+                document.retire(old)
+            if text is not None and not old.fix:
                 document.prepare_for(new := self.rewritten(old, text), old)
                 document.restore(new)
             files.add(self._homes[record_id])

@@ -12,6 +12,8 @@ from memtend.records.index import digest
 
 Saved = list[list[Any]]
 """For each slot its mark, glue and owner, and whether it is removed. It holds no text."""
+FIX = "fix-"
+"""Starts the id of an edit to lines, which may stand anywhere."""
 
 
 def mark(*parts: object) -> str:
@@ -66,7 +68,7 @@ class Layout:
         for its_mark, glue, owner, removed in saved:
             if removed:
                 outside = next((run.stop for run in runs if run.start < place < run.stop), place)
-                gaps[outside].append(Slot(its_mark, None, glue, owner))
+                gaps[place if owner and owner.startswith(FIX) else outside].append(Slot(its_mark, None, glue, owner))
             else:
                 place = next(following)
         return gaps[0] + [slot for place, one in enumerate(present, 1) for slot in (one, *gaps.get(place, ()))]
@@ -111,11 +113,29 @@ class Layout:
 
     def make_gap(self, owner: str, texts: Sequence[str], beside: str) -> None:
         """For a record that takes the place of `beside`, with its line endings."""
-        old = self._owned[beside]
-        glues = [old[0].glue] * (len(texts) - 1) + [old[-1].glue]
-        place = next(n for n, slot in enumerate(self.slots) if slot is old[-1]) + 1
-        self._owned[owner] = [Slot(mark(text), None, glue, owner) for text, glue in zip(texts, glues, strict=True)]
-        self.slots[place:place] = self._owned[owner]
+        self._give(owner, self._insert(texts, self._owned[beside]))
+        self.remove(owner)
+
+    def substitute(self, owner: str, old: Sequence[Slot], texts: Sequence[str]) -> None:
+        """`old` become the gap of `owner`, and `texts` follow it."""
+        self._give(owner, old)
+        self.remove(owner)
+        self._insert(texts, old)
+
+    def reinstate(self, owner: str, new: Sequence[Slot], texts: Sequence[str]) -> None:
+        """Takes back `substitute`. `new` are the slots that it made, wherever they are by now."""
+        gap = self._owned.pop(owner, [])
+        for slot, earlier in zip(self._insert(texts, new)[:-1], gap, strict=False):
+            slot.glue = earlier.glue
+        gone = set(map(id, (*gap, *new)))
+        self.slots = [slot for slot in self.slots if id(slot) not in gone]
+
+    def _insert(self, texts: Sequence[str], after: Sequence[Slot]) -> list[Slot]:
+        """With the line endings of the slots that they follow."""
+        glues = [*[after[0].glue] * (len(texts) - 1), after[-1].glue]
+        place = next(n for n, slot in enumerate(self.slots) if slot is after[-1]) + 1
+        self.slots[place:place] = new = [Slot(mark(text), text, glue) for text, glue in zip(texts, glues, strict=False)]
+        return new
 
     def __contains__(self, owner: str) -> bool:
         return owner in self._owned

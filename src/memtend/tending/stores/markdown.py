@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,11 +14,15 @@ from memtend.records.times import system_clock
 from memtend.sources.gathering import read_files
 from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record, RecordConflict
 from memtend.tending.stores.files import FileSource
-from memtend.tending.stores.layout import Saved, mark
+from memtend.tending.stores.layout import FIX, Saved, mark
+from memtend.tending.stores.line_edits import LineEdit
 from memtend.tending.stores.markdown_index import index_notices
 from memtend.tending.stores.markdown_page import Page, Surroundings, stem
+from memtend.tending.stores.markdown_secrets import masks
 
 SUFFIXES = (".md", ".markdown")
+FINDERS: tuple[Callable[[Mapping[str, Page]], Iterable[LineEdit]], ...] = (masks,)
+"""Each reads all the pages, by file, and gives the same edits whenever they are the same."""
 MAX_FILES = 20_000
 _NOT_MEMORY = ("node_modules", "__MACOSX")
 _SESSION = re.compile(r"[\w-]{1,100}")
@@ -44,6 +48,7 @@ class MarkdownFolder(FileSource[Page]):
         self._beside = [self.folder.parent, self.folder, *([Path(transcripts)] if transcripts else [])]
         self._transcripts: dict[str, Path] = {}
         self._links: list[str] = []
+        self._fixes: list[Record] | None = None
 
     def files(self) -> list[str]:
         self._links = []
@@ -79,7 +84,22 @@ class MarkdownFolder(FileSource[Page]):
         return Page(file, text, saved.get("", []), self._around)
 
     def survey(self, texts: Mapping[str, str]) -> None:
+        self._fixes = None
         self._around = Surroundings(self.folder.name, texts, self._transcripts)
+
+    def fixes(self) -> list[Record]:
+        """Looked for once after each reading, and only when they are asked for."""
+        if self._fixes is None:
+            self._fixes = []
+            for edit in (edit for finder in FINDERS for edit in finder(self.documents)):
+                page = self.documents[edit.file]
+                self._fixes.append(record := page.editable.offer(edit, page.owner))
+                page.records[record.id], self._homes[record.id] = record, edit.file
+        return self._fixes
+
+    def _look_for(self, ids: Iterable[str]) -> None:
+        if any(id.startswith(FIX) for id in ids):
+            self.fixes()
 
     def rewritten(self, record: Record, text: str) -> Record:
         """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""

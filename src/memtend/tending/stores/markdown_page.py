@@ -9,6 +9,7 @@ from memtend.records.reach import Reach
 from memtend.tending.source import Record
 from memtend.tending.stores.files import Document
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
+from memtend.tending.stores.line_edits import EditableLines
 from memtend.tending.stores.markdown_audience import Audiences
 from memtend.tending.stores.markdown_blocks import Block, Outline
 from memtend.tending.stores.markdown_citations import Citation, citations
@@ -50,7 +51,7 @@ class Page(Document):
         always_loaded = around.audiences.always_loaded(file)
         cited = [one for one in around.citations.get(file, ()) if one.lines or not always_loaded]
         loaded = surely_loaded(file, lines)
-        self.records = {}
+        self.owner, self.editable, self.records = owner, EditableLines(layout, slots, lines), {}
         for record_id, block in zip(ids, found, strict=True):
             record = Record(
                 record_id,
@@ -70,6 +71,20 @@ class Page(Document):
 
     def render(self) -> str:
         return self._start + self.layouts[""].render()
+
+    def retire(self, record: Record) -> None:
+        if not record.fix:
+            return super().retire(record)
+        self.editable.make(record)
+        for id in (record.id, *record.fix.covers):
+            self.records.pop(id, None)
+        return None
+
+    def restore(self, record: Record) -> None:
+        if record.fix:
+            self.editable.take_back(record)
+        else:
+            super().restore(record)
 
     def settle(self) -> None:
         """An entry that memtend emptied takes one separator along, and brings it back."""

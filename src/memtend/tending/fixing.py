@@ -1,0 +1,68 @@
+"""The job that proposes a source's own fixes, and masks the credentials in records that can be rewritten."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from memtend.jobs.job import Job, View
+from memtend.language import secrets
+from memtend.records.change import Change, add, retire
+from memtend.records.index import digest
+from memtend.records.note import Note
+from memtend.records.settings import Consolidation
+from memtend.tending.mirroring import Mirrored
+from memtend.tending.source import Fix, Fixing, Record, RecordConflict, Rewritable, Source
+from memtend.tending.withholding import reason_for
+
+PREFIX = "fix_"
+"""Starts the operation of a fix. The finding's kind follows."""
+MASK_SECRET = f"{PREFIX}secret"
+
+
+def fixes(source: Source, mirrored: Mirrored) -> Job:
+    """It runs last: the other changes then find their survivors as they were, and nothing that goes is fixed."""
+
+    def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
+        records = mirrored[view.memory_id]
+        live = {records[note.id].id: note for note in view.notes() if note.id in records}
+        going = {record.id for record in records.values()} - live.keys()
+        for note in (note for note in live.values() if not any(c.targets[0] == note.id for c in view.waiting(note))):
+            record = records[note.id]
+            if record.fix and going.isdisjoint(record.fix.covers):
+                yield _fix(note, record.fix, record.place, now, waits=not (record.fix.certain and settings.auto_apply))
+            elif text := _masked(source, record):
+                yield _rewrite(note, text, now)
+
+    return Job("fixes", plan, timed=True)
+
+
+def to_be_masked(view: View, source: Source, records: Mapping[str, Record], note_id: str) -> bool:
+    """A doubtful change to such a note is put off, so that its credential is what a person hears of."""
+    record, note = records[note_id], view.memory.notes[view.memory.position[note_id]]
+    if not isinstance(source, Fixing):
+        return bool(_masked(source, record)) and not view.refused(MASK_SECRET, note)
+    own = (id for id, one in records.items() if one.fix and one.fix.kind == "secret" and record.id in one.fix.covers)
+    return any((fix := view.memory.get(id)) and not view.refused(MASK_SECRET, fix) for id in own)
+
+
+def _masked(source: Source, record: Record) -> str | None:
+    if isinstance(source, Fixing) or not isinstance(source, Rewritable):
+        return None
+    if (text := secrets.masked(record.text)) == record.text:
+        return None
+    try:
+        return source.rewritten(record, text).text
+    except RecordConflict:
+        return None
+
+
+def _fix(note: Note, fix: Fix, place: str, now: datetime, *, waits: bool) -> Change:
+    evidence = "; ".join(filter(None, (place, fix.evidence)))
+    return retire(PREFIX + fix.kind, note, "suppressed", fix.reason, now, waits=waits, evidence=evidence)
+
+
+def _rewrite(note: Note, text: str, now: datetime) -> Change:
+    new_id = f"note-{digest(note.id, note.version, text)[:12]}"  # the same in a dry run and in the real one
+    new = replace(note, id=new_id, text=text, derived_from=(note.id,), version=1)
+    reason = reason_for(secrets.find(note.text)[0].kind)
+    return retire(MASK_SECRET, note, "superseded", reason, now, add(new), replaced_by=new_id, waits=True)

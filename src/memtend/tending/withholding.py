@@ -1,0 +1,32 @@
+"""Credentials in a source: each is a finding, and no report holds a value."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from memtend.language import secrets
+from memtend.tending.report import Report
+
+_HIDDEN = "********"
+_LEAST_PIECE = 16  # characters of one line of a key, which a diff shows by itself
+
+
+def reason_for(kind: str) -> str:
+    return f"it holds a credential ({kind}), which you should also revoke"
+
+
+def without_secrets(report: Report, texts: Iterable[str]) -> Report:
+    """`texts` are all that the source holds, since what tells that a word is a credential can be far from it."""
+    known = secrets.values(*set(texts))
+    known |= {piece for value in known for piece in value.split() if len(piece) >= _LEAST_PIECE}
+    if known:
+        report = replace(report, diff=_diff(report.diff, known), review_diff=_diff(report.review_diff, known))
+    return secrets.masked_data(report, known)
+
+
+def _diff(diff: str, known: set[str]) -> str:
+    """A value that is still in the file looks different from the mask that would take its place."""
+    lines = diff.splitlines(keepends=True)
+    hidden = (secrets.masked(line, known) if any(value in line for value in known) else line for line in lines)
+    return "".join(
+        old if new == old else new.replace(secrets.MASK, _HIDDEN) for old, new in zip(lines, hidden, strict=True)
+    )
