@@ -14,7 +14,7 @@ from memtend.records import operations
 from memtend.records.change import LIVE, Change
 from memtend.records.entity import affected_entities
 from memtend.records.entry import check_name
-from memtend.records.note import DEFAULT_MEMORY, Note
+from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, Note, erased_name
 from memtend.records.run import Erasure
 
 
@@ -30,7 +30,7 @@ def erase(
     with context.store.write() as transaction:
         transaction.db.dialect.allow_pauses(transaction.connection)
         memory_id = transaction.locate(note_id, memory_id) if note_id else memory_id or DEFAULT_MEMORY
-        if not transaction.has_memory(memory_id):
+        if not any(map(transaction.has_memory, (memory_id, erased_name(memory_id)))):
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
         memory = transaction.memory(memory_id)
         notes = memory.load()
@@ -47,17 +47,17 @@ def erase(
         conversations.delete(talks)
         memory.mark(conversation_marker(memory_id, talk) for talk in talks)
         memory.drop_marks(talks if note_id or conversation_id else None)
-        redaction = Redaction([notes[i] for i in gone], notes.values())
-        if note_id:
-            gone |= closure(notes, redaction.repeaters(), copies=False)
+        # What another conversation also said is that one's to keep.
+        spared = [note.text for note in notes.values() if note.id not in gone] if conversation_id else []
+        redaction = Redaction([notes[i] for i in gone] if note_id or conversation_id else [], spared)
+        gone |= closure(notes, [note.id for note in notes.values() if redaction.repeats(note)], copies=False)
         conversations.rewrite(redaction.message)
-        mended = [
-            new
-            for note in notes.values()
-            if note.id not in gone and (new := _without(note, notes, gone, conversation_id)) != note
-        ]
+        staying = {i: note for i, note in notes.items() if i not in gone}
+        redacted = (redaction.record(_without(note, notes, gone, conversation_id)) for note in staying.values())
+        mended = [note for note in redacted if note != notes[note.id]]
         erased = [note for note in notes.values() if note.id in gone]
-        quoting = [c.change_id for c in transaction.journal.citing(memory_id) if cites(c, gone, conversation_id)]
+        entries = transaction.journal.with_text(memory_id) if note_id or conversation_id else []
+        quoting = [c.change_id for c in entries if cites(c, gone, conversation_id) or redaction.stains(c, staying)]
         memory.delete(erased)
         memory.save(mended)
         rewritten = refresh_entities(memory, [*erased, *mended])
@@ -69,13 +69,16 @@ def erase(
         memory.touch([*released, *sources, *(note.id for note in mended)])
         memory.demand_scrub()
         memory.stir()
+        if not (note_id or conversation_id or memory_id == AGENT_MEMORY):
+            memory.erase_name()
         reason = "a conversation" if conversation_id else "a note" if note_id else "the whole memory"
         entry = Change(operations.ERASE, f"{reason} was erased", targets=tuple(note.id for note in erased))
         transaction.journal.add([replace(entry, memory_id=memory_id, state="applied", at=context.now(), approver=by)])
     context.cache.forget(memory_id)
     context.store.scrub_if_due()
     restored = [note.id for note in mended if note.status != notes[note.id].status]
-    return Erasure([note.id for note in erased if note.form != "flag"], restored, talks)
+    saying = [note.id for note in staying.values() if note.form == "note" and redaction.is_in(note.text)]
+    return Erasure([note.id for note in erased if note.form != "flag"], restored, talks, saying)
 
 
 def cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:

@@ -51,6 +51,9 @@ def set_attribute(
 
 
 def _show(entity: "Entity", *, with_history: bool) -> None:
+    from memtend.language.secrets import masked_data
+
+    entity = masked_data(entity)  # as a whole: an earlier value is shown without its attribute
     about = [entity.type, *(f"also {alias}" for alias in entity.aliases), entity.id]
     say((entity.name, "bold"), ("  " + "  ".join(filter(None, about)), "dim"))
     for attribute in sorted({*entity.values, *([*entity.history, *entity.offered] if with_history else ())}):

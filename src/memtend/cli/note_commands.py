@@ -165,6 +165,8 @@ def erase(
     else:
         back = f" Live again, because their survivor is gone: {', '.join(result.restored)}." if result.restored else ""
         say(f"Erased {count(len(result.erased), 'note')} for good.{back}")
+        if result.still_said_by:
+            say(f"These notes hold the same words, and stay until you erase them: {', '.join(result.still_said_by)}.")
     return 0
 
 

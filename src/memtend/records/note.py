@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from memtend.records.index import digest
 from memtend.records.plain import to_plain
 
 Kind = Literal["episodic", "semantic", "procedural"]
@@ -16,10 +17,16 @@ Form = Literal["note", "entity", "value", "flag", "check", "tool", "tool_revisio
 DEFAULT_MEMORY = "default"
 AGENT_MEMORY = "memtend:agent"
 """Holds the agent's own records: tools, skills and persona. No end user's data belongs in it."""
+ERASED_MEMORY = "memtend:erased:"
 RECALLED = frozenset({"note", "entity"})
 TOOL_OUTPUT = "tool_output"
 CONVERSATION_SUMMARY = "conversation_summary"
 _AUTHORITY = {"inferred": 0, "user": 1, "host": 2}
+
+
+def erased_name(memory_id: str) -> str:
+    """What an erased memory is stored under, with its markers, until something is written to it again."""
+    return memory_id if memory_id.startswith(ERASED_MEMORY) else ERASED_MEMORY + digest("memory", memory_id)
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,6 +106,8 @@ class Erasure(_Plain):
     restored: list[str] = field(default_factory=list)
     """Merged copies from other conversations, live again because their survivor is gone."""
     conversations: list[str] = field(default_factory=list)
+    still_said_by: list[str] = field(default_factory=list)
+    """Other notes whose own text holds the erased words. They are facts of their own, so they stay."""
 
 
 @dataclass

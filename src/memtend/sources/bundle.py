@@ -12,7 +12,7 @@ from memtend.errors import InputError, NotFoundError
 from memtend.records.change import Change, State
 from memtend.records.conversation import Conversation
 from memtend.records.entry import Name, check_text
-from memtend.records.note import AGENT_MEMORY, Note
+from memtend.records.note import AGENT_MEMORY, Note, erased_name
 from memtend.records.plain import to_plain
 from memtend.records.run import RefineRun
 from memtend.records.schedule import SavedSchedule
@@ -31,7 +31,8 @@ _STATE: TypeAdapter[State] = TypeAdapter(State)
 def export_lines(context: Context, memory_id: str | None, *, notes_only: bool) -> Iterator[str]:
     """One state of the store. Vectors and cached verdicts are left out: they follow from the text."""
     with context.store.read() as transaction:
-        memory_ids = [name for name in (*transaction.memory_ids(), AGENT_MEMORY) if memory_id in (None, name)]
+        stored = (*transaction.memory_ids(), *transaction.memory_ids(erased=True), AGENT_MEMORY)
+        memory_ids = [name for name in stored if memory_id is None or name in (memory_id, erased_name(memory_id))]
         if memory_id is not None and not memory_ids:
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
         for name in memory_ids:

@@ -11,16 +11,14 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
 from memtend.records.snapshot import Snapshot, Stamp
+from memtend.store.memory import HEAD, names
 from memtend.store.rows import NOTE_COLUMNS, from_row
-from memtend.store.schema import memories, notes, vectors
+from memtend.store.schema import notes, vectors
 from memtend.store.store import Store, Transaction
 
 _MAX_NOTES = 200_000
 _MAX_MEMORIES = 1_000
 _ROWS_PER_FETCH = 500
-_HEAD = select(memories.c.key, memories.c.seq, memories.c.epoch).where(
-    memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory")
-)
 _SINCE = (notes.c.memory_key == bindparam("memory_key"), notes.c.seq > bindparam("since"))
 _COUNT = select(func.count()).select_from(notes).where(*_SINCE)
 _STAMP_COLUMNS = [notes.c[name] for name in ("key", "touched", "edited", "length", "match_keys")]
@@ -52,8 +50,8 @@ class SnapshotCache:
         slot = self._slot(memory_id)
         with slot.lock, self._store.read() as transaction:
             connection = transaction.connection
-            name = {"agent": self._store.agent_id, "memory": memory_id}
-            for key, seq, epoch in self._store.db.dialect.run(connection, _HEAD, [name]):
+            name = names(self._store.agent_id, memory_id)
+            for key, epoch, seq, *_ in self._store.db.dialect.run(connection, HEAD, [name])[:1]:
                 if (key, epoch) != (slot.snapshot.key, slot.snapshot.epoch):
                     slot.snapshot = Snapshot(self._dimensions, key=key, epoch=epoch)
                 if seq != slot.snapshot.seq:

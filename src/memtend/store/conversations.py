@@ -67,6 +67,7 @@ class Conversations:
 
     def save(self, memory: MemoryWriter, conversation: Conversation) -> None:
         """Store what it says of itself, and append the messages that it holds."""
+        memory.revive()
         values = {name: getattr(conversation, name) for name in ("length", "success", "sealed")}
         values |= {"details": json.dumps(conversation.details), "touched": memory.stir()}
         if (key := self.key(conversation.id)) is None:

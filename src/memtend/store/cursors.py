@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, select, true, update
 
-from memtend.records.note import AGENT_MEMORY
+from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 from memtend.store.database import Database
 from memtend.store.schedule_schema import own_writes
 from memtend.store.schema import cursors, from_micros, leases, memories, to_micros
@@ -94,6 +94,7 @@ def due_memories(
         .select_from(memories.outerjoin(own_writes).outerjoin(leases, its_lease))
         .where(memories.c.agent_id == agent_id, idle.correlate(memories, own_writes).scalar_subquery() < len(cadences))
         .where(memories.c.memory_id != AGENT_MEMORY if only is None else memories.c.memory_id == only)
+        .where(~memories.c.memory_id.startswith(ERASED_MEMORY))
         # One whose lease was never released goes last: it may be what stopped the last cycle.
         .order_by(func.coalesce(leases.c.expires, 0) > 0, memories.c.key)
     )

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Column, Connection, Index, Row, Select, Table
 
 from memtend.records.change import State
 from memtend.records.health import Gauges, Vitals
-from memtend.records.note import AGENT_MEMORY
+from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 from memtend.store.schema import Key, changes, conversations, from_micros, memories, messages, metadata, to_micros
 
 WHOLE_AGENT = ""
@@ -55,7 +55,8 @@ class HealthLog:
         theirs = (_EARLIER.c.agent_id == self._agent_id, _EARLIER.c.memory_id == memories.c.memory_id)
         newest = select(func.max(_EARLIER.c.key)).where(*theirs).correlate(memories).scalar_subquery()
         query = select(*columns).select_from(memories.outerjoin(health, health.c.key == newest))
-        return query.where(memories.c.agent_id == self._agent_id, memories.c.memory_id != AGENT_MEMORY)
+        users = (memories.c.memory_id != AGENT_MEMORY, ~memories.c.memory_id.startswith(ERASED_MEMORY))
+        return query.where(memories.c.agent_id == self._agent_id, *users)
 
     def add(self, memory_id: str, run_id: str, at: datetime, taken: Measurement, keep: int) -> None:
         row = {"agent_id": self._agent_id, "memory_id": memory_id, "run_id": run_id, "at": to_micros(at)}

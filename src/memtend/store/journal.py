@@ -136,10 +136,10 @@ class Journal:
         found = (t for part in chunks(note_ids) for t in self._connection.scalars(_CONFLICTS, names | {"ids": part}))
         return {loser: winner for loser, winner, *_ in map(json.loads, found) if loser in note_ids}
 
-    def citing(self, memory_id: str) -> list[Change]:
-        """At least those entries whose edits hold a source, or a note that was derived from others."""
-        cites = changes.c.body.contains('"conversation_id"') | changes.c.body.contains('"derived_from"')
-        return [_read(row) for row in self._rows(changes.c.memory_id == memory_id, cites)]
+    def with_text(self, memory_id: str) -> list[Change]:
+        """The memory's entries that still hold text."""
+        held = changes.c.body.is_not(None) | (changes.c.reason != "")
+        return [_read(row) for row in self._rows(changes.c.memory_id == memory_id, held)]
 
     def erase_text(self, memory_id: str, note_ids: Sequence[str] | None, change_ids: Sequence[str] = ()) -> list[str]:
         """Blank the named entries and those about these notes, or with None all of the memory's.

@@ -11,8 +11,10 @@ from typing import Self
 from sqlalchemy import ColumnElement, Connection, select, update
 
 from memtend.errors import LeaseLostError, StoreError
+from memtend.records.note import erased_name
 from memtend.records.plain import new_id
 from memtend.store.database import Database
+from memtend.store.memory import HEAD, names
 from memtend.store.processes import has_died, this_process
 from memtend.store.schema import leases
 
@@ -59,8 +61,9 @@ class Leases:
             _abandoned.remove(self._holder)
 
     def take(self, memory_id: str) -> bool:
-        name = {"agent_id": self._agent_id, "memory_id": memory_id}
         with self._db.write() as connection:
+            found = self._db.dialect.run(connection, HEAD, [names(self._agent_id, memory_id)])
+            name = {"agent_id": self._agent_id, "memory_id": found[0][-1] if found else memory_id}  # it may be erased
             free = name | {"token": 0, "holder": "", "expires": _RELEASED}
             connection.execute(self._db.dialect.insert(leases).on_conflict_do_nothing(), free)
             held = connection.execute(select(leases).filter_by(**name).with_for_update()).one()
@@ -86,7 +89,8 @@ class Leases:
                 raise LeaseLostError("another process took over this cycle")
 
     def _held(self, memory_id: str, token: int) -> ColumnElement[bool]:
-        return (leases.c.agent_id == self._agent_id) & (leases.c.memory_id == memory_id) & (leases.c.token == token)
+        named = leases.c.memory_id.in_([memory_id, erased_name(memory_id)])
+        return (leases.c.agent_id == self._agent_id) & named & (leases.c.token == token)
 
     def _keep_alive(self) -> None:
         while not self._stop.wait(LEASE_SECONDS / 4):

@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import ClauseElement, ColumnElement, Connection, bindparam, delete, insert, select, true, update
+from sqlalchemy import ClauseElement, ColumnElement, Connection, Text, bindparam, delete, insert, select, true, update
 
 from memtend.records.index import KEYS_VERSION, UNINDEXED, Indexed, Indexer, Vectors
-from memtend.records.note import RECALLED, Note
+from memtend.records.note import RECALLED, Note, erased_name
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
 from memtend.store.schema import (
@@ -25,11 +25,22 @@ from memtend.store.schema import (
     verdicts,
 )
 
-_THIS_MEMORY = (memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
-_LOCK = select(*memories.c["key", "epoch", "seq", "said_at", "keys_version"]).where(*_THIS_MEMORY).with_for_update()
-_ADVANCE = update(memories).where(*_THIS_MEMORY)
+_NAMED = memories.c.memory_id.in_([bindparam("memory", type_=Text), bindparam("erased", type_=Text)])
+HEAD = (
+    select(*memories.c["key", "epoch", "seq", "said_at", "keys_version", "memory_id"])
+    .where(memories.c.agent_id == bindparam("agent"), _NAMED)
+    .order_by(memories.c.memory_id == bindparam("erased"))
+)
+"""A memory's row comes first. An import can bring a second, with the markers of an erasure elsewhere."""
+_LOCK = HEAD.with_for_update()
+_ADVANCE = update(memories).where(memories.c.key == bindparam("memory_key"))
 _INSERT = insert(notes).returning(notes.c.id, notes.c.key)
 _UPDATE = update(notes).where(notes.c.key == bindparam("note_key"))
+
+
+def names(agent_id: str, memory_id: str) -> dict[str, str]:
+    """The parameters of `HEAD`."""
+    return {"agent": agent_id, "memory": memory_id, "erased": erased_name(memory_id)}
 
 
 def index_record(indexer: Indexer, note: Note) -> Indexed:
@@ -48,13 +59,14 @@ class MemoryWriter:
         self.memory_id = memory_id
         self._db = db
         self._indexer = indexer
-        self._name = {"agent": agent_id, "memory": memory_id}
+        self._name = names(agent_id, memory_id)
         if not (found := self._run(_LOCK, [self._name])):
             first = {"seq": 0, "touched": 0, "epoch": 0, "scrub_due": False, "keys_version": KEYS_VERSION}
             create = db.dialect.insert(memories).on_conflict_do_nothing()
             connection.execute(create, first | {"agent_id": agent_id, "memory_id": memory_id})
             found = self._run(_LOCK, [self._name])
-        key, epoch, seq, self._said_at, self._keys_version = found[0]
+        key, epoch, seq, self._said_at, self._keys_version, stored_as = found[0]
+        self.erased: bool = stored_as != memory_id
         self.key: int = key
         self.epoch: int = epoch
         self._seq: int = seq + 1
@@ -73,7 +85,21 @@ class MemoryWriter:
 
     def finish(self) -> None:
         if self._progress:
-            self._run(_ADVANCE, [self._name | self._progress])
+            self._run(_ADVANCE, [{"memory_key": self.key} | self._progress])
+
+    def erase_name(self) -> None:
+        for key, *_ in self._run(_LOCK, [self._name])[1:]:
+            self.mark(self.connection.scalars(select(markers.c.digest).filter_by(memory_key=key)).all())
+            self.connection.execute(delete(markers).filter_by(memory_key=key))
+            self._run(_ADVANCE, [{"memory_key": key, "memory_id": f"{self._name['erased']}-{key}"}])
+        self._run(_ADVANCE, [{"memory_key": self.key, "memory_id": self._name["erased"]}])
+        self.erased = True
+
+    def revive(self) -> None:
+        """An erased memory takes its name back when it is given something to hold."""
+        if self.erased:
+            self._run(_ADVANCE, [{"memory_key": self.key, "memory_id": self.memory_id}])
+            self.erased = False
 
     def load(self, ids: Iterable[str] | None = None) -> dict[str, Note]:
         """The notes with these ids that exist, or all of them in the order of recording."""
@@ -101,6 +127,7 @@ class MemoryWriter:
     def add(self, new: Sequence[Note], indexer: Indexer | None = None) -> None:
         """A caller may bring an `indexer` that did its work before the lock was taken."""
         for part in chunks(new):
+            self.revive()
             indexed = {note.id: index_record(indexer or self._indexer, note) for note in part}
             stamps = self._stamps("touched", "edited")
             rows = [

@@ -14,11 +14,11 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     bindparam,
-    insert,
     select,
     update,
 )
 
+from memtend.records.note import ERASED_MEMORY, erased_name
 from memtend.store.database import Database, chunks
 from memtend.store.schema import Key, changes, memories, metadata, notes
 
@@ -105,7 +105,13 @@ class Mirrors:
         found = self._connection.execute(
             query.where(mirror_memories.c.mirror_key == mirror.key).order_by(memories.c.key)
         )
-        return {row.owner: row.memory_id for row in found}
+        return {row.owner: row.memory_id for row in found if not row.owner.startswith(ERASED_MEMORY)}
+
+    def erased(self, mirror: Mirror, owner: str) -> str | None:
+        """What the memory of this owner is stored under, if it was erased."""
+        query = select(memories.c.memory_id).select_from(mirror_memories.join(memories))
+        its = (mirror_memories.c.mirror_key == mirror.key, mirror_memories.c.owner == erased_name(owner))
+        return self._connection.scalar(query.where(*its))
 
     def writes(self, mirror: Mirror) -> list[int]:
         """Moves with every write to one of its memories."""
@@ -116,11 +122,12 @@ class Mirrors:
 
     def is_free(self, memory_id: str) -> bool:
         held = select(notes.c.key).join(memories).where(*self._is(memory_id), notes.c.form == "note").limit(1)
-        return self.of_memory(memory_id) is None and self._connection.scalar(held) is None
+        claimed = self.of_memory(memory_id) or self.of_memory(erased_name(memory_id))
+        return claimed is None and self._connection.scalar(held) is None
 
     def claim(self, mirror: Mirror, owner: str, memory_key: int) -> None:
         row = {"memory_key": memory_key, "mirror_key": mirror.key, "owner": owner}
-        self._connection.execute(insert(mirror_memories), row)
+        self._db.upsert(self._connection, mirror_memories, [row])
 
     def links(self, memory_id: str) -> dict[str, Link]:
         query = select(notes.c.id, mirror_records).select_from(mirror_records.join(notes).join(memories))

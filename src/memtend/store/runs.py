@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 from sqlalchemy import Connection, delete, insert, select, update
 
 from memtend.records.change import Change
+from memtend.records.note import erased_name
 from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_key, plan_kind, summarize
 from memtend.store.journal import Journal
 from memtend.store.schema import runs
@@ -71,6 +73,17 @@ class Runs:
         ]
         waiting = sum(job.waiting for job in jobs.values())
         return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting)
+
+    def drop_name(self, memory_id: str) -> None:
+        named = runs.c.report.contains(to_json(memory_id).decode()[1:-1], autoescape=True)
+        for report in self._connection.scalars(select(runs.c.report).where(self._mine, named)).all():
+            run = REPORT.validate_json(report)
+            for job in run.jobs:
+                job.remarks = [line.replace(repr(memory_id), "[erased]") for line in job.remarks]
+                for error in (error for error in job.errors if error.memory_id == memory_id):
+                    error.erase_text()
+                    error.memory_id = erased_name(memory_id)
+            self.save(run)
 
     def erase_errors(self, memory_id: str) -> None:
         for run in self.find(status="partial") + self.find(status="failed"):

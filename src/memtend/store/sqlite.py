@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
@@ -76,6 +77,9 @@ class SQLite:
         # A file of its own, so that the queue's polling never competes for the write lock.
         self.queue_url = URL.create("sqlite", database=f"{path.resolve()}-queue").render_as_string()
         self._turn = threading.local()
+        # A new file is its owner's alone, and SQLite gives the log the same mode. It reports any failure itself.
+        with suppress(OSError):
+            path.resolve().touch(0o600, exist_ok=False)
         self.engine = create_engine(
             URL.create("sqlite", database=str(path.absolute())),
             # The driver must not open transactions itself: `begin` chooses the kind.

@@ -7,14 +7,15 @@ from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Select, delete, select, update
 
 from memtend.errors import InputError, NotFoundError
 from memtend.records.index import Indexer
-from memtend.records.note import AGENT_MEMORY, Form, Note
+from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY, Form, Note, erased_name
 from memtend.records.settings import Settings
 from memtend.store.conversations import Conversations
 from memtend.store.database import Database, chunks
+from memtend.store.erased import drop_name
 from memtend.store.journal import Journal
 from memtend.store.memory import MemoryWriter, not_before
 from memtend.store.rows import NOTE_COLUMNS, from_row
@@ -51,15 +52,19 @@ class Transaction:
 
     def finish(self) -> None:
         for writer in self._writers.values():
+            if writer.erased:  # also after a cycle or an import that still knew it by name
+                drop_name(self.connection, self.agent_id, writer.memory_id, writer.key)
+                self.runs.drop_name(writer.memory_id)
             writer.finish()
 
     def agent_ids(self) -> list[str]:
         return sorted(self.connection.scalars(select(memories.c.agent_id).union(select(agents.c.agent_id))))
 
-    def memory_ids(self) -> list[str]:
-        """The users' memories, so not the one that holds the agent's own records."""
+    def memory_ids(self, *, erased: bool = False) -> list[str]:
+        """The users' memories, so not the one that holds the agent's own records. Or else the erased ones."""
         query = select(memories.c.memory_id).filter_by(agent_id=self.agent_id).order_by(memories.c.key)
-        return [name for name in self.connection.scalars(query) if name != AGENT_MEMORY]
+        names = self.connection.scalars(query)
+        return [name for name in names if name != AGENT_MEMORY and name.startswith(ERASED_MEMORY) == erased]
 
     def has_memory(self, memory_id: str) -> bool:
         query = select(memories.c.key).filter_by(agent_id=self.agent_id, memory_id=memory_id)
@@ -124,12 +129,14 @@ class Transaction:
         return {(row.note_id, row.operation): row.seq for row in self.connection.execute(query)}
 
     def markers(self, memory_id: str) -> set[str]:
-        query = select(markers.c.digest).join(memories).filter_by(agent_id=self.agent_id, memory_id=memory_id)
-        return set(self.connection.scalars(query))
+        return set(self.connection.scalars(self._markers(memory_id)))
 
     def has_marker(self, memory_id: str, marker: str) -> bool:
-        query = select(markers.c.digest).where(markers.c.digest == marker).join(memories)
-        return bool(self.connection.scalar(query.filter_by(agent_id=self.agent_id, memory_id=memory_id)))
+        return bool(self.connection.scalar(self._markers(memory_id).where(markers.c.digest == marker)))
+
+    def _markers(self, memory_id: str) -> Select[str]:
+        query = select(markers.c.digest).join(memories).filter_by(agent_id=self.agent_id)
+        return query.where(memories.c.memory_id.in_([memory_id, erased_name(memory_id)]))
 
     def marks(self, memory_id: str, job: str | None, keys: Sequence[str] | None = None) -> list[tuple[str, str, str]]:
         """Job, key and value."""

@@ -14,7 +14,7 @@ from memtend.records.change import Change, retire, update
 from memtend.records.conversation import Conversation
 from memtend.records.entry import check_memory, check_name
 from memtend.records.index import Vectors, digest
-from memtend.records.note import Note
+from memtend.records.note import Note, erased_name
 from memtend.records.note import Source as Citation
 from memtend.store.mirrors import Link, Mirrors
 from memtend.store.store import Transaction
@@ -61,7 +61,9 @@ def _memories(session: Session, listing: Listing, owner: str | None) -> dict[str
         for name in [name for name in listing.by_owner if name not in known]:
             choices = (f"{name[:200]}@{n}" if n > 1 else name for n in count(1))
             usable = (choice if _is_name(choice, memory=True) else digest(choice) for choice in choices)
-            known[name] = next(filter(mirrors.is_free, usable))
+            earlier = mirrors.erased(session.mirror, name)  # its markers keep the erased notes out
+            known[name] = next(c for c in usable if (earlier in (c, erased_name(c)) if earlier else mirrors.is_free(c)))
+            transaction.memory(known[name]).revive()
             mirrors.claim(session.mirror, name, transaction.memory(known[name]).key)
     return {name: memory_id for name, memory_id in known.items() if owner in (None, name)}
 

@@ -1,6 +1,6 @@
 """Names from the journal, as a person would say them."""
 
-from memtend.records.note import AGENT_MEMORY
+from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 
 _LABELS = {
     "merge_notes": "Merge duplicate",
@@ -47,4 +47,6 @@ def sentence(text: str) -> str:
 
 
 def memory_name(memory_id: str) -> str:
+    if memory_id.startswith(ERASED_MEMORY):
+        return "an erased memory"
     return "the agent's own records" if memory_id == AGENT_MEMORY else f"memory {memory_id}"
