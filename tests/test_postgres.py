@@ -3,11 +3,14 @@
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from importlib import import_module
 
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from databases import ON_POSTGRES, sql
 from helpers import found
 
@@ -19,15 +22,23 @@ from memtend.store.database import VERSION_TABLE
 @ON_POSTGRES
 def test_the_migrations_give_exactly_the_declared_schema(agent):
     options = {"version_table": VERSION_TABLE, "include_name": lambda name, *_: "note_terms" not in (name or "")}
-    with agent._store.db.read() as connection, pytest.warns(match="type 'vector'"):
+    with agent._store.db.read() as connection:
         differences = compare_metadata(MigrationContext.configure(connection, opts=options), schema.metadata)
     assert differences == []
 
 
 @ON_POSTGRES
-def test_vectors_are_pgvectors_and_come_back_exactly(agent, make_agent, db):
-    agent.remember("Mia rows."), agent.remember("Kai bakes bread.")
-    assert sql(db, "SELECT round(vector_norm(data)), vector_dims(data) FROM vectors") == [(1, 256)] * 2
+@pytest.mark.parametrize("stored_as", ["bytea", "pgvector"])
+def test_vectors_need_no_extension_and_come_back_exactly(agent, make_agent, db, stored_as):
+    agent.remember("Mia rows.")
+    if stored_as == "pgvector":  # as formats up to 0009 have it
+        vector = agent._context.embed(["Mia rows."])["Mia rows."].tolist()
+        with agent._store.db.write() as connection:
+            connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
+            connection.exec_driver_sql(f"ALTER TABLE vectors ALTER data TYPE public.vector USING '{vector}'")
+            with Operations.context(MigrationContext.configure(connection)):
+                import_module("memtend.store.migrations.versions.0010_plain_vectors").upgrade()
+    assert sql(db, "SELECT pg_typeof(data)::text FROM vectors") == [("bytea",)]
     with make_agent()._context.cache.open("default") as (memory, _):
         assert np.array_equal(memory.vectors[0], agent._context.embed(["Mia rows."])["Mia rows."])
 
@@ -128,3 +139,12 @@ def test_a_missing_extra_is_named(make_agent, monkeypatch):
     monkeypatch.setitem(sys.modules, "memtend.store.postgres", None)
     with pytest.raises(StoreError, match="`postgres` extra"):
         make_agent(db="postgresql://127.0.0.1:1/x")
+
+
+@ON_POSTGRES
+@pytest.mark.parametrize(("processes", "refused"), [([1, 2, 1, 2], False), ([1, 1], True), ([1, 2, 3, 4], True)])
+def test_a_pooler_is_refused_only_if_it_shares_sessions(make_agent, monkeypatch, processes, refused):
+    answers = iter(processes)
+    monkeypatch.setattr("memtend.store.poolers._server_process", lambda connection: next(answers))
+    with pytest.raises(StoreError, match="pool_mode = session") if refused else nullcontext():
+        assert make_agent().remember("Mia rows.").text == "Mia rows."

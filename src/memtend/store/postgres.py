@@ -1,4 +1,4 @@
-"""The PostgreSQL dialect: a schema of our own, pgvector, and a tsvector index. Needs the `postgres` extra."""
+"""The PostgreSQL dialect: a schema of our own, and a tsvector index. Needs the `postgres` extra."""
 
 import hashlib
 import os
@@ -12,15 +12,14 @@ from typing import Any
 import numpy as np
 import psycopg
 from numpy.typing import NDArray
-from psycopg.adapt import Dumper
 from sqlalchemy import URL, Connection, Engine, Table, Text, create_engine, event, make_url
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import ArgumentError
 
 from memtend.errors import InputError, StoreError
 from memtend.store.dialect import WAIT_SECONDS
+from memtend.store.poolers import shares_sessions
 from memtend.store.schema import metadata
-from memtend.store.vector_column import PackedVector
 
 # The server ends a writer that stalls for this long, so a paused process cannot keep its locks.
 STALL_SECONDS = 20
@@ -34,21 +33,20 @@ _users: Counter[Engine] = Counter()
 _sharing = threading.Lock()
 
 
-class _VectorDumper(Dumper):
-    format = psycopg.pq.Format.BINARY
-
-    def dump(self, obj: PackedVector) -> bytes:
-        return obj.data
-
-
-def _configure(schema: str, connection: psycopg.Connection[Any], _record: object) -> None:
+def _configure(schema: str, probed: threading.Event, connection: psycopg.Connection[Any], _record: object) -> None:
     connection.autocommit = True  # the driver must not open transactions itself: `begin` chooses the kind
-    connection.adapters.register_dumper(PackedVector, _VectorDumper)
+    if not probed.is_set() and shares_sessions(connection):
+        connection.close()
+        raise StoreError(
+            "db is a pooler in transaction mode, which would mix memtend's session settings with other clients'; "
+            "connect to PostgreSQL itself, or use pool_mode = session"
+        )
+    probed.set()
     # Every query has an index. Statistics lag behind a large import, and must not tempt the planner into a scan.
     connection.execute(
         f"SET lock_timeout = '{WAIT_SECONDS}s'; SET enable_seqscan = off; SET jit = off; SET client_encoding = UTF8;"
-        f"""SELECT set_config('search_path', concat_ws(',', '"{schema}"', nullif(current_setting('search_path'), '""'),
-            (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector')), false)"""
+        f"""SELECT set_config('search_path', concat_ws(',', '"{schema}"', nullif(current_setting('search_path'), '""')),
+            false)"""
     )
 
 
@@ -66,7 +64,7 @@ def _engine(url: URL, schema: str) -> Engine:
             paramstyle="numeric_dollar",
             connect_args={"cursor_factory": psycopg.RawCursor},
         )
-        event.listen(engine, "connect", partial(_configure, schema), insert=True)
+        event.listen(engine, "connect", partial(_configure, schema, threading.Event()), insert=True)
     return _engines[url, schema]
 
 
@@ -126,9 +124,6 @@ class PostgreSQL:
         ask = connection.exec_driver_sql
         if (encoding := ask("SHOW server_encoding").scalar()) != "UTF8":
             raise StoreError(f"{self.label} has the encoding {encoding}; create the database with ENCODING 'UTF8'")
-        if not ask("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").scalar():
-            raise StoreError(f"{self.label} lacks pgvector; install that extension on the server")
-        ask("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
         # IF NOT EXISTS would need the right to create one, even where the schema was made for us.
         if not ask("SELECT 1 FROM pg_namespace WHERE nspname = $1", (self.schema,)).scalar():
             ask(f'CREATE SCHEMA "{self.schema}"')

@@ -1,46 +1,24 @@
-"""The column type of a vector: float32 bytes to memtend, a BLOB to SQLite, and pgvector's `vector` to PostgreSQL."""
+"""The column type of a vector: float32 bytes to memtend, and plain bytes to both databases."""
 
 import struct
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, LargeBinary, func
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy import Dialect, LargeBinary, TypeDecorator
 
-_HEADER = struct.Struct(">HH")  # pgvector's binary form: the dimensions, a reserved zero, then big-endian floats
-
-
-@dataclass
-class PackedVector:
-    """A vector in pgvector's binary form, which is many times quicker to send than its text."""
-
-    data: bytes
+_HEADER = struct.Struct(">HH")  # the dimensions, and a reserved zero
 
 
-def _pack(data: bytes) -> PackedVector:
-    return PackedVector(_HEADER.pack(len(data) // 4, 0) + np.frombuffer(data, "<f4").astype(">f4").tobytes())
+class _Packed(TypeDecorator[bytes]):
+    """In pgvector's binary form, so that the server alone can convert a column that had that type."""
 
-
-def _unpack(data: bytes | None) -> bytes | None:
-    return data and np.frombuffer(data, ">f4", offset=_HEADER.size).astype("<f4").tobytes()
-
-
-class _PgVector(UserDefinedType[bytes]):
+    impl = LargeBinary
     cache_ok = True
 
-    def get_col_spec(self, **_: Any) -> str:
-        return "vector"  # of any size, since each agent chooses its embedder
+    def process_bind_param(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and _HEADER.pack(len(value) // 4, 0) + np.frombuffer(value, "<f4").astype(">f4").tobytes()
 
-    def bind_processor(self, dialect: object) -> Callable[[Any], PackedVector]:
-        return _pack
-
-    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
-        return func.vector_send(column, type_=self)
-
-    def result_processor(self, dialect: object, coltype: object) -> Callable[[Any], bytes | None]:
-        return _unpack
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> bytes | None:
+        return value and np.frombuffer(value, ">f4", offset=_HEADER.size).astype("<f4").tobytes()
 
 
-VectorData = LargeBinary().with_variant(_PgVector(), "postgresql")
+VectorData = LargeBinary().with_variant(_Packed(), "postgresql")
