@@ -176,3 +176,20 @@ def test_memory_text_cannot_pose_as_another_item():
 def test_naming_a_model_does_not_import_pydantic_ai():
     code = "import sys; from memtend.models.background import Background as B; B('openai:x'); print(*sys.modules)"
     assert "pydantic_ai" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_a_local_server_gets_the_token_limit_that_it_reads():
+    with ModelServer(CANOE) as server:
+        ask(server.name)
+    assert server.requests[0]["max_tokens"] == 200
+    assert not server.requests[0].keys() & {"max_completion_tokens", "store"}
+
+
+@pytest.mark.parametrize("name", ["openai:tiny", "openai-chat:tiny"])
+def test_openai_is_told_to_keep_nothing(name, monkeypatch, make_agent):
+    with ModelServer(CANOE) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "test")
+        ask(name)
+        make_agent(model=name).run("Hello")
+    assert [request["store"] for request in server.requests] == [False, False]

@@ -1,5 +1,6 @@
 import pytest
 from pydantic import BaseModel
+from pydantic_ai.exceptions import ModelHTTPError
 
 from memtend.changes.acting import act
 from memtend.errors import InputError
@@ -117,3 +118,16 @@ def test_a_models_name_is_saved_and_checked(make_agent):
         with pytest.raises(InputError) as error:
             agent.configure(strong_model=name)
         assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize("said", ["maximum context length is 8192 tokens", "exceeds the available context size"])
+def test_questions_that_are_too_long_do_not_block_the_others(asker, clock, said):
+    too_long = ModelHTTPError(400, "tiny", {"message": said})
+    model = ScriptedModel(lambda request: too_long if request.prompt < "Note 3" else NOTHING)
+    agent = asker(model, notes=5, max_model_calls=3)
+    runs = [cycle(agent, dry_run=True), cycle(agent), cycle(agent)]
+    assert ([answered(run) for run in runs], len(model.requests)) == ([0, 0, 2], 5)
+    assert "longer than the model's context" in runs[-1].jobs[0].errors[0].message
+    clock.advance(days=7)
+    cycle(agent)
+    assert len(model.requests) == 8

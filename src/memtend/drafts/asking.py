@@ -11,6 +11,7 @@ from memtend.drafts.allowance import Allowance
 from memtend.errors import ModelError
 from memtend.language import secrets
 from memtend.models.background import Background
+from memtend.models.providers import TOO_LONG
 from memtend.models.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.index import digest
 from memtend.records.run import JobError
@@ -19,6 +20,7 @@ from memtend.records.snapshot import Snapshot
 from memtend.store.replies import CachedReply, ReplyCache, Usage, UsageBook
 
 _SHORTEST_ANSWER = 50  # tokens
+_TOO_LONG_DAYS = 7
 
 
 @cache
@@ -43,6 +45,12 @@ class Asking:
         cached = self._cache.read(question)
         if cached and cached.answer and not cached.previewed:
             return task.answer.model_validate_json(cached.answer)
+        if cached and self._is_set_aside(cached):
+            if cached.previewed:  # as below
+                allowance.charge(0, 0)
+                self._cache.write(question, cached._replace(previewed=self._dry_run))
+            self._report(allowance, task, TOO_LONG)
+            return None
         if not allowance.model_calls:
             _say_once(allowance, "this job has used its model calls for the cycle")
             return None
@@ -58,12 +66,22 @@ class Asking:
             allowance.spending.failures_in_a_row = 0
             self._cache.write(question, CachedReply(reply.answer.model_dump_json(), self._dry_run, reply.tokens))
             return reply.answer
+        self._report(allowance, task, reply.error)
+        if reply.error == TOO_LONG:  # the model is well, and is not asked this again for a while
+            self._cache.write(question, CachedReply("", self._dry_run, self._context.now().toordinal()))
+            return None
         # A few questions that the model can never answer must not stop every cycle at the same place.
         allowance.spending.failures_in_a_row += not (cached and reply.answered)
-        allowance.report.errors.append(JobError(self._memory_id, f"ModelError: {task.name}: {reply.error}"))
         if reply.answered:
             self._cache.write(question, CachedReply("", False))
         return None
+
+    def _is_set_aside(self, cached: CachedReply) -> bool:
+        """For a prompt that was too long, the day stands in the place of the tokens. A context can be enlarged."""
+        return not cached.answer and 0 <= self._context.now().toordinal() - cached.tokens < _TOO_LONG_DAYS
+
+    def _report(self, allowance: Allowance, task: Task[T], error: str | None) -> None:
+        allowance.report.errors.append(JobError(self._memory_id, f"ModelError: {task.name}: {error}"))
 
     def _call(self, model: Background, task: Task[T], prompt: str, sent: int, allowance: Allowance) -> Reply[T] | None:
         """None if a budget or a pause stands against it."""
@@ -85,7 +103,7 @@ class Asking:
             return None
         longest = min(settings.max_answer_tokens, room - sent)
         reply = model.ask(task, prompt, timeout=settings.model_timeout_seconds, max_tokens=longest)
-        book.settle(reply.tokens - expected, failed=reply.answer is None)
+        book.settle(reply.tokens - expected, failed=reply.answer is None and reply.error != TOO_LONG)
         allowance.spend(reply.tokens, sent, estimated=reply.estimated)
         return reply
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from memtend.errors import ModelError
 from memtend.models.answers import read_answer
 from memtend.models.loops import Loop
-from memtend.models.providers import ModelChoice, describe_failure, load_model, model_name
+from memtend.models.providers import ModelChoice, describe_failure, load_model, model_name, not_stored
 from memtend.models.tasks import Reply, T, Task, estimate_tokens
 from memtend.records.model_names import server_of
 
@@ -86,7 +86,7 @@ async def _request(
     return await model_request(
         model,
         [ModelRequest.user_text_prompt(prompt, instructions=instructions)],
-        model_settings={"max_tokens": max_tokens, "timeout": timeout, "max_retries": 0},
+        model_settings={"max_tokens": max_tokens, "timeout": timeout, "max_retries": 0, **not_stored(model)},
         model_request_parameters=parameters,
         instrument=False,
     )

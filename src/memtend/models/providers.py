@@ -1,15 +1,20 @@
 """From a model's name to a pydantic-ai model. pydantic-ai is imported only when a model is called."""
 
 import os
-from typing import TYPE_CHECKING, TypeAlias
+import re
+from typing import TYPE_CHECKING, TypeAlias, cast
+from urllib.parse import urlsplit
 
 from memtend.errors import InputError, ModelError
 from memtend.records.model_names import FORMS, KEY_VARIABLE, Server, check_model_name, server_of
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
+    from pydantic_ai.settings import ModelSettings
 
 ModelChoice: TypeAlias = "str | Model"
+TOO_LONG = "the prompt is longer than the model's context"
+_OVERFLOW = re.compile(r"context[ _](?:length|size|window)|(?:prompt|input) is too long", re.I)
 _HINTS = {
     401: "check the API key",
     403: "check the API key",
@@ -46,16 +51,42 @@ def load_model(choice: ModelChoice) -> "Model":
 
 def _compatible(server: Server) -> "Model":
     from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
     provider = OpenAICompatibleProvider("local", base_url=server.url, api_key=os.environ.get(KEY_VARIABLE))
-    return OpenAIChatModel(server.model, provider=provider)
+    # Ollama and other local servers read only `max_tokens`, which OpenAI's newer models refuse.
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=_is_openai(server.url))
+    return OpenAIChatModel(server.model, provider=provider, profile=profile)
+
+
+def _is_openai(url: str | None) -> bool:
+    return (urlsplit(url or "").hostname or "").endswith((".openai.com", ".azure.com"))
+
+
+def not_stored(model: "Model") -> "ModelSettings":
+    """OpenAI keeps a request unless told not to, out of erasure's reach. Other servers may refuse the field."""
+    keeps = "openai" in model.system or _is_openai(model.base_url) or "Responses" in type(model).__name__
+    return cast(
+        "ModelSettings", {"openai_store": False} if keeps and "openai_store" not in (model.settings or {}) else {}
+    )
+
+
+def is_too_long(error: BaseException) -> bool:
+    """The prompt does not fit the model. That says nothing of the next question."""
+    from pydantic_ai.exceptions import ModelContextWindowExceededError
+
+    status = getattr(error, "status_code", None)
+    worded = status in (400, 422, 500) and _OVERFLOW.search(str(error))  # local servers have no common code for it
+    return isinstance(error, ModelContextWindowExceededError) or status == 413 or bool(worded)
 
 
 def describe_failure(error: BaseException) -> str:
     """Why a request failed. A server's message may echo the prompt, so it is left out."""
     from pydantic_ai.exceptions import ModelConnectionError, ModelRequestTimeout, ModelTimeoutError
 
+    if is_too_long(error):
+        return TOO_LONG
     if isinstance(error, TimeoutError | ModelRequestTimeout | ModelTimeoutError):
         return "the request timed out"
     if isinstance(error, ConnectionError | ModelConnectionError):

@@ -11,11 +11,12 @@ from pydantic import ConfigDict, TypeAdapter
 from pydantic_ai import messages as parts
 from pydantic_ai.exceptions import ModelRetry, ToolFailed, UsageLimitExceeded
 from pydantic_ai.models import Model
+from pydantic_ai.settings import ModelSettings
 from pydantic_core import to_json
 
 from memtend.language import secrets
 from memtend.models.loops import CALLERS_LOOP, Loop
-from memtend.models.providers import describe_failure
+from memtend.models.providers import describe_failure, not_stored
 from memtend.records.conversation import Message, ToolCall
 from memtend.records.entry import MAX_TEXT
 from memtend.records.settings import Settings
@@ -51,16 +52,16 @@ class Turn:
             tools=[_offered(tool, function, loop) for tool, function in tools],
         )
         agent.instrument = False
-        _LOOP.run(self._take(agent, settings))
+        _LOOP.run(self._take(agent, settings, not_stored(model)))
 
-    async def _take(self, agent: "pydantic_ai.Agent[Any, str]", settings: Settings) -> None:
+    async def _take(self, agent: "pydantic_ai.Agent[Any, str]", settings: Settings, unstored: ModelSettings) -> None:
         CALLERS_LOOP.set(None)
         with pydantic_ai.capture_run_messages() as exchanged:
             try:
                 result = await agent.run(
                     self.message,
                     message_history=list(_for_model(self.history)),
-                    model_settings={"request_timeout": settings.run_timeout_seconds},
+                    model_settings={"request_timeout": settings.run_timeout_seconds, **unstored},
                     usage_limits=pydantic_ai.UsageLimits(request_limit=settings.run_max_requests),
                 )
             except UsageLimitExceeded:
