@@ -232,3 +232,49 @@ def test_several_users_inside_metadata_get_a_warning(load):
 def test_a_files_own_columns_named_form_or_data_stay_metadata(agent, load):
     load([{"text": "Ida keeps bees.", "form": "signup", "data": "x", "about": "Ida"}])
     assert agent.notes()[0].metadata == {"form": "signup", "data": "x", "about": "Ida"}
+
+
+def test_an_edge_of_another_relation_is_no_successor(agent, load):
+    def edge(uuid, name, start, end=None):
+        return {"uuid": uuid, "name": name, "fact": uuid, "valid_at": start, "invalid_at": end}
+
+    home, job = edge("rome", "LIVES_IN", "2024-01-01", "2025-01-01"), edge("acme", "WORKS_AT", "2025-01-01")
+    club = edge("chess", "MEMBER_OF", "2024-01-01", "2025-01-01")
+    load([home, job, club, edge("oslo", "LIVES_IN", "2025-01-01")])
+    assert {note.id: note.replaced_by for note in agent.notes() if note.status != "live"} == {
+        "rome": "oslo",
+        "chess": None,
+    }
+
+
+def test_hosted_mem0s_replacements_and_sessions_are_read(agent, load):
+    old = {"id": "a", "memory": "Lives in Rome", "created_at": "2024-01-01", "updated_at": "2025-06-01"}
+    new = {"id": "b", "memory": "Lives in Oslo", "created_at": "2025-01-01", "replaced_by": None}
+    results = [old | {"replaced_by": "b"}, new, {"id": "c", "memory": "Has a cat", "replaced_by": "on another page"}]
+    load({"count": 3, "next": None, "results": [row | {"session_id": "s1"} for row in results]})
+    assert statuses(agent, "run:s1") == {"a": "superseded", "b": "live", "c": "superseded"}
+    assert [found(agent, "Lives", "run:s1", as_of=day)[0] for day in ("2024-06-01", "2025-03-01")] == ["a", "b"]
+
+
+def test_lettas_reminders_are_not_the_users_words(agent, load):
+    reminder = "<system-reminder>\nI live in /home/app.\n</system-reminder>"
+    contents = [
+        [{"type": "text", "text": reminder}, {"type": "text", "text": "I row."}],
+        json.dumps({"type": "user_message", "message": f"{reminder} I bake."}),
+        reminder,
+    ]
+    load({"agents": [{"name": "a", "messages": [{"role": "user", "content": c} for c in contents]}], "blocks": []})
+    assert said(agent, "a") == [("user", "I row."), ("user", "I bake.")]
+
+
+def test_what_was_typed_during_a_claude_code_turn_is_kept(agent, load):
+    queued = [
+        {"prompt": "I use tabs."},
+        {"prompt": [{"type": "text", "text": "I use vim."}], "commandMode": "prompt", "origin": {"kind": "human"}},
+        {"prompt": "The build is done.", "commandMode": "task-notification"},
+        {"prompt": "I am another session.", "commandMode": "prompt", "origin": {"kind": "peer"}},
+    ]
+    lines = [{"type": "user", "message": {"content": "Fix it."}}]
+    lines += [{"type": "attachment", "attachment": {"type": "queued_command"} | one} for one in queued]
+    load([line | {"sessionId": "s", "uuid": str(n)} for n, line in enumerate(lines)], "s.jsonl")
+    assert said(agent, "s") == [("user", "Fix it."), ("user", "I use tabs."), ("user", "I use vim.")]

@@ -166,11 +166,14 @@ def test_one_users_words_are_no_cue(agent):
     assert list(agent.skills()[0].cues) == ["refund"]
 
 
-def test_known_failures_are_its_pitfalls(agent):
+def test_known_failures_are_its_pitfalls_and_are_exported_once_a_person_approves(agent, tmp_path):
     record_refunds(agent, 8)
     record_refunds(agent, 2, "Error: window closed", False, start=8)
     learn(agent)
     assert agent.skills()[0].pitfalls == ('`issue_refund`: Can fail with "window closed".',)
+    assert "window closed" not in agent.export_skills(tmp_path)[0].read_text()
+    agent.activate_skill(agent.skills()[0].name, by="ana")
+    assert "window closed" in agent.export_skills(tmp_path)[0].read_text()
 
 
 def test_approval_activates_and_undo_takes_it_back(shop):

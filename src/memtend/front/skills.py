@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import get_args
@@ -87,8 +88,15 @@ class SkillMethods(Base):
         return self._move(skill, by, lambda note, now: deprecation(note, "a person deprecated it", now))
 
     def export_skills(self, folder: str | os.PathLike[str], status: SkillStatus | None = None) -> list[Path]:
-        """Write FOLDER/NAME/SKILL.md for each skill: by default the active ones and those in shadow."""
+        """Write FOLDER/NAME/SKILL.md for each skill: by default the active ones and those in shadow.
+
+        Pitfalls quote tools' errors, which anyone may have worded. So only a skill that a person activated has them.
+        """
         chosen = [skill for skill in self.skills(status) if status or skill.status != "deprecated"]
+        with self._store.read() as transaction:
+            activations = transaction.journal.find(memory_id=AGENT_MEMORY, operation=ACTIVATE_SKILL, state="applied")
+        approved = {skill_id for change in activations for skill_id in change.targets}
+        chosen = [skill if skill.id in approved else replace(skill, pitfalls=()) for skill in chosen]
         return write_skills(chosen, Path(os.path.expanduser(folder)))  # noqa: PTH111 (pathlib raises on an unknown ~user)
 
     def _waiting_on(self, skill: Skill) -> list[Change]:

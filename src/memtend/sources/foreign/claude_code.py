@@ -35,7 +35,9 @@ def sessions(rows: Lines) -> Items:
     seen: set[tuple[str, str]] = set()
 
     def read(row: Any) -> Iterator[tuple[str, Message]]:
+        row = _queued(row) or row
         spoken = has(row, "message") and row.get("type") in ("user", "assistant")
+        spoken = spoken and (row["type"] == "assistant" or _is_human(row))
         if spoken and not any(map(row.get, _NOT_THE_PERSON)) and (row["sessionId"], row["uuid"]) not in seen:
             seen.add((row["sessionId"], row["uuid"]))
             yield from ((str(row["sessionId"]), message) for message in _messages(row))
@@ -43,6 +45,21 @@ def sessions(rows: Lines) -> Items:
     for line, (session, message) in each(rows, read, "line of a Claude Code transcript"):
         found.setdefault(session, (line, Transcript(session, [])))[1].messages.append(message)
     yield from found.values()
+
+
+def _queued(row: Any) -> dict[str, Any] | None:
+    """What the person typed during a turn, as the line that it would otherwise have been."""
+    queued = row["attachment"] if has(row, "attachment", "sessionId", "uuid") else None
+    if not has(queued, "type", "prompt") or queued["type"] != "queued_command":
+        return None
+    typed = queued.get("commandMode") in (None, "prompt") and not queued.get("isMeta") and _is_human(queued)
+    line = {"type": "user", "message": {"content": queued["prompt"]}}
+    return {"timestamp": queued.get("timestamp"), **row, **line} if typed else None
+
+
+def _is_human(part: Mapping[str, Any]) -> bool:
+    """Finished tasks and other sessions send prompts too."""
+    return not has(part.get("origin"), "kind") or part["origin"]["kind"] == "human"
 
 
 def _messages(row: Mapping[str, Any]) -> Iterator[Message]:

@@ -29,7 +29,7 @@ def edges(rows: Lines, now: datetime) -> Items:
         }
         ended = _time(row, "invalid_at") or _time(row, "expired_at")
         if ended and ended <= now:
-            # Neither format says what replaced an edge, but its successor begins where it ends.
+            # Neither format says what replaced an edge, but its successor has its relation and begins where it ends.
             after = [other for other in starting.get(_slot(row, "invalid_at"), ()) if other != _id(row)]
             note |= {"reason": "its graph had retired it", "retired_at": now, "valid_until": ended}
             found = len(after) == 1 and row.get("invalid_at")
@@ -52,4 +52,4 @@ def _time(row: Mapping[str, Any], key: str) -> datetime | None:
 
 
 def _slot(row: Mapping[str, Any], key: str) -> object:
-    return _graph(row), row.get("source_node_uuid"), _time(row, key)
+    return _graph(row), row.get("source_node_uuid"), str(row.get("name") or "").casefold(), _time(row, key)

@@ -13,6 +13,7 @@ from memtend.records.messages import read_message
 from memtend.sources.foreign.items import Items, Lines, Transcript, each, has
 
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_ADDED_BY_LETTA = re.compile(r"<(system[-_](?:reminder|alert)|task-notification)\b[^>]*>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def _decoded(value: Any) -> Any:
@@ -73,12 +74,19 @@ def _messages(row: Mapping[str, Any]) -> Iterator[Message]:
     for message in read_message({**row, "content": row.get("content"), "at": row.get("created_at")}):
         wrapped = _decoded(message.text)
         if message.role == "user" and has(wrapped, "type"):  # heartbeats and logins come as the user's
-            yield from [replace(message, text=str(wrapped["message"]))] if wrapped["type"] == "user_message" else []
+            yield from _own_words(message, str(wrapped["message"]) if wrapped["type"] == "user_message" else "")
+        elif message.role == "user":
+            yield from _own_words(message, message.text)
         elif message.role == "tool" and has(wrapped, "status"):
             result = replace(message, text=str(wrapped.get("message") or ""), is_error=wrapped["status"] == "Failed")
             yield from [result] if message.name != "send_message" else []
         else:
             yield _spoken(message)
+
+
+def _own_words(message: Message, text: str) -> Iterator[Message]:
+    if own := _ADDED_BY_LETTA.sub("", text).strip():
+        yield replace(message, text=own)
 
 
 def _spoken(message: Message) -> Message:

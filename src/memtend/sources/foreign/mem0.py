@@ -16,7 +16,10 @@ def is_listing(page: Mapping[str, Any], rows: Lines) -> bool:
 
 
 def memories(rows: Lines, now: datetime) -> Items:
+    started = {str(row["id"]): row["created_at"] for _, row in rows if has(row, "id", "created_at")}
+
     def read(row: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        row = {**row, "run_id": row.get("run_id") or row.get("session_id")}  # the hosted service's name for it
         note = {
             "id": row["id"],
             "text": row["memory"],
@@ -24,7 +27,11 @@ def memories(rows: Lines, now: datetime) -> Items:
             "at": row.get("updated_at") or row.get("created_at"),
             "metadata": {key: row[key] for key in _KEPT if row.get(key)} | (row.get("metadata") or {}),
         }
-        if row.get("expiration_date") and read_time(row["expiration_date"], None).date() < now.date():
+        if successor := row.get("replaced_by"):  # being marked so has moved its `updated_at`
+            note |= {"status": "superseded", "replaced_by": successor, "reason": "mem0 had replaced it"}
+            ended = started.get(successor) or row.get("updated_at")
+            note |= {"at": row.get("created_at"), "retired_at": now, "valid_until": ended and read_time(ended, None)}
+        elif row.get("expiration_date") and read_time(row["expiration_date"], None).date() < now.date():
             note |= {"status": "suppressed", "reason": "it had expired in mem0", "retired_at": now}
         yield note
 

@@ -13,10 +13,9 @@ import yaml
 
 from memtend.errors import InputError, NotFoundError
 from memtend.tending.source import SourceError
+from memtend.tending.stores.mem0_backends import PAYLOAD_ONLY
 from memtend.tending.stores.mem0_store import Mem0Store
 
-# These can change a payload without a new vector, so without the embedder and its key.
-_PAYLOAD_ONLY = ("qdrant", "pgvector", "faiss")
 _NEVER_CALLED = {"provider": "openai", "config": {"api_key": "never-called", "openai_base_url": "http://127.0.0.1:1"}}
 
 
@@ -42,7 +41,7 @@ class _Configured(Mem0Store):
         return self._memory.embedding_model
 
     def _set_expiry(self, id: str, day: str | None) -> None:
-        if self._memory.config.vector_store.provider in _PAYLOAD_ONLY:
+        if self._provider in PAYLOAD_ONLY:
             self._vectors.update(vector_id=id, payload=(self._payload(id) or {}) | {"expiration_date": day})
         else:
             self._embedder()

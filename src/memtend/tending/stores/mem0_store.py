@@ -15,10 +15,13 @@ from typing import Any
 from memtend.language.sentences import sentences
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY
-from memtend.tending.source import Record, RecordConflict
+from memtend.tending.source import Notice, Record, RecordConflict
+from memtend.tending.stores.mem0_backends import PAYLOAD_ONLY, check_writable, listing_notices
 from memtend.tending.stores.values import reach_by, read_time
 
 RETIRED = "1970-01-01"
+# mem0's `add` refuses a text whose hash any record has, even an expired one. So a retired record's is set aside.
+_SET_ASIDE = "retired:"
 _FIRST_PAGE = 1024
 # mem0 ranks 60 records and only then drops the expired ones, so a pile of hidden copies would bury its survivor.
 _HIDDEN_COPIES = 20
@@ -35,30 +38,44 @@ class Mem0Store:
         path = getattr(settings, "path", None)
         where = str(where).rpartition("@")[2] if where else Path(path).resolve() if path else ""
         self.name = f"mem0 collection {memory.collection_name} in {memory.config.vector_store.provider} {where}".strip()
+        self._provider: str = memory.config.vector_store.provider
         self._hidden: Counter[str] | None = None
+        self._notices: list[Notice] = []
 
     def records(self) -> list[Record]:
-        return [self._record(id, payload) for id, payload in self._payloads() if _visible(payload)]
+        payloads = self._payloads()
+        self._notices = listing_notices(self._provider, len(payloads))
+        return [self._record(id, payload) for id, payload in payloads if _visible(payload)]
+
+    def notices(self) -> list[Notice]:
+        return self._notices
 
     def get(self, id: str) -> Record | None:
         payload = self._payload(id)
         return self._record(id, payload) if payload and _visible(payload) else None
 
     def retire(self, record: Record) -> None:
+        check_writable(self._provider, self._vectors)
         if self._hidden is None:
-            self._hidden = Counter(_wording(p) for _, p in self._payloads() if p.get("expiration_date") == RETIRED)
+            hidden = {id: payload for id, payload in self._payloads() if payload.get("expiration_date") == RETIRED}
+            self._hidden = Counter(map(_wording, hidden.values()))
+            for id, payload in hidden.items():  # as a kill or an earlier release left them
+                self._set_hash(id, payload, aside=True)
         if record.original.get("hash") and self._hidden[_wording(record.original)] >= _HIDDEN_COPIES:
             self._vectors.delete(vector_id=record.id)
         else:
             self._set_expiry(record.id, RETIRED)
+            self._set_hash(record.id, self._payload(record.id) or {}, aside=True)
             self._hidden[_wording(record.original)] += 1
 
     def restore(self, record: Record) -> None:
+        check_writable(self._provider, self._vectors)
         self._hidden = None
         payload = self._payload(record.id)
         if payload is None:
             self._reinsert(record)
         elif payload.get("expiration_date") == RETIRED:
+            self._set_hash(record.id, payload, aside=False)
             self._set_expiry(record.id, record.original.get("expiration_date"))
         else:
             raise RecordConflict("its expiration date was changed in mem0")
@@ -67,6 +84,7 @@ class Mem0Store:
         return replace(record, text=text)
 
     def replace(self, old: Record, new: Record) -> None:
+        check_writable(self._provider, self._vectors)
         self._embedder()
         self._update(old.id, text=new.text)
 
@@ -74,7 +92,9 @@ class Mem0Store:
         """Only a copy that memtend deleted comes back: it has hidden twins, and mem0 logged no deletion."""
         deleted = any(entry["event"] == "DELETE" for entry in self._memory.db.get_history(record.id))
         same = {key: record.original[key] for key in ("user_id", "hash") if record.original.get(key)}
-        twins = _rows(self._vectors.list(filters=same, top_k=_HIDDEN_COPIES)) if "hash" in same else []
+        hashes = (_SET_ASIDE + same["hash"], same["hash"]) if "hash" in same else ()
+        listed = (self._vectors.list(filters=same | {"hash": one}, top_k=_HIDDEN_COPIES) for one in hashes)
+        twins = [row for rows in listed for row in _rows(rows)]
         if deleted or len(twins) < _HIDDEN_COPIES:
             raise RecordConflict("it was deleted in mem0")
         vector = self._vector_of(twins[0].id) or self._embedder().embed(record.text, "add")
@@ -82,7 +102,7 @@ class Mem0Store:
 
     def _vector_of(self, id: str) -> Any:
         """mem0 has no call for this, but Qdrant's client has."""
-        if self._memory.config.vector_store.provider != "qdrant":
+        if self._provider != "qdrant":
             return None
         (point,) = self._vectors.client.retrieve(self._memory.collection_name, [id], with_vectors=True)
         return point.vector[""] if isinstance(point.vector, dict) else point.vector
@@ -92,6 +112,12 @@ class Mem0Store:
 
     def _set_expiry(self, id: str, day: str | None) -> None:
         self._update(id, expiration_date=day)
+
+    def _set_hash(self, id: str, payload: Mapping[str, Any], *, aside: bool) -> None:
+        """In the vector store, because mem0's own `update` computes it again."""
+        if (old := payload.get("hash")) and (new := _SET_ASIDE * aside + old.removeprefix(_SET_ASIDE)) != old:
+            vector = None if self._provider in PAYLOAD_ONLY else self._embedder().embed(payload["data"], "update")
+            self._vectors.update(vector_id=id, vector=vector, payload={**payload, "hash": new})
 
     def _update(self, id: str, **values: Any) -> None:
         result = self._memory.update(id, **values)
