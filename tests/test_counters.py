@@ -1,6 +1,7 @@
 """With refine_cycle off, counters start parts of the cycle in the background."""
 
 import threading
+from dataclasses import replace
 from itertools import count
 
 from helpers import between_plan_and_apply, live
@@ -78,7 +79,7 @@ def test_neither_record_nor_recall_waits_for_the_cycle(agent):
         go_on.wait(300)
         return ()
 
-    agent._jobs = tuple(Job("merge", slow) if job.name == "merge" else job for job in agent._jobs)
+    agent._jobs = tuple(replace(job, plan=slow) if job.name == "merge" else job for job in agent._jobs)
     note = agent.remember("Mia rows.")
     turns(agent, 20)
     assert started.wait(300)

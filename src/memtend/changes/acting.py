@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable
 
-from memtend.changes.commit import Origin, commit
+from memtend.changes.apply import Origin
+from memtend.changes.commit import commit, save_progress
 from memtend.context import Context
 from memtend.drafts.allowance import Allowance, Spending
 from memtend.drafts.draft import Draft
@@ -12,7 +13,6 @@ from memtend.jobs.job import Job
 from memtend.records.change import Change
 from memtend.records.entity import affected_entities
 from memtend.records.note import RECALLED
-from memtend.records.progress import no_progress
 from memtend.records.run import JobReport
 
 _log = logging.getLogger(__name__)
@@ -36,29 +36,23 @@ def act(
     if not known:
         with context.store.write(memory_id) as transaction:
             transaction.memory(memory_id)
-    draft, spending, tuning = (
-        Draft(context, memory_id, settings, urgent=True),
-        Spending(backs_off=trigger != "manual"),
-        settings.memory_consolidation,
-    )
+    draft, tuning = Draft(context, memory_id, settings, urgent=True), settings.memory_consolidation
+    spending, origin = Spending(backs_off=trigger != "manual"), Origin(None, trigger, by)
     if trigger == "manual":
         draft.lift_markers()
-    for job in (job for job in jobs if job.enabled(tuning, context.models)):
-        allowance = Allowance.of(job, tuning, spending)
-        draft.start_job(draft.memory.seq, allowance)
-        for change in job.plan(draft, tuning, now):
-            draft.propose(change)
-        allowance.report.remaining = draft.remaining
+    for allowance in (Allowance.of(job, tuning, spending) for job in jobs if job.enabled(tuning, context.models)):
+        draft.plan(allowance, now, draft.memory.seq)
         if reports is not None:
             reports.append(allowance.report)
-    entries = commit(context, draft, Origin(None, trigger, by), lambda transaction: None, {}, no_progress)
+    entries = commit(context, draft, origin)
+    save_progress(context, draft, origin, entries, {})
     embed_edited(context, memory_id, entries)
     return entries
 
 
 def embed_edited(context: Context, memory_id: str, changes: Iterable[Change]) -> None:
     """Outside a cycle no `compact` follows, so new texts and edited entities get their vectors here."""
-    edits = [edit for change in changes if change.state == "applied" for edit in change.edits if edit.after]
+    edits = [edit for change in changes if change.state in ("applied", "undone") for edit in change.edits if edit.after]
     if context.models.embedder is None or not edits:
         return
     with context.cache.open(memory_id) as (memory, _):

@@ -1,85 +1,51 @@
 """Writes a draft: short transactions, each holding whole changes with their journal entries."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
+from memtend.changes.apply import CHANGES_PER_TRANSACTION, Origin, writing
 from memtend.context import Context
 from memtend.drafts.draft import Draft
-from memtend.records.change import Change
+from memtend.records.change import Change, State
 from memtend.records.note import Note
 from memtend.records.plain import new_id
-from memtend.records.progress import Progress
+from memtend.records.progress import Progress, no_progress
 from memtend.records.run import plan_key
-from memtend.store.cursors import Cursor, finish_as_own_write, save_cursors
+from memtend.store.cursors import Cursor, save_cursors
 from memtend.store.database import chunks
 from memtend.store.journal import without_text
-from memtend.store.store import Transaction
 
 
-class Origin(NamedTuple):
-    """Who makes the changes: a run, or with no run id the agent or a person at once."""
-
-    run_id: str | None
-    trigger: str
-    by: str | None = None
-    whole: bool = False
-    """True for a cycle with all its jobs, whose own writes leave the next one nothing urgent."""
-
-
-def commit(
-    context: Context,
-    draft: Draft,
-    origin: Origin,
-    renew: Callable[[Transaction], None],
-    cursors: Mapping[str, Cursor],
-    progress: Progress,
-    unfinished: Collection[str] = (),
-) -> list[Change]:
-    """Returns the journal's entries. `renew` fails if the right to commit is lost; `unfinished` jobs stay due."""
+def commit(context: Context, draft: Draft, origin: Origin, progress: Progress = no_progress) -> list[Change]:
+    """Returns the journal's entries."""
     plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
     written: list[Change] = []
     failed: set[str] = set()
     size = _batch_size(draft.changes)
     for number, batch in enumerate(chunks(draft.changes, size)):
         progress("Applying", number * size, len(draft.changes))
-        with context.store.write(draft.memory_id) as transaction:
-            renew(transaction)
-            now = context.now()
-            applier = Applier(context, transaction, draft.memory_id, batch, now)
+        with writing(context, draft.memory_id, origin, draft.vectors) as applier:
+            applier.load(batch)
             if origin.run_id is None and origin.trigger == "manual":
-                applier.memory.time_said(now)
-            approvers = transaction.standing_approvals()
+                applier.memory.time_said(applier.now)
+            approvers = applier.transaction.standing_approvals()
             erasure = applier.memory.epoch != draft.memory.epoch
-            entries: list[Change] = []
             for planned in batch:
-                change = replace(planned, run_id=origin.run_id, trigger=origin.trigger, at=now)
+                change = replace(planned, run_id=origin.run_id, trigger=origin.trigger, at=applier.now)
                 if change.approver and approvers.get(change.rule or "") != change.approver:  # revoked meanwhile
                     change = replace(change, waits=True, approver=None)
                 if erasure and _may_hold_erased_text(change, applier.notes):
                     failed.add(change.change_id)
-                    entries.append(without_text(replace(change, state="skipped")))
-                elif change.waits:
+                    applier.record(without_text(replace(change, state="skipped")))
+                elif not change.waits:
+                    applier.apply(replace(change, approver=change.approver or origin.by), failed)
+                elif not applier.check(change, failed):
                     failed.add(change.change_id)  # nothing may build on it
-                    entries.append(
-                        applier.check(change, failed)
-                        or replace(change, state="waiting", plan_id=plan_ids[plan_key(change)])
-                    )
-                else:
-                    entries.append(applier.apply(replace(change, approver=change.approver or origin.by), failed))
-            transaction.journal.add(entries)
-            written += entries
-            applier.finish(draft.vectors)
-            applier.memory.touch(i for change in entries if change.state == "skipped" for i in change.targets)
-            if not erasure:  # the cycle's own purges are none
-                draft.memory.epoch = applier.memory.next_epoch
-            if origin.whole and all(change.state != "skipped" for change in entries):
-                finish_as_own_write(context.store.db, transaction, applier.memory.key)
-    if cursors or unfinished or draft.new_marks:
-        upset = {change.job for change in written if change.state == "skipped"}
-        _save_progress(context, draft, renew, cursors, unfinished, upset)
+                    applier.record(replace(change, state="waiting", plan_id=plan_ids[plan_key(change)]))
+        written += applier.entries.values()
+        if not erasure:  # the cycle's own purges are none
+            draft.memory.epoch = applier.memory.next_epoch
     return written
 
 
@@ -89,17 +55,20 @@ def _batch_size(changes: Sequence[Change]) -> int:
     return max(CHANGES_PER_TRANSACTION, busiest // 16)
 
 
-def _save_progress(
+def save_progress(
     context: Context,
     draft: Draft,
-    renew: Callable[[Transaction], None],
+    origin: Origin,
+    written: Sequence[Change],
     cursors: Mapping[str, Cursor],
-    unfinished: Collection[str],
-    upset: Collection[str | None],
+    unfinished: Collection[str] = (),
 ) -> None:
     """Last, so that a kill before this point leaves the work due. So does a skipped change, for a job with marks."""
+    if not (cursors or unfinished or draft.new_marks):
+        return
+    upset = {change.job for change in written if change.state == "skipped"}
     with context.store.write(draft.memory_id) as transaction:
-        renew(transaction)
+        origin.renew(transaction)
         memory, finished = transaction.memory(draft.memory_id), dict(cursors)
         still_waiting = {
             c.change_id for c in transaction.journal.by_ids(c.change_id for c in draft.outdated) if c.state == "waiting"
@@ -115,27 +84,23 @@ def _save_progress(
         save_cursors(context.store.db, transaction.connection, draft.memory.key, finished, left)
 
 
-def preview(context: Context, draft: Draft, origin: Origin, renew: Callable[[Transaction], None]) -> None:
+def preview(context: Context, draft: Draft, origin: Origin) -> None:
     """Keep a dry run's changes as the lines of its report, and nothing else."""
     for batch in chunks(draft.changes, CHANGES_PER_TRANSACTION):
         with context.store.write(draft.memory_id) as transaction:
-            renew(transaction)
-            memory = transaction.memory(draft.memory_id)
-            now = context.now()
+            origin.renew(transaction)
+            memory, now = transaction.memory(draft.memory_id), context.now()
             entries = [
-                replace(
-                    c,
-                    run_id=origin.run_id,
-                    trigger=origin.trigger,
-                    at=now,
-                    state="skipped" if c.state == "skipped" else "would_wait" if c.waits else "would_apply",
-                )
-                for c in batch
+                replace(c, run_id=origin.run_id, trigger=origin.trigger, at=now, state=_previewed(c)) for c in batch
             ]
             if memory.epoch != draft.memory.epoch:
                 notes = memory.load(note_id for change in batch for note_id in change.targets)
                 entries = [without_text(c) if _may_hold_erased_text(c, notes) else c for c in entries]
             transaction.journal.add(entries)
+
+
+def _previewed(change: Change) -> State:
+    return "skipped" if change.state == "skipped" else "would_wait" if change.waits else "would_apply"
 
 
 def _may_hold_erased_text(change: Change, notes: Mapping[str, Note]) -> bool:

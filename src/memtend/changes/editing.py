@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from datetime import datetime
 
-from memtend.changes.apply import Applier
+from memtend.changes.apply import Applier, writing
+from memtend.changes.claims import restated, take_over
+from memtend.changes.follow_up import follow_up
 from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.language import secrets
@@ -45,33 +46,24 @@ def remember(context: Context, entry: Entry) -> Note:
 def correct(context: Context, note_id: str, text: str, memory_id: str | None, by: str | None) -> Note:
     text = Entry.read({"text": text}).text
 
-    def change(old: Note, now: datetime) -> Change:
+    def change(applier: Applier, old: Note) -> Change:
         if old.form != "note":
             raise InputError(f"{old.id} is no note but a record of the form {old.form!r}, which has no text to correct")
         if old.status != "live":
             instead = f"correct {old.replaced_by}, which replaced it" if old.replaced_by else "restore it first"
             raise InputError(f"{old.id} is {old.status}; {instead}")
         kept = {name: getattr(old, name) for name in ("kind", "category", "importance", "pinned", "metadata")}
-        at = old.at if old.kind == "episodic" else now
-        new = Note(
-            new_id("note"), old.memory_id, text, now, at=at, trust="host" if old.trust == "host" else "user", **kept
-        )
-        return retire(
-            operations.CORRECT,
-            old,
-            "superseded",
-            "it was corrected",
-            now,
-            add(new),
-            replaced_by=new.id,
-            valid_until=now,
-        )
+        now, trust = applier.memory.time_said(applier.now), "host" if old.trust == "host" else "user"
+        kept |= {"at": old.at if old.kind == "episodic" else now, "trust": trust}
+        new = restated(applier, old, Note(new_id("note"), old.memory_id, text, now, **kept))
+        reason = "it was corrected"
+        return retire(operations.CORRECT, old, "superseded", reason, now, add(new), replaced_by=new.id, valid_until=now)
 
     return _edit(context, note_id, memory_id, by, change, context.embed([text]))
 
 
 def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | None, *, pinned: bool) -> Note:
-    def change(note: Note, now: datetime) -> Change | None:
+    def change(applier: Applier, note: Note) -> Change | None:
         if pinned and note.status != "live":
             instead = f"pin {note.replaced_by}, which replaced it, or " if note.replaced_by else ""
             raise InputError(f"{note.id} is {note.status}; {instead}restore it first")
@@ -84,9 +76,12 @@ def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | Non
 
 
 def restore(context: Context, note_id: str, memory_id: str | None, by: str | None) -> Note:
-    def change(note: Note, now: datetime) -> Change | None:
+    def change(applier: Applier, note: Note) -> Change | None:
+        if note.status == "live":
+            return None
+        applier.memory.refuse((note.id, operation) for operation in _overruled(note))
         edit = update(note, **LIVE, **({"about": None} if note.form == "entity" else {}))
-        return Change(operations.RESTORE, f"it was {note.status}", (edit,)) if note.status != "live" else None
+        return take_over(applier, note, Change(operations.RESTORE, f"it was {note.status}", (edit,)))
 
     return _edit(context, note_id, memory_id, by, change)
 
@@ -96,26 +91,25 @@ def _edit(
     note_id: str,
     memory_id: str | None,
     by: str | None,
-    plan: Callable[[Note, datetime], Change | None],
+    plan: Callable[[Applier, Note], Change | None],
     vectors: Mapping[str, Vectors] | None = None,
 ) -> Note:
-    """Plan and apply in one transaction. Returns the last note of the change."""
+    """Plan and apply in one transaction. Returns the note that the change adds, or else the named one."""
     check_name("note_id", note_id)
     if by is not None:
         check_name("the person's name", by)
-    with context.store.write() as transaction:
-        memory = transaction.memory(transaction.locate(note_id, memory_id))
-        note, now = memory.load([note_id])[note_id], memory.time_said(context.now())
-        change = plan(note, now)
-        if change is None:
+    with context.store.read() as transaction:
+        memory_id = transaction.locate(note_id, memory_id)
+    with writing(context, memory_id, vectors=vectors) as applier:
+        if (note := applier.note(note_id)) is None:
+            raise NotFoundError(f"{note_id} has just been erased")
+        if (change := plan(applier, note)) is None:
             return note
-        applier = Applier(context, transaction, memory.memory_id, [change], now)
-        transaction.journal.add([applier.apply(replace(change, memory_id=memory.memory_id, approver=by), set())])
-        applier.finish(vectors)
-        memory.touch(change.targets)
-        if note.status != "live" and change.operation == operations.RESTORE:
-            memory.refuse((note.id, operation) for operation in _overruled(note))
-        return applier.notes[change.targets[-1]]
+        applier.load([change])
+        change = applier.apply(replace(change, approver=by), set())
+    if len(change.edits) > 1:  # it replaced something; a note that is only restored is left to the next cycle
+        follow_up(context, memory_id, [change])
+    return applier.notes[change.added[0].id if change.added else note_id]
 
 
 def _overruled(note: Note) -> list[str]:

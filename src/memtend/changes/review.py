@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from memtend.changes.acting import embed_edited
-from memtend.changes.apply import CHANGES_PER_TRANSACTION, Applier
+from memtend.changes.apply import CHANGES_PER_TRANSACTION, writing
+from memtend.changes.approving import approve_in
+from memtend.changes.follow_up import follow_up
 from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.jobs.retention import RULES
 from memtend.records import operations
-from memtend.records.change import Change
+from memtend.records.change import IN_EFFECT, Change
 from memtend.records.entry import check_name
 from memtend.records.plain import unknown
 from memtend.records.run import Outcome, Plan, plan_kind, summarize
@@ -46,33 +47,26 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
         check_name("the person's name", by)
     elif approve and any(plan_kind(change) == "retention" for change in chosen):
         raise InputError("a retention plan needs a named person's approval: pass approved_by, or --by NAME")
-    outcome = Outcome()
+    memory_id = next((change.memory_id or "" for change in chosen), "")
+    outcome, wanted = Outcome(), IN_EFFECT if approve else ("rejected",)
     for batch in chunks(chosen, CHANGES_PER_TRANSACTION):
-        with context.store.write() as transaction:
-            now = context.now()
-            applier = Applier(context, transaction, batch[0].memory_id or "", batch, now)
-            current = transaction.journal.by_ids(change.change_id for change in batch)
-            waiting = [replace(c, approver=by, at=now) for c in current if c.state == "waiting"]
+        with writing(context, memory_id) as applier:
+            current = applier.reread(batch)
+            waiting = [replace(c, approver=by, at=applier.now) for c in current if c.state == "waiting"]
             if approve:
-                needed = transaction.journal.by_ids(i for change in waiting for i in change.depends_on)
-                failed = {change.change_id for change in needed if change.state != "applied"}
-                failed -= {change.change_id for change in waiting}  # those approved together may build on each other
-                settled = [applier.apply(change, failed) for change in waiting]
-                applier.finish()
+                approve_in(applier, waiting)
             else:
-                settled = [replace(change, state="rejected") for change in waiting]
-                applier.memory.refuse(pair for change in settled for pair in change.refusals)
-            transaction.journal.settle(settled)
-            applier.memory.touch(note_id for change in settled for note_id in change.targets)
-        embed_edited(context, batch[0].memory_id or "", settled)
-        wanted = "applied" if approve else "rejected"
-        outcome.done += [change for change in settled if change.state == wanted]
-        outcome.skipped += [change for change in settled if change.state != wanted]
+                rejected = [applier.record(replace(change, state="rejected")) for change in waiting]
+                applier.memory.refuse(pair for change in rejected for pair in change.refusals)
+        outcome.done += [change for change in applier.entries.values() if change.state in wanted]
+        outcome.skipped += [change for change in applier.entries.values() if change.state not in wanted]
         outcome.skipped += [
             replace(change, detail=change.detail or f"it is already {change.state}")
             for change in current
-            if change.state not in ("waiting", wanted)
+            if change.state not in ("waiting", *wanted)
         ]
+    if approve:
+        follow_up(context, memory_id, outcome.done, publishes=True)
     return outcome
 
 

@@ -22,22 +22,19 @@ def try_out(
     tuning, spending, now = settings.memory_consolidation, Spending(), context.now()
     chosen = [job for job in jobs if job.scope != "agent" and job.enabled(tuning, context.models)]
     allowances = [Allowance.of(job, tuning, spending) for job in chosen]
-    results, live, waiting, remaining = [], 0, 0, 0
+    results, live, waiting = [], 0, 0
     changes: Counter[str] = Counter()
     for memory_id in memory_ids:
         draft = Draft(context, memory_id, settings, dry_run=True, progress=progress)
         _embed_all(draft)
-        for job, allowance in zip(chosen, allowances, strict=True):
-            progress(f"Planning {job.name}", 0, 0)
-            draft.start_job(0, allowance)
-            for change in job.plan(draft, tuning, now):
-                draft.propose(change)
-            remaining += draft.remaining
+        for allowance in allowances:
+            progress(f"Planning {allowance.job.name}", 0, 0)
+            draft.plan(allowance, now)
         results += ask_all(draft)
         changes.update(change.operation for change in draft.changes if not change.waits)
         waiting += sum(change.waits for change in draft.changes)
         live += len(draft.notes())
-    return Trial(CheckReport.of(results), live, dict(changes), waiting, remaining)
+    return Trial(CheckReport.of(results), live, dict(changes), waiting, sum(a.report.remaining for a in allowances))
 
 
 def _embed_all(draft: Draft) -> None:

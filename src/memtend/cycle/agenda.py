@@ -59,7 +59,7 @@ class Agenda:
         return bool(self._cadences[name].rest)
 
     def _cadence(self, job: Job, settings: Consolidation) -> Cadence:
-        days = settings.cadence_days(job.name) if self._scheduled else None
+        days = job.every_days(settings) if self._scheduled else None
         if days:
             rest = timedelta(days=days) * _EARLY
             return Cadence(job.name, rest, rest if job.timed else None)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memtend.changes.commit import Origin, commit, preview
+from memtend.changes.apply import Origin
+from memtend.changes.commit import commit, preview, save_progress
 from memtend.checks.health import measure_memory
 from memtend.context import Context
 from memtend.cycle.agenda import Agenda
@@ -22,7 +23,6 @@ from memtend.records.run import JobError
 from memtend.records.settings import Settings
 from memtend.store.cursors import UNFINISHED, Cursor, MemoryProgress, read_progress
 from memtend.store.leases import Leases
-from memtend.store.store import Transaction
 
 _LIMITS = ("changes", "judge_passes", "model_calls")
 _log = logging.getLogger(__name__)
@@ -78,16 +78,13 @@ class MemoryPass:
         )
         cursors, unfinished = self._plan_all(draft, memory)
         hold_harmful(context, draft)
-
-        def renew(transaction: Transaction) -> None:
-            leases.renew(transaction.connection)
-
+        origin = terms.origin._replace(renew=lambda transaction: leases.renew(transaction.connection))
         if terms.dry_run:
-            preview(context, draft, terms.origin, renew)
+            preview(context, draft, origin)
             self._pool.lay_over(draft.memory.records("flag"))
         else:
             terms.flush()
-            commit(context, draft, terms.origin, renew, cursors, terms.progress, unfinished)
+            save_progress(context, draft, origin, commit(context, draft, origin, terms.progress), cursors, unfinished)
             measure_memory(context, terms.settings, terms.origin.run_id or "", terms.started_at, memory_id)
         self.tally.epochs[memory_id] = draft.memory.epoch
         leases.release(memory_id)
@@ -116,11 +113,9 @@ class MemoryPass:
     def _plan(self, job: Job, draft: Draft, cursor: Cursor | None) -> bool:
         """False if the job failed. The whole changes that it yielded before then still count."""
         report = self.tally.reports[job.name]
-        resumed = cursor is not None and cursor.ran_at == UNFINISHED
-        draft.start_job(cursor.position if cursor else 0, self._allowances[job.name], resumed=resumed)
+        position, resumed = (cursor.position, cursor.ran_at == UNFINISHED) if cursor else (0, False)
         try:
-            for change in job.plan(draft, self._tuning, self._terms.started_at):
-                draft.propose(change)
+            draft.plan(self._allowances[job.name], self._terms.started_at, position, resumed=resumed)
         except StoreError:
             raise
         except Exception as error:  # one job's failure must not stop the others
@@ -130,6 +125,5 @@ class MemoryPass:
             return False
         finally:
             self.tally.tokens_estimated |= self._spending.estimated
-        report.remaining += draft.remaining
         self.tally.succeeded.add(job.name)
         return True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from memtend.changes.commit import Origin
+from memtend.changes.apply import Origin
 from memtend.checks.health import measure
 from memtend.context import Context
 from memtend.cycle.agenda import Agenda

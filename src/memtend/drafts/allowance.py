@@ -25,6 +25,7 @@ class Spending:
 
 @dataclass
 class Allowance:
+    job: Job
     report: JobReport
     spending: Spending
     changes: int = 0
@@ -33,8 +34,8 @@ class Allowance:
 
     @classmethod
     def of(cls, job: Job, settings: Consolidation, spending: Spending) -> Self:
-        calls = settings.refine_verify_model_checks if job.name == "verify" else settings.max_model_calls
-        return cls(JobReport(job.name), spending, job.limit(settings), settings.max_judge_passes, calls)
+        limits = job.limit(settings), settings.max_judge_passes, job.model_calls(settings)
+        return cls(job, JobReport(job.name), spending, *limits)
 
     def charge(self, tokens: int, sent: int) -> None:
         self.model_calls -= 1

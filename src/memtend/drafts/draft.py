@@ -4,8 +4,10 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, Self
 
+from memtend.drafts.allowance import Allowance
 from memtend.drafts.markers import purge_marker, text_marker
 from memtend.drafts.view import MemoryView
 from memtend.errors import InputError
@@ -48,6 +50,13 @@ class Draft(MemoryView):
         """A person may write again what was erased."""
         self._markers = set()
 
+    def plan(self, allowance: Allowance, now: datetime, cursor: int = 0, *, resumed: bool = False) -> None:
+        """Run a job, for which the writes after `cursor` are fresh. If it fails, its changes so far stay."""
+        self._start_job(cursor, allowance, resumed=resumed)
+        for change in allowance.job.plan(self, self.settings.memory_consolidation, now):
+            self.propose(change)
+        allowance.report.remaining += self.remaining
+
     def propose(self, change: Change) -> None:
         """Take a job's change into the draft, unless a person or a limit stands against it."""
         self._held.add(change.change_id)
@@ -66,6 +75,7 @@ class Draft(MemoryView):
             change,
             memory_id=self.memory_id,
             job=self._job,
+            plan_kind=change.plan_kind or self._allowance.job.plan_kind,
             depends_on=self._dependencies(change),
             waits=change.waits and approver is None,
             approver=approver,

@@ -13,6 +13,7 @@ from memtend.drafts.judging import Judging
 from memtend.drafts.pool import StoredPool
 from memtend.drafts.searching import Searching
 from memtend.errors import ModelError
+from memtend.jobs.job import Job
 from memtend.jobs.pool import Pool
 from memtend.models.judge import Verdict
 from memtend.models.tasks import T, Task
@@ -65,9 +66,9 @@ class MemoryView(Searching):
         self._policies: dict[tuple[str, str | None], Policy] = {}
         self._judging: Judging | None = None
         self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
-        self.start_job(0, Allowance(JobReport(""), Spending()))
+        self._start_job(0, Allowance(Job("", lambda *_: ()), JobReport(""), Spending()))
 
-    def start_job(self, cursor: int, allowance: Allowance, *, resumed: bool = False) -> None:
+    def _start_job(self, cursor: int, allowance: Allowance, *, resumed: bool = False) -> None:
         self._job, self._cursor, self._allowance = allowance.report.name, cursor, allowance
         self.remaining = 0
         self.can_resume = False

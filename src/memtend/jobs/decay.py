@@ -67,4 +67,4 @@ def _fade(note: Note, weight: float, start: datetime, policy: Policy, now: datet
     )
 
 
-DECAY = Job("decay", plan, timed=True)
+DECAY = Job("decay", plan, timed=True, every_days=lambda settings: settings.decay_every_days, on_mirrors=False)

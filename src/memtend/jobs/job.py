@@ -113,3 +113,13 @@ class Job:
     limit: Callable[[Consolidation], int] = lambda settings: settings.max_changes
     scope: Literal["memory", "agent", "both"] = "memory"
     """An agent's job runs once in a cycle, on the memory that holds the agent's own records."""
+    model_calls: Callable[[Consolidation], int] = lambda settings: settings.max_model_calls
+    """How often it may ask the background model in one cycle; `limit` is the same for its changes."""
+    every_days: Callable[[Consolidation], float | None] = lambda settings: None
+    """How long scheduled cycles leave it out after it has run. None for a job of every cycle."""
+    counter: Literal["consolidation", "persona", "promotion"] | None = None
+    """The counter that starts it while `refine_cycle` is off."""
+    plan_kind: str = "consolidation"
+    """The `kind` of the plans in which its changes wait."""
+    on_mirrors: bool = True
+    """Whether `tend` and `audit` run it. Not if it adds records, or goes by recalls, which only the source sees."""

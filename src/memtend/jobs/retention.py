@@ -74,4 +74,6 @@ def _forget(view: View, note: Note, policy: Policy, now: datetime) -> Iterator[C
         yield proposal("suppressed", "passing_state", reason, f'it says "{words}"')
 
 
-RETENTION = Job("retention", plan, needs=("decay",), timed=True)
+RETENTION = Job(
+    "retention", plan, needs=("decay",), timed=True, every_days=lambda s: s.retention_every_days, plan_kind="retention"
+)

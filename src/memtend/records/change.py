@@ -8,7 +8,11 @@ from typing import Any, Literal
 from memtend.records.note import Note
 from memtend.records.plain import new_id, to_plain
 
-State = Literal["planned", "applied", "waiting", "skipped", "rejected", "undone", "would_apply", "would_wait"]
+State = Literal[
+    "planned", "applied", "unwritten", "waiting", "skipped", "rejected", "undone", "would_apply", "would_wait"
+]
+# An unwritten change is applied to a mirror, and its source has yet to get it.
+IN_EFFECT = ("applied", "unwritten")
 
 # What a note says and how it stands. Editing one of these makes a new version.
 VERSIONED = frozenset(
@@ -151,6 +155,8 @@ class Change:
     at: datetime | None = None
     """When it reached its state; for an undone change, when it was applied."""
     approver: str | None = None
+    plan_kind: str | None = None
+    """The kind of plan in which it would wait; by default its job's."""
 
     def __post_init__(self) -> None:
         if not self.targets:

@@ -12,6 +12,8 @@ from memtend.records.plain import to_plain
 
 USER = "entity-user"
 """What the user's own facts are about. It needs no row."""
+RESTORED = "restored_at"
+"""In the data of an earlier value that a person has made the present one again."""
 About = Callable[[str], Iterable[Note]]
 """The records that belong to the one with this id."""
 _MAX_TEXT = 4_000
@@ -134,7 +136,12 @@ def read_entity(
             entity.attributes[attribute] = [value.value for value in entity.values[attribute]]
         elif held:
             entity.values[attribute], entity.attributes[attribute] = [_value(held[-1])], held[-1].data["value"]
-        past = sorted((n for n in notes if n.status == "superseded" and n not in held), key=lambda note: note.when)
+        past = [note for note in notes if note.status == "superseded" and note not in held]
+        if held and RESTORED in (last := held[-1]).data and not last.data.get("many"):
+            past += [
+                replace(n, valid_until=_last_set(last, None)) for n in held if n.data["value"] != last.data["value"]
+            ]
+        past.sort(key=lambda note: note.when)
         for listing, offered in ((entity.history, False), (entity.offered, True)):
             if values := [_value(note) for note in reversed(past) if (note.valid_until is None) == offered]:
                 listing[attribute] = values[:kept]
@@ -144,13 +151,18 @@ def read_entity(
 def _holding(said: Sequence[Note], by_id: dict[str, Note], as_of: datetime | None) -> list[Note]:
     """The values that hold, the strongest last. A repeat counts for the row that it was merged into."""
     held: dict[str, Note] = {}
-    for saying in sorted(said, key=lambda note: (note.authority if as_of is None else 0, note.when)):
+    for saying in sorted(said, key=lambda note: (note.authority if as_of is None else 0, _last_set(note, as_of))):
         note = by_id.get(saying.replaced_by or "", saying) if saying.status == "merged" else saying
         was_true = as_of and note.status == "superseded" and note.valid_until and as_of < note.valid_until
         if note.status == "live" or was_true:
             held.pop(note.id, None)
             held[note.id] = note
     return list(held.values())
+
+
+def _last_set(note: Note, as_of: datetime | None) -> datetime:
+    restored = datetime.fromisoformat(note.data[RESTORED]) if RESTORED in note.data else note.when
+    return note.when if as_of and as_of < restored else max(restored, note.when)
 
 
 def _value(note: Note) -> Value:

@@ -126,6 +126,7 @@ class ImportReport(_Plain):
     warnings: list[str] = field(default_factory=list)
 
 
+# For entries that were stored without their kind, or have lost it with their text.
 _KINDS = {
     "retention": "retention",
     "toolbox": "tool_revision",
@@ -136,7 +137,9 @@ _KINDS = {
 
 
 def plan_kind(change: Change) -> str:
-    return "persona_rule" if change.operation == ADD_RULE else _KINDS.get(change.job or "", "consolidation")
+    if change.operation == ADD_RULE:
+        return "persona_rule"
+    return change.plan_kind or _KINDS.get(change.job or "", "consolidation")
 
 
 def plan_key(change: Change) -> tuple[str | None, str | None, str]:

@@ -20,7 +20,6 @@ _log = logging.getLogger(__name__)
 
 
 class _Trigger(NamedTuple):
-    jobs: tuple[str, ...]
     mark: int
     hours: float | None = None
 
@@ -30,11 +29,10 @@ class _Trigger(NamedTuple):
 
 
 def _triggers(settings: Consolidation) -> dict[str, _Trigger]:
-    jobs = ("entities", "stated_facts", "merge", "propagation")
     return {
-        "consolidation": _Trigger(jobs, settings.consolidation_every_turns, settings.consolidation_every_hours),
-        "persona": _Trigger(("persona_learning",), settings.persona_every_turns, settings.persona_every_hours),
-        "promotion": _Trigger(("promotion",), settings.promotion_every_runs),
+        "consolidation": _Trigger(settings.consolidation_every_turns, settings.consolidation_every_hours),
+        "persona": _Trigger(settings.persona_every_turns, settings.persona_every_hours),
+        "promotion": _Trigger(settings.promotion_every_runs),
     }
 
 
@@ -46,16 +44,15 @@ def count(context: Context, grown: Conversation) -> bool:
         if not any(amounts.values()) or transaction.settings().refine_cycle:
             return False
     add_counts(context.store.db, context.store.agent_id, amounts, context.now())
-    return bool(_reached(context)[0])
+    return bool(_reached(context))
 
 
-def _reached(context: Context) -> tuple[dict[str, Count], set[str]]:
-    """The counters that have reached their marks, and the jobs they start."""
+def _reached(context: Context) -> dict[str, Count]:
+    """The counters that have reached their marks."""
     with context.store.read() as transaction:
         settings, counts = transaction.settings(), read_counts(transaction.connection, context.store.agent_id)
     triggers, now = _triggers(settings.memory_consolidation), context.now()
-    reached = {name: n for name, n in counts.items() if not settings.refine_cycle and triggers[name].reached(n, now)}
-    return reached, {job for name in reached for job in triggers[name].jobs}
+    return {name: n for name, n in counts.items() if not settings.refine_cycle and triggers[name].reached(n, now)}
 
 
 def refine_counted(context: Context, jobs: Sequence[Job], flush: Callable[[], None]) -> None:
@@ -64,9 +61,8 @@ def refine_counted(context: Context, jobs: Sequence[Job], flush: Callable[[], No
     with Leases(store.db, store.agent_id) as leases:
         if not leases.take(WHOLE_AGENT):
             return
-        reached, names = _reached(context)
-        if reached:
-            chosen = [job for job in jobs if job.name in names]
+        if reached := _reached(context):
+            chosen = [job for job in jobs if job.counter in reached]
             cycle = Cycle(context, chosen, dry_run=False, trigger="counter", progress=no_progress, flush=flush)
             started_at = cycle.lead(leases).started_at
             with store.write() as transaction:

@@ -20,7 +20,7 @@ def overdue_jobs(context: Context, jobs: Sequence[Job], memory_id: str | None) -
         for job in (job for job in jobs if job.enabled(tuning, context.models)):
             if job.scope == "agent" and memory_id is not None:
                 continue
-            days = tuning.cadence_days(job.name)
+            days = job.every_days(tuning)
             span = _GRACE + (timedelta(days=days) if days else timedelta(hours=settings.refine_interval_hours))
             cadence = Cadence(job.name, span, span if job.timed else None)
             where = AGENT_MEMORY if job.scope == "agent" else memory_id

@@ -20,6 +20,7 @@ from memtend.store.schema import change_targets, changes, from_micros, to_micros
 TEXT_ERASED = "its text was erased"
 TEXT_EXPIRED = "its text has expired"
 _PLAIN = "change_id memory_id run_id plan_id job operation reason rule trigger state detail approver".split()
+_BODY = ("evidence", "edits", "plan_kind")
 _CHANGE = TypeAdapter(Change)
 _CONFLICTS = (
     select(changes.c.targets)
@@ -59,6 +60,7 @@ def _read(row: Row[Any]) -> Change:
     return Change(
         **{name: getattr(row, name) for name in _PLAIN},
         evidence=body["evidence"],
+        plan_kind=body.get("plan_kind"),
         edits=tuple(_read_edit(edit) for edit in body["edits"]),
         waits=row.outcome in ("waiting", "would_wait"),
         targets=tuple(json.loads(row.targets)),
@@ -92,9 +94,7 @@ class Journal:
                 "at": change.at and to_micros(change.at),
                 "targets": json.dumps(change.targets),
                 "depends_on": json.dumps(change.depends_on),
-                "body": to_json({"evidence": change.evidence, "edits": change.edits}).decode()
-                if change.edits
-                else None,
+                "body": to_json({name: getattr(change, name) for name in _BODY}).decode() if change.edits else None,
             }
             for change in entries
         ]

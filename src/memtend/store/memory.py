@@ -111,6 +111,11 @@ class MemoryWriter:
         """Loads the records that belong to this one."""
         return list(self._load(notes.c.about == note_id).values())
 
+    def claims_merged_into(self, note_id: str) -> list[Note]:
+        """Loads the records that give an entity a value, and were merged into this one."""
+        copies = (notes.c.replaced_by == note_id) & (notes.c.status == "merged")
+        return list(self._load(notes.c.about.is_not(None) & copies).values())
+
     def citing(self, conversation_id: str) -> list[Note]:
         """Loads the records that cite this conversation."""
         cited = self._load(notes.c.sources.contains(to_json(conversation_id).decode(), autoescape=True))

@@ -7,7 +7,7 @@ from itertools import count
 
 from memtend.capture import recording
 from memtend.changes import editing
-from memtend.changes.apply import Applier
+from memtend.changes.apply import writing
 from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
@@ -19,7 +19,7 @@ from memtend.records.note import Source as Citation
 from memtend.store.mirrors import Link, Mirrors
 from memtend.store.store import Transaction
 from memtend.tending.listing import Listing
-from memtend.tending.session import Session
+from memtend.tending.session import Session, mirrors_in
 from memtend.tending.source import Notice, Record, Transcribed
 
 MIRROR = "mirror"
@@ -78,15 +78,14 @@ def _is_name(name: str, *, memory: bool = False) -> bool:
 def _store(
     session: Session, memory_id: str, records: Sequence[Record], vectors: Mapping[str, Vectors], now: datetime
 ) -> _Difference:
-    with session.write(memory_id) as (transaction, mirrors):
-        memory = transaction.memory(memory_id)
-        found = _compare(transaction, mirrors, memory_id, records, now)  # again: an erasure may have come between
-        applier = Applier(session.context, transaction, memory_id, found.changes, now)
-        transaction.journal.add([applier.apply(replace(c, memory_id=memory_id), set()) for c in found.changes])
-        applier.finish()
-        memory.touch(note_id for change in found.changes for note_id in change.targets)
-        memory.add(found.added)
-        session.context.put_vectors(memory, found.added, vectors)
+    with writing(session.context, memory_id) as applier:
+        mirrors = mirrors_in(session.context, applier.transaction)
+        found = _compare(applier.transaction, mirrors, memory_id, records, now)  # an erasure may have come between
+        applier.load(found.changes)
+        for change in found.changes:
+            applier.apply(change, set())
+        applier.memory.add(found.added)
+        session.context.put_vectors(applier.memory, found.added, vectors)
         mirrors.save(memory_id, found.links)
     for note_id in found.revived:
         editing.restore(session.context, note_id, memory_id, None)

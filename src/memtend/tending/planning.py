@@ -10,7 +10,6 @@ import numpy as np
 
 from memtend.context import Context
 from memtend.cycle.runner import Cycle
-from memtend.jobs import ORDER
 from memtend.jobs.job import Job, View
 from memtend.jobs.standing_in import Objection, objection
 from memtend.records import operations
@@ -28,15 +27,11 @@ from memtend.tending.mirroring import Mirrored
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
 
-# The others add records, which nobody asked the source to hold, or go by recalls, which only the source sees.
-_USEFUL = ("verify", "merge", "propagation", "compact", "retention")
 _RELATED = 0.4  # cosine
-_BUILT_IN = {job.name for job in ORDER}
 
 
 def useful(jobs: Sequence[Job]) -> list[Job]:
-    """A user's own jobs run too."""
-    return [job for job in jobs if job.name in _USEFUL or job.name not in _BUILT_IN]
+    return [job for job in jobs if job.on_mirrors and job.scope != "agent"]
 
 
 def retires(change: Change) -> bool:

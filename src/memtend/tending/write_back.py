@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
-from memtend.changes.apply import Applier
+from memtend.changes.apply import writing
 from memtend.records.change import LIVE, Change, Conflict, update
 from memtend.records.note import Note
 from memtend.store.mirrors import Link
 from memtend.tending.opening import clear_errors
 from memtend.tending.planning import standing_in
-from memtend.tending.session import Session
+from memtend.tending.session import Session, mirrors_in
 from memtend.tending.source import Record, RecordConflict, Rewritable
 
 
@@ -177,23 +177,16 @@ class Backlog:
         """Unlike an undo this is no refusal: the next cycle looks at the notes again."""
         if not changes:
             return []
-        now = self._session.context.now()
-        skipped = [replace(change, state="skipped", at=now) for change in changes]
-        with self._session.write(self._memory_id) as (transaction, mirrors):
-            applier = Applier(self._session.context, transaction, self._memory_id, changes, now)
+        with writing(self._session.context, self._memory_id) as applier:
+            applier.reread(changes)
             for change in (c for c in reversed(changes) if applier.notes.keys() >= set(c.targets)):
                 try:
-                    applier.edit(
-                        [e.inverse(applier.notes[e.note_id], now, change.change_id, now) for e in change.edits]
-                    )
+                    applier.edit(applier.inverse(change, change.change_id))
                 except Conflict:
                     applier.edit([update(applier.notes[change.targets[0]], **LIVE)])
-            applier.finish()
-            applier.memory.touch(note_id for change in changes for note_id in change.targets)
-            transaction.journal.settle(skipped)
             links = [replace(self._links[change.targets[0]], state="present", saved=None) for change in changes]
-            mirrors.save(self._memory_id, links)
-        return skipped
+            mirrors_in(self._session.context, applier.transaction).save(self._memory_id, links)
+            return [applier.record(replace(change, state="skipped", at=applier.now)) for change in changes]
 
     def _is_there(self, record_id: str, text: str) -> bool:
         record = self._source.get(record_id)

@@ -26,4 +26,4 @@ def _standing(view: View, entity_id: str) -> str:
     return survivor.id if survivor else entity_id
 
 
-ENTITIES = Job("entities", plan)
+ENTITIES = Job("entities", plan, counter="consolidation", on_mirrors=False)

@@ -98,4 +98,6 @@ def _evidence(skill: Skill) -> str:
     return "latest traces: " + ", ".join(ref for ref, _ in skill.evidence[-5:])
 
 
-PROMOTION = Job("promotion", plan, needs=("skill_staleness",), scope="agent")
+PROMOTION = Job(
+    "promotion", plan, needs=("skill_staleness",), scope="agent", counter="promotion", plan_kind="skill_activation"
+)

@@ -51,4 +51,4 @@ def _concerns(record: TrackRecord, settings: Consolidation) -> Iterator[tuple[st
         yield "holdout", f"conversations went well more often without it ({withheld}) than with it ({shown})"
 
 
-SKILL_REVIEW = Job("skill_review", plan, scope="agent")
+SKILL_REVIEW = Job("skill_review", plan, scope="agent", plan_kind="skill_activation")

@@ -95,4 +95,10 @@ def _revision(
     return Change(REVISE_TOOL, reason, (add(note),), evidence, waits=settings.refine_tool_review != "auto")
 
 
-TOOLBOX = Job("toolbox", plan, enabled=lambda settings, models: settings.refine_tool_review != "off", scope="agent")
+TOOLBOX = Job(
+    "toolbox",
+    plan,
+    enabled=lambda settings, models: settings.refine_tool_review != "off",
+    scope="agent",
+    plan_kind="tool_revision",
+)

@@ -34,4 +34,4 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
     view.resume_with(group.note(note_id) for group in groups for note_id in group.unsettled)
 
 
-MERGE = Job("merge", plan)
+MERGE = Job("merge", plan, counter="consolidation")

@@ -19,4 +19,4 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
         yield from standing_rules(view, fresh, settings, now)
 
 
-PERSONA_LEARNING = Job("persona_learning", plan, scope="both")
+PERSONA_LEARNING = Job("persona_learning", plan, scope="both", counter="persona", plan_kind="persona", on_mirrors=False)

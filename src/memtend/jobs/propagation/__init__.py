@@ -66,4 +66,4 @@ def _list_flags_raised_outside(view: View) -> None:
             view.remark(f"{STALE}: {flag.id} about {flag.about} was raised when {flag.derived_from[0]} was replaced")
 
 
-PROPAGATION = Job("propagation", plan)
+PROPAGATION = Job("propagation", plan, counter="consolidation")

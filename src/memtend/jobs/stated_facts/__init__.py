@@ -91,4 +91,4 @@ def _ask(view: View, placing: Placing, listed: Conversation) -> Iterator[Change]
         view.mark(listed.id, f"{read} {window[-1].index + 1}")
 
 
-STATED_FACTS = Job(NAME, plan)
+STATED_FACTS = Job(NAME, plan, counter="consolidation", on_mirrors=False)

@@ -121,4 +121,6 @@ def _weakening(view: View, summary: Note, against: Pattern) -> Iterator[Change]:
         yield Change("weaken_summary", reason, (update(summary, confidence=confidence),), evidence)
 
 
-SUMMARIZE = Job("summarize", plan, needs=("verify",))
+SUMMARIZE = Job(
+    "summarize", plan, needs=("verify",), every_days=lambda settings: settings.summarize_every_days, on_mirrors=False
+)

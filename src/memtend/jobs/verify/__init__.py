@@ -76,4 +76,9 @@ def _overruled(view: View, note: Note, reason: str) -> bool:
     return any(flag.data.get("reason") == reason and status_of(flag) in ("dismissed", "resolved") for flag in flags)
 
 
-VERIFY = Job("verify", plan, enabled=lambda settings, models: settings.refine_verify)
+VERIFY = Job(
+    "verify",
+    plan,
+    enabled=lambda settings, models: settings.refine_verify,
+    model_calls=lambda settings: settings.refine_verify_model_checks,
+)

@@ -22,15 +22,6 @@ class ScheduleTuning(Strict):
     decay_every_days: Days = 7
     retention_every_days: Days = 30
 
-    def cadence_days(self, job: str) -> float | None:
-        """How long scheduled cycles leave a job out after it has run. None for a job of every cycle."""
-        days = {
-            "summarize": self.summarize_every_days,
-            "decay": self.decay_every_days,
-            "retention": self.retention_every_days,
-        }
-        return days.get(job)
-
 
 class ScheduleSettings(Strict):
     refine_cycle: bool = False
