@@ -6,8 +6,6 @@ from itertools import count
 
 from helpers import between_plan_and_apply, live
 
-from memtend import Job
-
 CONSOLIDATION = ["entities", "stated_facts", "merge", "propagation"]
 _ids = count()
 

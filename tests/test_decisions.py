@@ -1,7 +1,7 @@
 """A person's edits and decisions have the same effect by whichever way, and in whichever order, they come."""
 
 import pytest
-from fakes import FakeClock, open_agent
+from fakes import open_agent
 from helpers import approve_all, live, waiting
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -115,12 +115,12 @@ def test_a_rejected_replacement_does_not_return_through_a_copy(make_agent, merge
         elif merges == "approved":
             agent.approve(change.change_id)
     if late:
-        agent.remember(late, at=dates[late], trust="host" if late == TURKU else None, importance=0.9)
+        agent.remember(late, at=dates[late], importance=0.9)
     agent.configure(memory_consolidation={"auto_apply": True})
     for _ in range(2):
         agent.refine(), approve_all(agent)
     assert agent.notes(status="superseded") == []
-    agent.remember(OSLO, at="2026-05-01", trust="host")
+    agent.remember(OSLO, at="2026-05-01")
     agent.refine(), approve_all(agent), agent.refine(), approve_all(agent)
     assert live(agent) == [OSLO]
 

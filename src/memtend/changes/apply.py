@@ -57,6 +57,11 @@ def refresh_entities(memory: MemoryWriter, rows: Iterable[Note]) -> list[str]:
     return [new.id for _, new in pairs]
 
 
+def _says(note: Note) -> list[object]:
+    """A plain note's data is only about it, such as its place in a mirrored file."""
+    return [getattr(note, name) for name in CONTENT if name != "data" or note.about or note.form != "note"]
+
+
 class Applier:
     """Applies changes to the notes of one memory in RAM, and collects their journal entries, until `finish`."""
 
@@ -154,7 +159,7 @@ class Applier:
         for old, new in changed:
             if new.text != old.text:
                 self.memory.reindex(new)
-        rewritten = [new.id for old, new in changed if any(getattr(old, f) != getattr(new, f) for f in CONTENT)]
+        rewritten = [new.id for old, new in changed if _says(old) != _says(new)]
         self.memory.touch(rewritten, edited=True)
         self.memory.drop_vectors(self._unembedded)
         self.notes |= self.memory.load(refresh_entities(self.memory, chain(added, *changed)))

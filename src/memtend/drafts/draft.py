@@ -60,7 +60,7 @@ class Draft(MemoryView):
     def propose(self, change: Change) -> None:
         """Take a job's change into the draft, unless a person or a limit stands against it."""
         self._held.add(change.change_id)
-        if self._refused(change.operation, change.targets) or self._blocked(change):
+        if self._refusals.cover(self.memory, change.operation, change.targets) or self._blocked(change):
             return None
         if problem := self._objection(change):
             raise InputError(f"the change {change.operation} does not fit the view: {problem}")

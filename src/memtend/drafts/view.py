@@ -11,6 +11,7 @@ from memtend.drafts.allowance import Allowance, Spending
 from memtend.drafts.asking import Asking
 from memtend.drafts.judging import Judging
 from memtend.drafts.pool import StoredPool
+from memtend.drafts.refusals import Refusals
 from memtend.drafts.searching import Searching
 from memtend.errors import ModelError
 from memtend.jobs.job import Job
@@ -51,7 +52,7 @@ class MemoryView(Searching):
         self._dry_run = dry_run
         with context.cache.open(memory_id) as (snapshot, transaction):
             super().__init__(context, snapshot.fork(), progress)
-            self._refusals = {} if urgent else transaction.refusals(memory_id)
+            self._refusals = Refusals({} if urgent else transaction.refusals(memory_id), self.memory)
             self._markers = transaction.markers(memory_id)
             self._approvers = transaction.standing_approvals()
             stored = [] if urgent else transaction.journal.find(memory_id=memory_id, state="waiting")
@@ -114,7 +115,7 @@ class MemoryView(Searching):
         return list({change.change_id: change for group in self._waiting.values() for change in group}.values())
 
     def refused(self, operation: str, *notes: Note) -> bool:
-        return self._refused(operation, [note.id for note in notes])
+        return self._refusals.cover(self.memory, operation, [note.id for note in notes])
 
     def policy(self, note: Note) -> Policy:
         if (key := (note.kind, note.category)) not in self._policies:
@@ -170,11 +171,6 @@ class MemoryView(Searching):
             self._allowance.report.remarks.append(line)
         else:
             self.count("lines_left_out")
-
-    def _refused(self, operation: str, ids: Sequence[str]) -> bool:
-        when = max(self._refusals.get((note_id, operation), 0) for note_id in ids)
-        stamps = (self.memory.stamps[self.memory.position[i]] for i in ids if i in self.memory.position)
-        return bool(when) and all(stamp.edited <= when for stamp in stamps)
 
     def _objection(self, change: Change) -> str | None:
         return next(filter(None, (edit.objection(self.memory.get(edit.note_id)) for edit in change.edits)), None)

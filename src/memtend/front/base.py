@@ -8,7 +8,6 @@ from memtend.capture.after_turn import AfterTurn
 from memtend.changes import review
 from memtend.context import Context
 from memtend.cycle.publishing import publish
-from memtend.front.deciding import follow_up
 from memtend.jobs.job import Job
 from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
 from memtend.records.persona import Persona, persona_fields
@@ -17,6 +16,7 @@ from memtend.records.settings import Settings
 from memtend.records.times import Clock
 from memtend.schedule.counters import Background
 from memtend.store.store import Store
+from memtend.tending.deciding import carry_over
 from memtend.tending.source import Source
 from memtend.turns.usage import UsageLog
 
@@ -86,7 +86,7 @@ class Base:
     def _approve(self, plan_id: str, by: str | None, only: review.Selection = None) -> Outcome:
         self.flush()
         outcome = review.decide(self._context, plan_id, only, by, approve=True)
-        return follow_up(self._context, outcome, plan_id, self._live_sources)
+        return carry_over(self._context, plan_id, outcome, self._live_sources)
 
     def _await_capture(self, memory_id: str | None) -> None:
         """A read of this memory, or of all, has to show what was just recorded."""

@@ -7,13 +7,13 @@ from memtend.changes import editing, review, undo
 from memtend.cycle.runner import Cycle
 from memtend.errors import NotFoundError
 from memtend.front.base import Base
-from memtend.front.deciding import follow_up
 from memtend.jobs import order
 from memtend.jobs.job import Job
 from memtend.records.change import Change
 from memtend.records.entry import check_name
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import Outcome, Plan, RefineRun
+from memtend.tending.deciding import carry_over
 
 
 class CycleMethods(Base):
@@ -81,7 +81,7 @@ class CycleMethods(Base):
         """Take back a run, a plan or a change. What a later write stands on is left, and named in `skipped`."""
         self.flush()
         outcome = undo.undo(self._context, run_or_change_id, by)
-        return follow_up(self._context, outcome, run_or_change_id, self._live_sources)
+        return carry_over(self._context, run_or_change_id, outcome, self._live_sources)
 
     def reembed(self, memory_id: str | None = None, *, progress: Progress = no_progress) -> int:
         """Refresh every absent or outdated vector, and return how many there were."""

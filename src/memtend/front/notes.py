@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from memtend.changes import editing
-from memtend.changes.acting import act
 from memtend.front.base import Base, given
 from memtend.front.learned import erase_with_what_was_learned
-from memtend.jobs.propagation import after_replacing
 from memtend.records.change import Change
 from memtend.records.entity import family
 from memtend.records.entry import Entry, check_memory, check_name, check_text, named
@@ -15,7 +13,7 @@ from memtend.records.note import Hit, Kind, Note, Status, Trust
 from memtend.records.plain import unknown
 from memtend.records.run import Erasure, Outcome
 from memtend.records.times import TimeLike
-from memtend.tending.deciding import carry_over
+from memtend.tending.deciding import write_to_sources
 from memtend.tending.source import SourceError
 from memtend.turns.query import search
 from memtend.turns.recall import Wanted
@@ -67,9 +65,7 @@ class NoteMethods(Base):
 
     def correct(self, note_id: str, text: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
         """Supersede a note at once, and return the new one. Notes that still rely on the old value are flagged."""
-        note = editing.correct(self._context, note_id, text, memory_id, by)
-        act(self._context, note.memory_id, after_replacing([note_id]))
-        return note
+        return editing.correct(self._context, note_id, text, memory_id, by)
 
     def pin(self, note_id: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
         return editing.set_pin(self._context, note_id, memory_id, by, pinned=True)
@@ -80,7 +76,7 @@ class NoteMethods(Base):
     def restore(self, note_id: str, by: str | None = None, *, memory_id: str | None = None) -> Note:
         """Make a retired note live again. What retired it is not proposed again."""
         note = editing.restore(self._context, note_id, memory_id, by)
-        if failures := carry_over(self._context, [note.memory_id], Outcome(), self._live_sources).failures:
+        if failures := write_to_sources(self._context, [note.memory_id], Outcome(), self._live_sources).failures:
             raise SourceError(f"{note.id} is live in the mirror. {failures[0]}")
         return note
 

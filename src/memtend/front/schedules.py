@@ -36,7 +36,7 @@ class ScheduleMethods(Base):
             remove_schedule(transaction.connection, self.agent_id)
 
     def refine_schedule(self) -> Schedule | None:
-        return due.schedule_of(self._store)
+        return due.schedule_of(self._store, self._context.now())
 
     def workers(self) -> list[str]:
         """The ids of the workers that are running on this database."""

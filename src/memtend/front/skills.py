@@ -10,9 +10,9 @@ from typing import get_args
 from memtend.capture.skill_selection import skills_for
 from memtend.changes import review
 from memtend.changes.acting import act
+from memtend.changes.follow_up import follow_up
 from memtend.errors import InputError
 from memtend.front.base import Base
-from memtend.front.deciding import follow_up
 from memtend.front.learned import cited, find_skill, latest_traces, own_records
 from memtend.jobs.job import Job
 from memtend.jobs.learning.standing import activation, deprecation
@@ -114,4 +114,5 @@ class SkillMethods(Base):
         outcome = Outcome()
         for entry in act(self._context, AGENT_MEMORY, job, by=by):
             (outcome.done if entry.state == "applied" else outcome.skipped).append(entry)
-        return follow_up(self._context, outcome, skill.id, self._live_sources)
+        follow_up(self._context, AGENT_MEMORY, outcome.done, publishes=True)
+        return outcome

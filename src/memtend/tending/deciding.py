@@ -17,15 +17,18 @@ from memtend.tending.source import Source, SourceError
 from memtend.tending.write_back import Written, write_back
 
 
-def memories_of(context: Context, id: str) -> set[str]:
-    """Those that a run, a plan or a change is about."""
+def carry_over(context: Context, decided_id: str, outcome: Outcome, live: Mapping[str, Source]) -> Outcome:
+    """After the approval or undo of a run, a plan or a change."""
     with context.store.read() as transaction:
-        journal = transaction.journal
-        changes = journal.find(plan_id=id) or journal.by_ids([id]) or journal.find(run_id=id)
-    return {change.memory_id for change in changes if change.memory_id}
+        find, by_ids = transaction.journal.find, transaction.journal.by_ids
+        # With nothing done, this may be the second try of a write-back that was cut short.
+        changes = outcome.done or find(plan_id=decided_id) or by_ids([decided_id]) or find(run_id=decided_id)
+    return write_to_sources(context, {change.memory_id or "" for change in changes}, outcome, live)
 
 
-def carry_over(context: Context, memory_ids: Iterable[str], outcome: Outcome, live: Mapping[str, Source]) -> Outcome:
+def write_to_sources(
+    context: Context, memory_ids: Iterable[str], outcome: Outcome, live: Mapping[str, Source]
+) -> Outcome:
     """A change that did not reach its source moves to `skipped`. `live` are the objects tended in this process."""
     with context.store.read() as transaction:
         mirrors = mirrors_in(context, transaction)
