@@ -106,7 +106,7 @@ def test_a_value_set_after_a_restore_replaces_the_restored_one(agent, clock):
 @pytest.mark.parametrize("late", [None, GHENT, TURKU])
 def test_a_rejected_replacement_does_not_return_through_a_copy(make_agent, merges, late):
     agent, dates = make_agent(memory_consolidation=REVIEWED), {GHENT: "2026-01-01", TURKU: "2026-03-01"}
-    for text in (GHENT, GHENT, GHENT.lower(), TURKU, TURKU):
+    for text in (GHENT, GHENT, GHENT.rstrip("."), TURKU, TURKU):
         agent.remember(text, at=dates.get(text, dates[GHENT]))
     agent.refine()
     for change in waiting(agent):
