@@ -45,6 +45,8 @@ def test_files_with_readers_of_their_own_are_left_alone(agent, tmp_path, one, ot
     [
         ("alice/notes.md", "bob/notes.md"),
         ("alice.md", "bob.md"),
+        ("personal/2026-01-05.md", "project/2026-01-05.md"),
+        ("1041/notes.md", "1042/notes.md"),
         ("SOUL.md", "MEMORY.md"),
         ("system/human.md", "system/persona.md"),
         ("CLAUDE.md", "CLAUDE.local.md"),

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_CODE = re.compile(r"(`+)[^`]+\1")
+_CODE = re.compile(r"(?<!`)(`++)[^`]++\1")
 _STRUCK = re.compile(
     r"~~(?=[^\s~])[^~]*(?:~[^~]+)*~~|^\W*~(?=[^\W\d])[^~]+(?<=\S)~\W*$|<(?:del|s|strike)>|\u0336|^\s*<!--.*-->\s*$",
     re.I,

@@ -22,8 +22,9 @@ _FOR_PEOPLE = words("readme contributing changelog security license")
 # What stands directly in one of these is one party's memory, or serves one purpose.
 _PARTIES = words("users agents subagents customers clients tenants accounts members profiles personas teams orgs")
 _PURPOSES = words("projects repos workspaces packages apps skills commands prompts workflows channels groups chatmodes")
-_ONE_HOME = words("daily archive archives topics journals diary entries")
+_ONE_HOME = words("memory memories notes log logs daily weekly journal diary sessions entries topics archive archives")
 _CONDITIONS = words("paths globs applyto scope audience visibility inclusion trigger private draft")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d){0,2}")
 _FROM_ANYWHERE = ("", "false", "all", "*", "**", "**/*", "always", "always_on", "global", "public", "null")
 
 
@@ -72,7 +73,7 @@ class Audiences:
         elif TURNS_AROUND.search(re.sub(r"[\W_]", " ", file)):
             yield Reach(possible_limits=(f"{file} may hold what no longer applies",))
         elif _could_be_a_name(path.stem) and not (front or self._entries or self.always_loaded(file)):
-            yield Reach.perhaps_only(f"{path.name} may be one person's file")
+            yield Reach.perhaps_only(f"{path.name} may be one person's or project's file")
 
     def _steps(self, file: str) -> list[PurePosixPath]:
         """The file and the folders above it, nearest first."""
@@ -94,7 +95,7 @@ def _name(path: PurePosixPath) -> str:
 
 
 def _is_specific(folder: str) -> bool:
-    return folder.casefold() not in _LOADED_FOLDERS | _ONE_HOME and bool(specific_words(folder))
+    return folder.casefold() not in _LOADED_FOLDERS | _ONE_HOME and not _PERIOD.fullmatch(folder)
 
 
 def _could_be_a_name(stem: str) -> bool:
