@@ -41,4 +41,6 @@ def _edits(file: str, lines: list[str], text: str, found: list[secrets.Secret]) 
             new += text[done : secret.start] + secrets.MASK * (secret.start >= done)
             done = max(done, secret.end)
         new += text[done : starts[run.stop] - 1]
-        yield LineEdit(file, run, tuple(new.split("\n")), "secret", reason_for(held[0].kind))
+        yield LineEdit(
+            file, run, tuple(new.split("\n")), "secret", reason_for(held[0].kind), "a mask replaces only the value"
+        )
