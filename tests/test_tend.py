@@ -328,15 +328,6 @@ def test_two_stores_and_the_agents_own_notes_never_share_a_memory(agent, tmp_pat
     assert agent.memories() == ["default", "default@2", "default@3"]
 
 
-def test_a_plain_refine_on_the_mirror_is_never_written_back(agent, tmp_path):
-    folder = write_files(tmp_path / "theirs", {"a.md": f"- {REST}\n"})
-    agent.tend(folder)
-    agent.remember(REST, pinned=True)
-    assert agent.refine(jobs="merge").changed == 1
-    agent.tend(folder, apply=True)
-    assert tree(folder) == {"a.md": f"- {REST}\n".encode()}
-
-
 def test_a_deletion_waits_for_a_person_and_undo_restores_both_files(agent, tmp_path):
     files = {
         "MEMORY.md": "- [Units](units.md) - metric only\n",

@@ -22,14 +22,22 @@ class Agenda:
     """Only a scheduled cycle keeps to the jobs' cadences."""
 
     def __init__(
-        self, context: Context, jobs: Sequence[Job], settings: Consolidation, now: datetime, *, scheduled: bool
+        self,
+        context: Context,
+        jobs: Sequence[Job],
+        settings: Consolidation,
+        now: datetime,
+        *,
+        scheduled: bool,
+        tending: bool,
     ) -> None:
         self.jobs = [job for job in jobs if job.enabled(settings, context.models)]
         self._store, self._now, self._scheduled = context.store, now, scheduled
+        self.tending = tending
         self._cadences = {job.name: self._cadence(job, settings) for job in self.jobs}
         models = (context.models.embedder, context.models.judge, context.models.background)
         tuning = settings.model_dump_json(exclude=set(ScheduleTuning.model_fields))
-        self.setup = digest(_RELEASE, tuning, *(model and model.name for model in models))
+        self.setup = digest(_RELEASE, tuning + "tend" * tending, *(model and model.name for model in models))
 
     def memories(self, only: str | Collection[str] | None) -> list[str]:
         """The memories with work, the agent's own last: nothing that a memory's jobs do depends on it."""
@@ -77,4 +85,5 @@ class Agenda:
                 self.setup,
                 self._now,
                 count_own_writes=not self._scheduled,
+                mirrors=self.tending,
             )

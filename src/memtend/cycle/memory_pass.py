@@ -73,9 +73,11 @@ class MemoryPass:
             return
         with context.store.read() as transaction:
             memory = read_progress(transaction.connection, context.store.agent_id, memory_id)
+            mirrored = {} if self._agenda.tending else transaction.mirrors.links(memory_id)
         draft = Draft(
             context, memory_id, terms.settings, dry_run=terms.dry_run, progress=terms.progress, pool=self._pool
         )
+        draft.off_limits = mirrored.keys()
         cursors, unfinished = self._plan_all(draft, memory)
         hold_harmful(context, draft)
         origin = terms.origin._replace(renew=lambda transaction: leases.renew(transaction.connection))

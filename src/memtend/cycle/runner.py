@@ -39,14 +39,17 @@ class Cycle:
         progress: Progress,
         flush: Callable[[], None],
         joining: RefineRun | None = None,
+        tending: bool = False,
     ) -> None:
-        """`joining` is another process's run, if this one only helps with it."""
+        """`joining` is another process's run, if this one only helps with it. Only `tending` changes a mirror."""
         self._context, self._store = context, context.store
         with self._store.read() as transaction:
             settings = transaction.settings()
         run_id, now = (joining.run_id, joining.started_at) if joining else (new_id("refine"), context.now())
         self._scheduled = trigger == "schedule"
-        self._agenda = Agenda(context, jobs, settings.memory_consolidation, now, scheduled=self._scheduled)
+        self._agenda = Agenda(
+            context, jobs, settings.memory_consolidation, now, scheduled=self._scheduled, tending=tending
+        )
         origin = Origin(run_id, trigger, whole={job.name for job in jobs} >= {job.name for job in ORDER})
         self.terms = Terms(context, settings, jobs, self._agenda, origin, dry_run, now, progress, flush)
         self._pass = MemoryPass(self.terms)
@@ -59,6 +62,9 @@ class Cycle:
         with self._store.read() as transaction:
             if isinstance(memory_id, str) and memory_id != DEFAULT_MEMORY and not transaction.has_memory(memory_id):
                 raise NotFoundError(f"agent {self._store.agent_id!r} has no memory {memory_id!r}")
+            mirror = isinstance(memory_id, str) and transaction.mirrors.alone_in(memory_id)
+        if mirror and not self._agenda.tending:
+            return self.not_started(f"the memory {memory_id!r} mirrors {mirror.name}, which only `tend` changes")
         with Leases(self._store.db, self._store.agent_id) as leases:
             return self.lead(leases, memory_id) if leases.take(WHOLE_AGENT) else self._end(None, "skipped", BUSY)
 

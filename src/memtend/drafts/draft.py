@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Self
@@ -23,6 +23,8 @@ class Draft(MemoryView):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.changes: list[Change] = []
+        self.off_limits: Set[str] = frozenset()
+        """Notes that mirror another store, in a memory that an earlier release let it share."""
         self._edited_by: dict[str, list[str]] = defaultdict(list)
         self._versioned_by: dict[str, str] = {}
         self._unchanged: Snapshot | None = None
@@ -103,6 +105,8 @@ class Draft(MemoryView):
     def _blocked(self, change: Change) -> bool:
         """It adds a note that is there or was erased, waits already, or would build on a change that is held."""
         if not self._held.isdisjoint(change.depends_on) or any(map(self._unwanted, change.edits)):
+            return True
+        if not self.off_limits.isdisjoint(change.targets) and self._builds(change):
             return True
         if change.waits and change.rule not in self._approvers:
             first = next(iter(_standing(change)), "")

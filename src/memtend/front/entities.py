@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, get_args
 
 from memtend.changes.acting import act
+from memtend.changes.mirror_names import make_room
 from memtend.errors import InputError, NotFoundError, StoreError
 from memtend.front.base import Base
 from memtend.jobs.entities.setting import THE_USER, Setting, named, user_row
@@ -101,6 +102,7 @@ class EntityMethods(Base):
 
     def _set(self, memory_id: str, setting: Setting) -> Entity:
         self._await_capture(memory_id)
+        make_room(self._context, memory_id)
         for _ in range(_ATTEMPTS):  # another writer can get in between the plan and the commit
             entries = act(self._context, memory_id, Job("entities", setting.plan), PROPAGATION)
             if all(change.state != "skipped" for change in entries if change.job == "entities"):

@@ -11,10 +11,9 @@ from memtend.records.entity import family
 from memtend.records.entry import Entry, check_memory, check_name, check_text, named
 from memtend.records.note import Hit, Kind, Note, Status, Trust
 from memtend.records.plain import unknown
-from memtend.records.run import Erasure, Outcome
+from memtend.records.run import Erasure
 from memtend.records.times import TimeLike
-from memtend.tending.deciding import write_to_sources
-from memtend.tending.source import SourceError
+from memtend.tending import deciding
 from memtend.turns.query import search
 from memtend.turns.recall import Wanted
 
@@ -75,10 +74,7 @@ class NoteMethods(Base):
 
     def restore(self, note_id: str, by: str | None = None, *, memory_id: str | None = None) -> Note:
         """Make a retired note live again. What retired it is not proposed again."""
-        note = editing.restore(self._context, note_id, memory_id, by)
-        if failures := write_to_sources(self._context, [note.memory_id], Outcome(), self._live_sources).failures:
-            raise SourceError(f"{note.id} is live in the mirror. {failures[0]}")
-        return note
+        return deciding.restore(self._context, note_id, memory_id, by, self._live_sources)
 
     def erase(
         self,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from memtend.capture.recording import append
 from memtend.changes.apply import refresh_entities
 from memtend.changes.erase import cites, closure
+from memtend.changes.mirror_names import make_room
 from memtend.context import Context
 from memtend.drafts.markers import conversation_marker, purge_marker, text_marker
 from memtend.errors import InputError
@@ -29,6 +30,8 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
     # The slow work happens before the write lock is taken.
     with context.store.read() as transaction:
         new = [note for name, notes in by_memory.items() for note in _sort_out(transaction, bundle, name, notes)]
+    for name in {own.memory_id for own in (*new, *bundle.conversations)}:
+        make_room(context, name)
     texts = [note.text for note in new if note.form in RECALLED]
     vectors = context.embed(texts, progress)
     progress("Storing", 0, 0)

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, or_, se
 
 from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 from memtend.store.database import Database
+from memtend.store.mirrors import ONLY_MIRRORS
 from memtend.store.schedule_schema import own_writes
 from memtend.store.schema import cursors, from_micros, leases, memories, to_micros
 from memtend.store.store import Transaction
@@ -77,8 +78,9 @@ def due_memories(
     now: datetime,
     *,
     count_own_writes: bool,
+    mirrors: bool = False,
 ) -> list[str]:
-    """The users' memories, or `only` that one, in which a job is due. It reads no note."""
+    """The users' memories, or `only` one, in which a job is due. Without `mirrors`, none that `tend` keeps."""
     if not cadences:
         return []
     touched = memories.c.touched if count_own_writes else _LAST_OUTSIDE_WRITE
@@ -95,6 +97,7 @@ def due_memories(
         .where(memories.c.agent_id == agent_id, idle.correlate(memories, own_writes).scalar_subquery() < len(cadences))
         .where(memories.c.memory_id != AGENT_MEMORY if only is None else memories.c.memory_id == only)
         .where(~memories.c.memory_id.startswith(ERASED_MEMORY))
+        .where(true() if mirrors else ~ONLY_MIRRORS)
         # One whose lease was never released goes last: it may be what stopped the last cycle.
         .order_by(func.coalesce(leases.c.expires, 0) > 0, memories.c.key)
     )

@@ -18,8 +18,9 @@ from sqlalchemy import (
     update,
 )
 
-from memtend.records.note import ERASED_MEMORY, erased_name
+from memtend.records.note import ERASED_MEMORY, RECALLED, erased_name
 from memtend.store.database import Database, chunks
+from memtend.store.health import health
 from memtend.store.schema import Key, changes, memories, metadata, notes
 
 State = Literal["present", "due", "retired", "gone"]
@@ -60,6 +61,17 @@ mirror_gaps = Table(
     Column("layouts", Text, nullable=False),
 )
 
+_OWN = select(notes.c.key).select_from(notes.outerjoin(mirror_records)).correlate(memories)
+_OWN = _OWN.where(notes.c.memory_key == memories.c.key, notes.c.form.in_(RECALLED), notes.c.status == "live")
+ONLY_MIRRORS = (
+    memories.c.key.in_(select(mirror_memories.c.memory_key).correlate(None))
+    & ~_OWN.where(mirror_records.c.note_key.is_(None)).exists()
+)
+"""The memory holds a mirror, and no notes of the agent's own, as one from an earlier release may."""
+_MIRRORED = select(mirror_memories.c.mirror_key).join(memories)
+_MIRRORED = _MIRRORED.where(memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
+_NOT_YET = "its source has yet to get it; `tend` with --apply finishes it"
+
 
 @dataclass(frozen=True, slots=True)
 class Mirror:
@@ -68,6 +80,10 @@ class Mirror:
     address: Mapping[str, Any] | None
     planned_on: str | None
     planned_by: str | None
+
+    @property
+    def lease(self) -> str:
+        return f"memtend:mirror:{self.key}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +110,25 @@ class Mirrors:
             self._connection.execute(update(mirrors).filter_by(**own), {"address": json.dumps(address)})
         return _mirror(self._connection.execute(select(mirrors).filter_by(**own)).one())
 
-    def of_memory(self, memory_id: str) -> Mirror | None:
-        query = select(mirrors).select_from(mirrors.join(mirror_memories).join(memories)).where(*self._is(memory_id))
-        row = self._connection.execute(query).first()
+    def of_memory(self, memory_id: str, *conditions: Any) -> Mirror | None:
+        query = select(mirrors).select_from(mirrors.join(mirror_memories).join(memories))
+        row = self._connection.execute(query.where(*self._is(memory_id), *conditions)).first()
         return _mirror(row) if row else None
+
+    def alone_in(self, memory_id: str) -> Mirror | None:
+        """Every write of a note asks this, so the usual answer takes one prepared statement."""
+        mirrored = self._db.dialect.run(self._connection, _MIRRORED, [{"agent": self._agent_id, "memory": memory_id}])
+        return self.of_memory(memory_id, ONLY_MIRRORS) if mirrored else None
+
+    def owner(self, memory_id: str) -> str:
+        query = select(mirror_memories.c.owner).join(memories).where(*self._is(memory_id))
+        return str(self._connection.scalar(query) or memory_id)
+
+    def rename(self, memory_id: str, name: str) -> None:
+        self._connection.execute(update(memories).where(*self._is(memory_id)).values(epoch=memories.c.epoch + 1))
+        for table in (memories, changes, health):
+            its = update(table).filter_by(agent_id=self._agent_id, memory_id=memory_id)
+            self._connection.execute(its.values(memory_id=name))
 
     def memories(self, mirror: Mirror) -> dict[str, str]:
         """Their ids here, by their names in the source."""
@@ -141,6 +172,17 @@ class Mirrors:
         query = select(memories.c.memory_id).select_from(joined).where(mirror_memories.c.mirror_key == mirror.key)
         differs = (state == "due") | ((state == "present") & ~live) | ((state == "retired") & live)
         return sorted(self._connection.scalars(query.where(differs).distinct()))
+
+    def mark_unwritten(self, mirror: Mirror) -> None:
+        """Make the journal say which of the changes that were agreed to have not reached the source."""
+        state, its = mirror_records.c.state, mirror_memories.c.mirror_key == mirror.key
+        behind = select(notes.c.retired_by).select_from(mirror_records.join(notes).join(memories).join(mirror_memories))
+        behind = behind.where(its, notes.c.retired_by.is_not(None), state.in_(("present", "due")))
+        own = changes.c.memory_id.in_(select(memories.c.memory_id).join(mirror_memories).where(its))
+        mark = update(changes).where(changes.c.agent_id == self._agent_id, own)
+        self._connection.execute(mark.where(changes.c.state == "unwritten").values(state="applied", detail=None))
+        agreed = (changes.c.state == "applied", changes.c.run_id.is_not(None), changes.c.change_id.in_(behind))
+        self._connection.execute(mark.where(*agreed).values(state="unwritten", detail=_NOT_YET))
 
     def save(self, memory_id: str, links: Sequence[Link]) -> None:
         """The link of a note that was erased meanwhile is dropped."""

@@ -60,6 +60,8 @@ class Runs:
         for change, outcome in journal.with_outcomes(run_id=run.run_id, memory_id=memory_id):
             job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
             job.items.append(self._masker(change).describe())
+            if outcome == "applied" and change.state in ("unwritten", "skipped"):
+                continue  # a mirror's source has not taken it
             if outcome in _COUNT_PREFIX:
                 name = _COUNT_PREFIX[outcome] + change.operation
                 job.changes[name] = job.changes.get(name, 0) + 1

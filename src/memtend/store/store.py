@@ -18,6 +18,7 @@ from memtend.store.database import Database, chunks
 from memtend.store.erased import drop_name
 from memtend.store.journal import Journal
 from memtend.store.memory import MemoryWriter, not_before
+from memtend.store.mirrors import Mirrors
 from memtend.store.rows import NOTE_COLUMNS, from_row
 from memtend.store.runs import Masker, Runs
 from memtend.store.schema import OTHER_FORMS, agents, markers, marks, memories, notes, refusals, standing_approvals
@@ -40,6 +41,10 @@ class Transaction:
     @property
     def runs(self) -> Runs:
         return Runs(self.connection, self.agent_id, self._masker)
+
+    @property
+    def mirrors(self) -> Mirrors:
+        return Mirrors(self.db, self.connection, self.agent_id)
 
     def memory(self, memory_id: str) -> MemoryWriter:
         """The writer for a memory, which is created if it is new."""
@@ -69,6 +74,9 @@ class Transaction:
     def has_memory(self, memory_id: str) -> bool:
         query = select(memories.c.key).filter_by(agent_id=self.agent_id, memory_id=memory_id)
         return self.connection.scalar(query) is not None
+
+    def was_used(self, memory_id: str) -> bool:
+        return self.has_memory(memory_id) or self.has_memory(erased_name(memory_id))
 
     def time_said(self, memory_id: str, now: datetime) -> datetime:
         """What `MemoryWriter.time_said` would answer."""

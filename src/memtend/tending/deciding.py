@@ -6,15 +6,18 @@ from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from memtend.changes import editing
 from memtend.context import Context
 from memtend.errors import MemtendError
+from memtend.records.entry import check_name
+from memtend.records.note import Note
 from memtend.records.progress import no_progress
 from memtend.records.run import Outcome
 from memtend.store.mirrors import Mirror
 from memtend.tending.opening import Options, open_source
-from memtend.tending.session import mirrors_in, open_session
+from memtend.tending.session import open_session
 from memtend.tending.source import Source, SourceError
-from memtend.tending.write_back import Written, write_back
+from memtend.tending.write_back import Written, mark_unwritten, write_back
 
 
 def carry_over(context: Context, decided_id: str, outcome: Outcome, live: Mapping[str, Source]) -> Outcome:
@@ -23,15 +26,27 @@ def carry_over(context: Context, decided_id: str, outcome: Outcome, live: Mappin
         find, by_ids = transaction.journal.find, transaction.journal.by_ids
         # With nothing done, this may be the second try of a write-back that was cut short.
         changes = outcome.done or find(plan_id=decided_id) or by_ids([decided_id]) or find(run_id=decided_id)
-    return write_to_sources(context, {change.memory_id or "" for change in changes}, outcome, live)
+    return _write_to_sources(context, {change.memory_id or "" for change in changes}, outcome, live)
 
 
-def write_to_sources(
+def restore(context: Context, note_id: str, memory_id: str | None, by: str | None, live: Mapping[str, Source]) -> Note:
+    """A mirrored note is only restored if its record is."""
+    with context.store.read() as transaction:
+        memory_id = transaction.locate(check_name("note_id", note_id), memory_id)
+        if (link := transaction.mirrors.links(memory_id).get(note_id)) and link.state == "gone":
+            raise SourceError(f"{note_id} was removed or rewritten in its source, and can only be put back there")
+    note = editing.restore(context, note_id, memory_id, by)
+    if failures := _write_to_sources(context, [memory_id], Outcome(), live).failures:
+        raise SourceError(f"{note.id} is not back in its source. {failures[0]}")
+    return note
+
+
+def _write_to_sources(
     context: Context, memory_ids: Iterable[str], outcome: Outcome, live: Mapping[str, Source]
 ) -> Outcome:
     """A change that did not reach its source moves to `skipped`. `live` are the objects tended in this process."""
     with context.store.read() as transaction:
-        mirrors = mirrors_in(context, transaction)
+        mirrors = transaction.mirrors
         concerned = {mirror.key: mirror for name in memory_ids if (mirror := mirrors.of_memory(name))}
         behind = [mirror for mirror in concerned.values() if mirrors.out_of_step(mirror)]
     for mirror in behind:
@@ -40,10 +55,15 @@ def write_to_sources(
             with _reopened(mirror, live) as source, open_session(context, source, None, no_progress) as session:
                 write_back(session, written)
         except MemtendError as error:
+            mark_unwritten(context, mirror)
             with context.store.read() as transaction:
-                unwritten = set(mirrors_in(context, transaction).out_of_step(mirror))
+                unwritten = set(transaction.mirrors.out_of_step(mirror))
             detail = f"it is recorded, but not yet written to its source: {error}"
-            outcome.skipped += [replace(c, detail=detail) for c in outcome.done if c.memory_id in unwritten]
+            outcome.skipped += [
+                replace(c, state="unwritten" if c.state == "applied" else c.state, detail=detail)
+                for c in outcome.done
+                if c.memory_id in unwritten
+            ]
             outcome.done = [change for change in outcome.done if change.memory_id not in unwritten]
             outcome.fail(f"Not written to {mirror.name}: {error}. `tend` with --apply finishes it.")
         _report(written, mirror, outcome)
@@ -55,7 +75,7 @@ def _report(written: Written, mirror: Mirror, outcome: Outcome) -> None:
     left = {change.change_id: change for change in written.skipped}
     for change in outcome.done:
         if why := lost.get((change.memory_id or "", next(iter(change.targets), ""))):
-            left[change.change_id] = replace(change, detail=f"its record could not be restored: {why}")
+            left[change.change_id] = replace(change, state="applied", detail=f"its record could not be restored: {why}")
     outcome.done = [change for change in outcome.done if change.change_id not in left]
     outcome.skipped += left.values()
     for verb, number in (("Retired", len(written.retired)), ("Restored", len(written.restored))):

@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import count
+from itertools import count, takewhile
 
 from memtend.capture import recording
 from memtend.changes import editing
 from memtend.changes.apply import writing
+from memtend.changes.mirror_names import names_for
 from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
 from memtend.records.conversation import Conversation
-from memtend.records.entry import check_memory, check_name
+from memtend.records.entry import check_name
 from memtend.records.index import Vectors, digest
 from memtend.records.note import Note, erased_name
 from memtend.records.note import Source as Citation
 from memtend.store.mirrors import Link, Mirrors
 from memtend.store.store import Transaction
 from memtend.tending.listing import Listing
-from memtend.tending.session import Session, mirrors_in
+from memtend.tending.session import Session
 from memtend.tending.source import Notice, Record, Transcribed
 
 MIRROR = "mirror"
@@ -59,18 +60,18 @@ def _memories(session: Session, listing: Listing, owner: str | None) -> dict[str
     with session.write() as (transaction, mirrors):
         known = mirrors.memories(session.mirror)
         for name in [name for name in listing.by_owner if name not in known]:
-            choices = (f"{name[:200]}@{n}" if n > 1 else name for n in count(1))
-            usable = (choice if _is_name(choice, memory=True) else digest(choice) for choice in choices)
             earlier = mirrors.erased(session.mirror, name)  # its markers keep the erased notes out
-            known[name] = next(c for c in usable if (earlier in (c, erased_name(c)) if earlier else mirrors.is_free(c)))
+            known[name] = next(
+                c for c in names_for(name) if (earlier in (c, erased_name(c)) if earlier else mirrors.is_free(c))
+            )
             transaction.memory(known[name]).revive()
             mirrors.claim(session.mirror, name, transaction.memory(known[name]).key)
     return {name: memory_id for name, memory_id in known.items() if owner in (None, name)}
 
 
-def _is_name(name: str, *, memory: bool = False) -> bool:
+def _is_name(name: str) -> bool:
     try:
-        return bool(check_memory(name) if memory else check_name("id", name))
+        return bool(check_name("id", name))
     except InputError:
         return False
 
@@ -79,7 +80,7 @@ def _store(
     session: Session, memory_id: str, records: Sequence[Record], vectors: Mapping[str, Vectors], now: datetime
 ) -> _Difference:
     with writing(session.context, memory_id) as applier:
-        mirrors = mirrors_in(session.context, applier.transaction)
+        mirrors = applier.transaction.mirrors
         found = _compare(applier.transaction, mirrors, memory_id, records, now)  # an erasure may have come between
         applier.load(found.changes)
         for change in found.changes:
@@ -99,13 +100,18 @@ def _compare(
     notes = {note.id: note for note in transaction.notes(memory_id)}
     links, markers, found = mirrors.links(memory_id), transaction.markers(memory_id), _Difference()
     known = {(link.record_id, notes[id].text): link for id, link in links.items() if link.state != "gone"}
+    # A marker holds the name that the memory had at the erasure.
+    names = [
+        memory_id,
+        *takewhile(lambda name: name != memory_id and transaction.was_used(name), names_for(mirrors.owner(memory_id))),
+    ]
     for record in records:
         if link := known.get((record.id, record.text)):
             found.records[link.note_id] = record
             _follow(found, notes[link.note_id], link, record)
             continue
         note = _as_note(record, _free_id(record, notes), memory_id, now)
-        if markers and markers & {text_marker(note), conversation_marker(memory_id, record.conversation_id or "")}:
+        if markers and any(markers & _markers(replace(note, memory_id=name), record) for name in names):
             found.erased += 1
             continue
         notes[note.id], found.records[note.id] = note, record
@@ -117,6 +123,10 @@ def _compare(
         if (note := notes[link.note_id]).status == "live":
             found.changes.append(retire(MIRROR, note, "archived", "it was rewritten or removed in its source", now))
     return found
+
+
+def _markers(note: Note, record: Record) -> set[str]:
+    return {text_marker(note), conversation_marker(note.memory_id, record.conversation_id or "")}
 
 
 def _follow(found: _Difference, note: Note, link: Link, record: Record) -> None:

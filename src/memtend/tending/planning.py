@@ -46,7 +46,7 @@ def standing_in(change: Change, checks: Container[str]) -> list[Edit]:
 def run_cycle(
     context: Context, jobs: Sequence[Job], memory_ids: list[str], progress: Progress, *, dry_run: bool
 ) -> RefineRun:
-    cycle = Cycle(context, jobs, dry_run=dry_run, trigger="manual", progress=progress, flush=lambda: None)
+    cycle = Cycle(context, jobs, dry_run=dry_run, trigger="manual", progress=progress, flush=lambda: None, tending=True)
     run = cycle.run(memory_ids)
     if run.status == "skipped" and run.detail:
         raise SourceError(f"nothing was planned: {run.detail}")

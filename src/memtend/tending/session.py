@@ -14,10 +14,6 @@ from memtend.tending.source import Source, SourceError
 from memtend.tending.stores.files import FileSource
 
 
-def mirrors_in(context: Context, transaction: Transaction) -> Mirrors:
-    return Mirrors(context.store.db, transaction.connection, context.store.agent_id)
-
-
 @dataclass(frozen=True)
 class Session:
     context: Context
@@ -28,12 +24,12 @@ class Session:
     @contextmanager
     def read(self) -> Iterator[tuple[Transaction, Mirrors]]:
         with self.context.store.read() as transaction:
-            yield transaction, mirrors_in(self.context, transaction)
+            yield transaction, transaction.mirrors
 
     @contextmanager
     def write(self, memory_id: str | None = None) -> Iterator[tuple[Transaction, Mirrors]]:
         with self.context.store.write(memory_id) as transaction:
-            yield transaction, mirrors_in(self.context, transaction)
+            yield transaction, transaction.mirrors
 
     def batch(self) -> AbstractContextManager[object]:
         """Files are read once for the calls inside, and written once after them."""
@@ -60,9 +56,9 @@ def open_session(
     context: Context, source: Source, address: Mapping[str, Any] | None, progress: Progress
 ) -> Iterator[Session]:
     with context.store.write() as transaction:
-        mirror = mirrors_in(context, transaction).named(source.name, address)
+        mirror = transaction.mirrors.named(source.name, address)
     with Leases(context.store.db, context.store.agent_id) as leases:
-        if not leases.take(f"memtend:mirror:{mirror.key}"):
+        if not leases.take(mirror.lease):
             raise SourceError(f"another process is tending {source.name}; try again when it has finished")
         session = Session(context, source, mirror, progress)
         if not isinstance(source, FileSource):

@@ -15,7 +15,7 @@ from memtend.tending.session import Session
 from memtend.tending.source import Notice, Source, SourceError
 from memtend.tending.stores.files import FileSource
 from memtend.tending.withholding import without_secrets
-from memtend.tending.write_back import Written, backlogs, write_back
+from memtend.tending.write_back import Written, backlogs, mark_unwritten, write_back
 
 
 def tend(
@@ -79,6 +79,7 @@ def _tidy_backlog(session: Session, report: Report) -> list[Change]:
         backlog.take_back_unasked()
         unwritten += backlog.to_retire()
         unrestored += len(backlog.to_restore())
+    mark_unwritten(session.context, session.mirror)
     if unrestored:
         report.notices.append(Notice("unrestored", f"an undo has yet to restore {unrestored:,}; --apply finishes it"))
     return unwritten

@@ -5,17 +5,20 @@ settled by looking at the source.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import TypeAdapter
 
 from memtend.changes.apply import writing
-from memtend.records.change import LIVE, Change, Conflict, update
+from memtend.context import Context
+from memtend.records import operations
+from memtend.records.change import IN_EFFECT, LIVE, Change, Conflict, update
 from memtend.records.note import Note
-from memtend.store.mirrors import Link
+from memtend.store.mirrors import Link, Mirror
 from memtend.tending.opening import clear_errors
 from memtend.tending.planning import standing_in
-from memtend.tending.session import Session, mirrors_in
+from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable
 
 
@@ -28,6 +31,7 @@ class _Saved:
 
 
 _SAVED = TypeAdapter(_Saved)
+_REVIVING = (operations.UNDO, operations.RESTORE)
 
 
 @dataclass
@@ -46,11 +50,20 @@ def backlogs(session: Session) -> Iterator["Backlog"]:
 
 def write_back(session: Session, written: Written) -> None:
     """`written` is filled as the work goes, so that it is right after a failure too."""
-    for backlog in backlogs(session):
-        with clear_errors(session.source):
-            backlog.settle()
-            backlog.restore(written)
-            backlog.retire(written)
+    mark_unwritten(session.context, session.mirror)  # first, in case this process is killed
+    try:
+        for backlog in backlogs(session):
+            with clear_errors(session.source):
+                backlog.settle()
+                backlog.restore(written)
+                backlog.retire(written)
+    finally:
+        mark_unwritten(session.context, session.mirror)
+
+
+def mark_unwritten(context: Context, mirror: Mirror) -> None:
+    with context.store.write() as transaction:
+        transaction.mirrors.mark_unwritten(mirror)
 
 
 class Backlog:
@@ -63,7 +76,7 @@ class Backlog:
             self._notes = {note.id: note for note in transaction.notes(memory_id) if note.id in self._links}
             self._checks = {note.id for note in transaction.notes(memory_id, form="check")}
             behind = {note.retired_by or "": note.id for note in self._with("present", "due") if note.status != "live"}
-            self._changes = [c for c in transaction.journal.by_ids(behind) if c.state == "applied" and c.edits]
+            self._changes = [c for c in transaction.journal.by_ids(behind) if c.state in IN_EFFECT and c.edits]
 
     def to_retire(self) -> list[Change]:
         """What `--apply` or a person has agreed to. A rewrite comes last, since it may need the source's embedder."""
@@ -102,11 +115,13 @@ class Backlog:
                     self._restore(_SAVED.validate_json(self._links[note.id].saved or ""))
                     done.append(note)
                 except RecordConflict as conflict:
-                    lost.append(replace(self._links[note.id], state="gone", saved=None))
-                    written.not_restored.append((note, str(conflict)))
+                    lost.append((note, str(conflict)))
         with self._session.batch():
-            self._save(lost + [link for note in done for link in self._as_restored(self._links[note.id])])
+            self._save([link for note in done for link in self._as_restored(self._links[note.id])])
         written.restored += done
+        written.not_restored += lost
+        if lost:
+            self._retire_again(lost)
 
     def retire(self, written: Written) -> None:
         done, skipped = [], []
@@ -185,8 +200,23 @@ class Backlog:
                 except Conflict:
                     applier.edit([update(applier.notes[change.targets[0]], **LIVE)])
             links = [replace(self._links[change.targets[0]], state="present", saved=None) for change in changes]
-            mirrors_in(self._session.context, applier.transaction).save(self._memory_id, links)
+            applier.transaction.mirrors.save(self._memory_id, links)
             return [applier.record(replace(change, state="skipped", at=applier.now)) for change in changes]
+
+    def _retire_again(self, lost: list[tuple[Note, str]]) -> None:
+        """An undo or a restore that the source refused has not happened, so it can be tried again."""
+        with writing(self._session.context, self._memory_id) as applier:
+            journal, why = applier.transaction.journal, {note.id: problem for note, problem in lost}
+            entries = (entry for note_id in why for entry in journal.about(note_id, self._memory_id))
+            reviving = {e.targets[0]: e for e in entries if e.operation in _REVIVING and e.targets[0] in why}
+            for entry in reversed(applier.reread(e for e in reviving.values() if e.edits)):
+                with suppress(Conflict):
+                    applier.edit(applier.inverse(entry, entry.change_id))
+                    applier.record(replace(entry, state="skipped", detail=why.pop(entry.targets[0])))
+                    for change in applier.reread(journal.by_ids([applier.notes[entry.targets[0]].retired_by or ""])):
+                        applier.record(replace(change, state="applied"))
+            gone = [replace(self._links[note_id], state="gone", saved=None) for note_id in why]
+            applier.transaction.mirrors.save(self._memory_id, gone)
 
     def _is_there(self, record_id: str, text: str) -> bool:
         record = self._source.get(record_id)

@@ -9,7 +9,7 @@ from typing import Literal
 from memtend.agent import MemAgent
 from memtend.language.secrets import masked_data
 from memtend.records import operations
-from memtend.records.change import Change, Edit
+from memtend.records.change import IN_EFFECT, Change, Edit
 from memtend.records.note import Note, Source
 from memtend.web.marking import Span, differences
 
@@ -60,7 +60,7 @@ class Card:
 
 
 def can_undo(change: Change) -> bool:
-    return change.state == "applied" and bool(change.edits) and change.operation not in _NO_UNDO
+    return change.state in IN_EFFECT and bool(change.edits) and change.operation not in _NO_UNDO
 
 
 def cards(agent: MemAgent, changes: Sequence[Change]) -> list[Card]:

@@ -26,7 +26,9 @@ class Report:
 
     @property
     def changed(self) -> int:
-        return self._total(lambda tally: tally.outcome in ("applied", "would_apply"))
+        return self._total(
+            lambda tally: tally.outcome in ("applied", "would_apply") and tally.state not in ("unwritten", "skipped")
+        )
 
     @property
     def held(self) -> int:

@@ -12,7 +12,7 @@ from memtend.web.rendering import link
 from memtend.web.visit import Field, Here, PageNumber, Reviewer
 
 router = APIRouter()
-_REAL = ("applied", "waiting", "rejected", "undone", "skipped")
+_REAL = ("applied", "unwritten", "waiting", "rejected", "undone", "skipped")
 _MOST_LISTED = 50
 
 

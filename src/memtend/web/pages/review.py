@@ -18,7 +18,7 @@ router = APIRouter()
 Verdict = Literal["approve", "reject"]
 Ids = Annotated[list[str], Form(default_factory=list)]
 PAGE_SIZE = 25
-_DECIDED = ("applied", "rejected", "undone", "skipped")
+_DECIDED = ("applied", "unwritten", "rejected", "undone", "skipped")
 
 
 def _waiting(run: str, plan: str, operation: str) -> Which:
