@@ -33,7 +33,7 @@ class LocalPostgres:
     def __init__(self, **settings):
         self._programs = programs()
         if self._programs is None:
-            raise SystemExit("no initdb: set MEMTEND_POSTGRES_BIN to the bin folder of a PostgreSQL with pgvector")
+            raise SystemExit("no initdb: set MEMTEND_POSTGRES_BIN to the bin folder of a PostgreSQL")
         self._user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
         self._password, port = secrets.token_hex(12), free_port()
         self._settings = {"listen_addresses": "127.0.0.1", "port": port, "unix_socket_directories": ""} | settings

@@ -136,3 +136,14 @@ def test_a_new_database_is_private_and_an_old_one_keeps_its_mode(agent, make_age
     db.chmod(0o660)
     make_agent()
     assert stat.S_IMODE(db.stat().st_mode) == 0o660
+
+
+def test_an_erased_lead_in_does_not_stay_with_the_lines_under_it(agent, db, tmp_path):
+    (tmp_path / "MEMORY.md").write_text(
+        "- Mia keeps a **quokka** at home:\n  - It eats leaves.\n  - It sleeps by day.\n"
+    )
+    agent.tend(tmp_path / "MEMORY.md")
+    agent.erase(note_id=next(note.id for note in agent.notes(agent.memories()[0]) if "quokka" in note.text))
+    assert b"quokka" not in file_bytes(db)
+    agent.tend(tmp_path / "MEMORY.md")
+    assert b"quokka" not in file_bytes(db)

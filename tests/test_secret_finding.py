@@ -39,6 +39,8 @@ HELD = [
     ("log in with password {} please", "Winter2024"),
     ("Open https://app.test/password-reset/{} today", BODY),
     ("The verification code is {}.", "K7-42QX"),
+    ("The wifi key is {}", "blue-Tiger-99"),
+    ("api key {} works", "abc123def456"),
     ("My PIN is {}.", "4821"),
     ("My card is {}.", "4111 1111 1111 1111"),
     ("Seed phrase: {}", "witch collapse practice feed shame open despair creek road again ice least"),

@@ -61,7 +61,9 @@ def correct(context: Context, note_id: str, text: str, memory_id: str | None, by
         reason = "it was corrected"
         return retire(operations.CORRECT, old, "superseded", reason, now, add(new), replaced_by=new.id, valid_until=now)
 
-    return _edit(context, note_id, memory_id, by, change, context.embed([text]))
+    corrected = _edit(context, note_id, memory_id, by, change, context.embed([text]))
+    _warn_of_secret(corrected)
+    return corrected
 
 
 def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | None, *, pinned: bool) -> Note:

@@ -1,5 +1,6 @@
 """Takes the words of erased notes out of what stays: transcripts, other records' quotes, and the journal."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ class Redaction:
                 self._cited[source.conversation_id].update(filter(None, words))
             if len(text) >= _DISTINCTIVE:
                 self._anywhere.add(text)
+        self._lead_ins = {bare_words(note.text) for note in erased if note.form == "note"}
         self._anywhere -= set(map(_phrase, spared))
         self._sentences = self._anywhere | {w for ws in self._cited.values() for w in ws if len(w) >= _DISTINCTIVE}
 
@@ -42,6 +44,8 @@ class Redaction:
         """A record that stays keeps its own text, and loses what it only repeats."""
         sources = tuple(map(self._source, note.sources))
         data = {**note.data, **{key: _without(self._sentences, note.data[key]) for key in _QUOTING & note.data.keys()}}
+        if UNDER in data and bare_words(note.data[UNDER]) in self._lead_ins:
+            data[UNDER] = ERASED
         return replace(note, sources=sources, data=data, reason=note.reason and _without(self._sentences, note.reason))
 
     def repeats(self, note: Note) -> bool:
@@ -54,7 +58,7 @@ class Redaction:
 
     def stains(self, change: Change, staying: Mapping[str, Note]) -> bool:
         """Whether an entry holds erased words, other than as the text of a record that stays."""
-        texts = {change.reason, change.evidence}
+        texts: set[str | None] = {change.reason, change.evidence}
         for edit in change.edits:
             own = staying[edit.note_id].text if edit.note_id in staying else None
             for side in (edit.before, edit.after):
@@ -74,6 +78,11 @@ class Redaction:
         quote = _phrase(source.quote)
         shared = (part for erased in self._cited.get(source.conversation_id, ()) for part in _overlaps(quote, erased))
         return replace(source, quote=_without({*self._in(source.conversation_id), *shared}, source.quote))
+
+
+def bare_words(text: str) -> str:
+    """A line is kept without its marks by the records that stand under it."""
+    return " ".join(re.findall(r"[^\W_]+", text))
 
 
 def _phrase(text: str) -> str:

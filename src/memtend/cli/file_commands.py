@@ -91,11 +91,12 @@ def _write_whole(path: Path, lines: Iterable[bytes]) -> None:
     path = path.resolve()
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
+        draft.touch(0o600)
         with draft.open("wb") as file:
             file.writelines(lines)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():  # a private file stays private
+        if path.exists():  # it keeps the mode that its owner gave it
             shutil.copymode(path, draft)
         draft.replace(path)
 

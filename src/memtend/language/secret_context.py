@@ -35,9 +35,14 @@ _BEFORE = re.compile(
     r"(?:(pass(?:word|phrase|code))|key|token)(?! \w+ing\b)\b(?=[.,;!]|$| (?:for|to|on|at|and|now)\b)",
     re.I | re.M,
 )
+_ENDLESS = re.compile(r"""[^\s"`“”|&;,]{256}""")
 _WORDS = re.compile(r"""["'`]?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""")
 # What opens a credential's name, as opposed to a cache key, a public key or a coin's token.
-_GUARDS = re.compile(r"(?:api|access|secret|auth|private|client|bot|refresh|bearer|admin|master|signing)[ _-]?$", re.I)
+_GUARDS = re.compile(
+    r"(?:api|access|secret|auth|private|client|bot|refresh|bearer|admin|master|signing"
+    r"|wi-?fi|encryption|licen[cs]e)[ _-]?$",
+    re.I,
+)
 _OPEN = re.compile(
     r"(?:pub(?:lic)?|publishable|cache|primary|foreign|sort|partition|idempotency|gpg|pgp|host|page|next)[ _-]?$", re.I
 )
@@ -55,7 +60,11 @@ _CLAUSE_ENDS = re.compile(r"""[*'"]*(?:[.,;!)]|[ \t]*(?:$|\n|\||\(| (?:and|but|f
 
 
 def by_context(text: str) -> Iterator[tuple[int, int, str]]:
-    for name in _NAME.finditer(text):
+    place = 0
+    while name := _NAME.search(text, place):
+        # In one endless word, a name starts a look at all the rest only now and then.
+        endless = _ENDLESS.match(text, name.end())
+        place = endless.end() if endless else name.end()
         if (link := _LINK.match(text, name.end())) and (span := _value_after(name, link, text)):
             yield *span, {"phrase": "recovery phrase", "key": "key or token"}.get(kind := str(name.lastgroup), kind)
     for found in _BEFORE.finditer(text):
@@ -82,7 +91,7 @@ def _value_after(name: re.Match[str], link: re.Match[str], text: str) -> tuple[i
         holds = stated and _is_odd(value)
     elif name["key"]:
         guarded = bool(_GUARDS.search(before)) or name[0].lower() in ("secret", "bearer")
-        holds = not _OPEN.search(before) and _is_key(value, guarded and stated)
+        holds = not _OPEN.search(before) and _is_key(value, guarded and (stated or looks_random(value)))
     elif not stated or (link["verb"] or "").endswith(" to"):
         holds = _is_odd(value) and len(value) >= 6
     elif not found["bare"]:
@@ -98,7 +107,7 @@ def _is_key(value: str, named: bool) -> bool:
     if not re.fullmatch(r"[!-~]+", value):
         return False
     if named:
-        return len(value) >= 8 and (looks_random(value) or bool(re.search(r"[A-Za-z]\d|\d[A-Za-z]|\d{5}", value)))
+        return len(value) >= 8 and (looks_random(value) or bool(re.search(r"[A-Za-z]-?\d|\d[A-Za-z]|\d{5}", value)))
     return len(value) >= 16 and looks_random(value) and not re.fullmatch(r"0x[0-9a-fA-F]{40}|.*[/:].*[/:].*", value)
 
 

@@ -142,7 +142,8 @@ class Mirrors:
         """What the memory of this owner is stored under, if it was erased."""
         query = select(memories.c.memory_id).select_from(mirror_memories.join(memories))
         its = (mirror_memories.c.mirror_key == mirror.key, mirror_memories.c.owner == erased_name(owner))
-        return self._connection.scalar(query.where(*its))
+        stored_as: str | None = self._connection.scalar(query.where(*its))
+        return stored_as
 
     def writes(self, mirror: Mirror) -> list[int]:
         """Moves with every write to one of its memories."""

@@ -9,6 +9,7 @@ from memtend.capture import recording
 from memtend.changes import editing
 from memtend.changes.apply import writing
 from memtend.changes.mirror_names import names_for
+from memtend.changes.redaction import ERASED, bare_words
 from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
@@ -105,7 +106,11 @@ def _compare(
         memory_id,
         *takewhile(lambda name: name != memory_id and transaction.was_used(name), names_for(mirrors.owner(memory_id))),
     ]
+    texts = (record.text for record in records) if markers else ()
+    erased = {bare_words(text) for text in texts for name in names if text_marker(Note("", name, text, now)) in markers}
     for record in records:
+        if erased and record.under and bare_words(record.under) in erased:
+            record = replace(record, under=ERASED)  # the line that it stands under
         if link := known.get((record.id, record.text)):
             found.records[link.note_id] = record
             _follow(found, notes[link.note_id], link, record)

@@ -49,7 +49,7 @@ def sessions(rows: Lines) -> Items:
 
 def _queued(row: Any) -> dict[str, Any] | None:
     """What the person typed during a turn, as the line that it would otherwise have been."""
-    queued = row["attachment"] if has(row, "attachment", "sessionId", "uuid") else None
+    queued = row["attachment"] if has(row, "attachment", "sessionId", "uuid") else {}
     if not has(queued, "type", "prompt") or queued["type"] != "queued_command":
         return None
     typed = queued.get("commandMode") in (None, "prompt") and not queued.get("isMeta") and _is_human(queued)
