@@ -3,13 +3,13 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from memtend.language.duplicates import Fit, core, fit, fit_by_facts, worth_judging
 from memtend.language.facts import facts
-from memtend.language.index import index
-from memtend.language.reading import Reading
 from memtend.language.updates import Statement, find_update
 from memtend.language.vetoes import Sketch, drops_an_anchor
+
+from memtend.language.index import index
+from memtend.language.reading import Reading
 from memtend.language.words import split
 
 PIECES = """I user my 's the a is are was has been does not no longer now moved switched replaced renamed from to with

@@ -10,8 +10,7 @@ from memtend.language.speech import dates
 from memtend.language.speech.extract import MAX_MESSAGE, stated
 from memtend.language.speech.held import held
 from memtend.language.speech.spans import own_assertions, spans
-from memtend.language.speech.things import covers
-from memtend.language.values import Sure
+from memtend.language.speech.things import Sure, covers
 
 FRIDAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 

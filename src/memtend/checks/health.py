@@ -6,11 +6,12 @@ from datetime import datetime
 from itertools import combinations
 
 from memtend.checks.checking import ask_all
+from memtend.compare.questions import Questions
+from memtend.compare.relate import relate
+from memtend.compare.relation import Said
 from memtend.context import Context
 from memtend.drafts.view import MemoryView
-from memtend.language.claims import claims
-from memtend.language.index import TURNING, read_topics
-from memtend.language.updates import find_update, statement_of
+from memtend.language.index import read_topics
 from memtend.records.check import Tally
 from memtend.records.entity import Claim
 from memtend.records.health import Gauges, Vitals
@@ -23,7 +24,6 @@ from memtend.store.store import Transaction
 _HITS = 5
 _ROWS_SEARCHED = 500_000  # over all probes of a memory, so that a large one gets fewer
 _FEWEST_PROBES = 5
-_MOST_CLAIMS = 8
 
 
 def measure_memory(context: Context, settings: Settings, run_id: str, at: datetime, memory_id: str) -> None:
@@ -91,7 +91,7 @@ def _sample(view: MemoryView) -> list[tuple[str, ...]]:
 
 
 def _contradict(view: MemoryView, ids: Sequence[str]) -> bool:
-    """Two of the hits are in a conflict that waits, or the rules alone are sure that one outdates the other."""
+    """Two of the hits are in a conflict that waits, or are worded alike and one outdates the other."""
     if any(winner in ids for winner in view.rivals(ids).values()):
         return True
     hits = (note for note in map(view.memory.get, ids) if note and note.form == "note")
@@ -103,8 +103,7 @@ def _outdates(view: MemoryView, older: Note, newer: Note) -> bool:
     if (mine := Claim.of(older)) and (theirs := Claim.of(newer)) and older.about == newer.about:
         return mine.excludes(theirs)
     one, other = (set(read_topics(view.memory.stamps[view.memory.position[n.id]].keys)) for n in (older, newer))
-    if not (one & other) - {TURNING}:
+    if one.isdisjoint(other):
         return False
-    before, after = ([statement_of(claim) for claim in claims(n.text)[:_MOST_CLAIMS]] for n in (older, newer))
-    updates = (update for old in before for new in after if (update := find_update(old, new)))
-    return any((update.certain or update.partial) and update.unjudged() for update in updates)
+    [found] = relate([(Said.of(older), Said.of(newer))], Questions(view.policy(older)))
+    return bool(found and found.ends and (found.ends.certain or found.ends.rest))

@@ -3,20 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from memtend.compare.relation import Relation
 from memtend.context import Context
 from memtend.drafts.allowance import Allowance, Spending
 from memtend.drafts.asking import Asking
 from memtend.drafts.judging import Judging
 from memtend.drafts.pool import StoredPool
 from memtend.drafts.refusals import Refusals
+from memtend.drafts.relating import Relating
 from memtend.drafts.searching import Searching
 from memtend.errors import ModelError
 from memtend.jobs.job import Job
 from memtend.jobs.pool import Pool
 from memtend.models.judge import Verdict
+from memtend.models.relation_model import Odds
 from memtend.models.tasks import T, Task
 from memtend.records import operations
 from memtend.records.change import Change
@@ -65,7 +69,6 @@ class MemoryView(Searching):
         for change in stored:
             self._hold(change)
         self._policies: dict[tuple[str, str | None], Policy] = {}
-        self._judging: Judging | None = None
         self._asking = Asking(context, memory_id, self.memory, settings.memory_consolidation, dry_run=dry_run)
         self._start_job(0, Allowance(Job("", lambda *_: ()), JobReport(""), Spending()))
 
@@ -140,18 +143,49 @@ class MemoryView(Searching):
         self.new_marks[self._job][key] = value
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
-        if not pairs:
-            return []
-        if self.models.judge is None:
-            raise ModelError("the judge is turned off")
-        if self._judging is None:
-            cache = VerdictCache(self._context.store.db, self.memory.key, self.memory.epoch, self.models.judge.name)
-            self._judging = Judging(self.models.judge, cache, dry_run=self._dry_run, progress=self._progress)
+        found = self._infer(pairs) if pairs else []
+        self.defer(found.count(None))
+        return found
+
+    def relate(self, pairs: Sequence[tuple[Note, Note]]) -> list[Relation | None]:
+        found = self._relating.relate(pairs, self.policy(pairs[0][0])) if pairs else []
+        self.defer(found.count(None))
+        return found
+
+    @cached_property
+    def _relating(self) -> Relating:
+        return Relating(self.models, self._weigh, self._infer, self._cosine)
+
+    def _infer(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
+        return self._inference.answers(pairs, self._passes())
+
+    def _weigh(self, pairs: Sequence[tuple[str, str]]) -> list[Odds | None]:
+        return self._weighing.answers(pairs, self._passes())
+
+    def _passes(self) -> Allowance:
         if not self.room:  # no verdict could be acted on
             self._allowance.judge_passes = 0
-        verdicts = self._judging.verdicts(pairs, self._allowance)
-        self.defer(verdicts.count(None))
-        return verdicts
+        return self._allowance
+
+    @cached_property
+    def _inference(self) -> Judging[Verdict]:
+        if (judge := self.models.judge) is None:
+            raise ModelError("the judge is turned off")
+        return Judging(judge.compare, Verdict, self._cache(judge.name), dry_run=self._dry_run, progress=self._progress)
+
+    @cached_property
+    def _weighing(self) -> Judging[Odds]:
+        judge = self.models.relating
+        assert judge and judge.relation_name
+        cache = self._cache(judge.relation_name)
+        return Judging(judge.weigh, Odds, cache, dry_run=self._dry_run, progress=self._progress)
+
+    def _cache(self, judge: str) -> VerdictCache:
+        return VerdictCache(self._context.store.db, self.memory.key, self.memory.epoch, judge)
+
+    def _cosine(self, one: str, other: str) -> float:
+        self.vectors |= self._context.embed([text for text in (one, other) if text not in self.vectors])
+        return float(self.vectors[one] @ self.vectors[other]) if one in self.vectors else 0
 
     def ask(self, task: Task[T], prompt: str) -> T | None:
         answer = self._asking.ask(task, prompt, self._allowance)

@@ -1,10 +1,11 @@
-"""The source rule: a value gives way only to one of equal or higher trust, and at equal trust to a later one."""
+"""Brings a new value or fact into a memory: as a repeat, as the new value, as an earlier one, or as an offer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from memtend.jobs.job import View
+from memtend.jobs.source_rule import order_doubt, rank
 from memtend.records import operations
 from memtend.records.change import Change, Edit, add, keep, retire, retirement, update
 from memtend.records.entity import Claim, family
@@ -56,11 +57,6 @@ def settle(
         yield replace(change, waits=change.waits or waits, evidence=change.evidence or evidence)
 
 
-def rank(view: View, note: Note) -> tuple[bool, int, datetime]:
-    """How strongly it stands, counting each time it was said. A note with an open flag displaces nothing."""
-    return not view.flagged(note), *max((said.authority, said.when) for said in (note, *view.copies(note)))
-
-
 def restate(view: View, note: Note, twin: Note, now: datetime) -> Iterator[Change]:
     """Count `note` as `twin` said again. It is kept as a merged copy, with its own time and source."""
     if view.waiting(twin) or view.refused(operations.RESTATE, twin):
@@ -94,9 +90,7 @@ def give_way(view: View, loser: Note, winner: Note, now: datetime, *, waits: boo
 
 
 def _undecided(one: Note, other: Note) -> bool:
-    """Within one conversation the order is known even where the time is not."""
-    together = {s.conversation_id for s in one.sources} & {s.conversation_id for s in other.sources}
-    return one.authority == other.authority and not (one.dated and other.dated) and not together
+    return one.authority == other.authority and bool(order_doubt(one, other))
 
 
 def _beats(view: View, standing: Note, note: Note) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
+from memtend.compare.relation import Relation
 from memtend.jobs.pool import Pool
 from memtend.models.choosing import Models
 from memtend.models.judge import Verdict
@@ -80,6 +81,9 @@ class View(Protocol):
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         """Verdicts on (premise, hypothesis). None is past this cycle's budget, and counts as work left."""
+
+    def relate(self, pairs: Sequence[tuple[Note, Note]]) -> list[Relation | None]:
+        """How each (older, newer) is related, under the first note's policy. None is past this cycle's budget."""
 
     def ask(self, task: Task[T], prompt: str) -> T | None:
         """The background model's answer. None is a failure or past a budget; it is reported as work left."""

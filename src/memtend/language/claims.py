@@ -2,21 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
-from memtend.language.endings import has_ending
-from memtend.language.facts import Fact, as_written, facts
 from memtend.language.lexicon import grammar
-from memtend.language.phrases import may_be_a_person
-from memtend.language.reading import Reading
+from memtend.language.lexicon.verbs import VERBS
+from memtend.language.reading import VERB_STEMS, Reading, is_past
 from memtend.language.sentences import Sentence, is_code, sentences, without
 from memtend.language.wording import wording
 from memtend.language.words import USER, Kind, Word, split
 
-_PRONOUN = re.compile(
-    r"(?:(?P<person>he|she)|(?P<they>they)|it)(?= )|(?P<owns>(?P<whose>his|her)|(?P<their>their)|its)(?= )", re.I
-)
+_PRONOUN = re.compile(r"(?:(?P<person>he|she)|it)(?= )|(?P<owns>(?P<whose>his|her)|its)(?= )", re.I)
 _POINTING_BACK = grammar.words("it them him he she they there this these those")
 _LINKS = grammar.POSSESSIVES - {"our", "your"} | grammar.words(
     """that then so but however otherwise instead therefore afterwards next finally first second after before also
@@ -29,7 +25,8 @@ _FRAME = re.compile(
     re.I,
 )
 _JOINT = re.compile(r",? (?:and|but) |[,;] ")
-_MOST_SUBJECT_WORDS = 8
+_OPENERS = grammar.ARTICLES | grammar.POSSESSIVES | {"my"}
+_MOST_SUBJECT_WORDS = 5
 
 
 @dataclass(eq=False)
@@ -39,10 +36,14 @@ class Claim:
     """The sentence, with its subject in place of an opening pronoun where that is beyond doubt."""
     under: tuple[str, ...] = ()
     """The headings and lines like "Never do these:" that it stands under."""
+    after: str = ""
+    """The sentence before it."""
     setting: frozenset[str] = frozenset()
     """Whom or what the text was about at this point, if its own subject does not say."""
     leans: bool = False
     """It means something else after another sentence."""
+    taken_back: bool = False
+    """The next sentence may deny or narrow it: "That was until May"."""
 
     @cached_property
     def wording(self) -> str:
@@ -53,32 +54,16 @@ class Claim:
         return Reading("" if is_code(self.text) else self.text)
 
     @cached_property
-    def facts(self) -> list[Fact]:
-        return facts(self.reading)
-
-    @cached_property
-    def subject(self) -> Sequence[Word]:
-        return as_written(self.facts[0]).clause.subject if self.facts else ()
+    def subject(self) -> str:
+        """What stands before its first verb."""
+        tokens = self.text.split()[: _MOST_SUBJECT_WORDS + 1]
+        verbs = (i for i, token in enumerate(tokens) if i and tokens[i - 1].lower() not in _OPENERS and _is_verb(token))
+        return " ".join(tokens[: next(verbs, 0)])
 
     @property
     def is_step(self) -> bool:
-        """An order, an event or a numbered item, whose place among the others is part of what the note says."""
-        stated = self.facts and all(fact.clause.verb and not fact.clause.past for fact in self.facts)
-        ordered = self.subject[:1] == [USER] and USER not in split(self.reading.for_judge)[:2]
-        return self.place.numbered or not stated or ordered
-
-    @property
-    def takes_back(self) -> bool:
-        """It may deny or narrow the sentence before it: "That was until May"."""
-        reading = self.reading
-        turns = reading.negations or has_ending(reading) or not reading.texts.isdisjoint(_TAKING_BACK | grammar.HEDGES)
-        return bool(turns) and (self.leans or not self.subject)
-
-    def elsewhere(self, other: "Claim") -> bool:
-        """ "The port is 5432" after a sentence on staging is not the port of production."""
-        mine, theirs = self.setting or _named(self.subject), other.setting or _named(other.subject)
-        apart = mine - theirs - other.reading.stems and theirs - mine - self.reading.stems
-        return bool((self.setting or other.setting) and apart)
+        """An order or a numbered item, whose place among the others is part of what the note says."""
+        return self.place.numbered or self.text.split(maxsplit=1)[0].lower() in VERBS
 
 
 def claims(text: str) -> list[Claim]:
@@ -96,6 +81,12 @@ def claims(text: str) -> list[Claim]:
     return found
 
 
+@lru_cache(maxsize=256)
+def relative_periods(text: str) -> frozenset[str]:
+    """See `Reading.relative_period`."""
+    return frozenset(claim.reading.relative_period for claim in claims(text)) - {""}
+
+
 def remainder(text: str, told: Sequence[Claim], left: Mapping[int, str]) -> str:
     """`text` with only what is `left` of some claims. A pronoun after one of these gives way to its subject."""
     for i in sorted(left, reverse=True):
@@ -105,21 +96,17 @@ def remainder(text: str, told: Sequence[Claim], left: Mapping[int, str]) -> str:
     return text.strip()
 
 
-def parts(claim: Claim) -> list[Claim]:
-    """ "Ann rows and keeps bees" as two sentences, if these say what its clauses do."""
-    said = [_gist(fact) for fact in claim.facts]
-    for joint in _JOINT.finditer(claim.text) if len(said) > 1 else ():
-        first = Claim(claim.place, claim.text[: joint.start()] + ".")
+def pieces(claim: Claim) -> list[Claim]:
+    """ "Ann rows and keeps bees" as two sentences."""
+    for joint in _JOINT.finditer(claim.text):
+        first = replace(claim, text=claim.text[: joint.start()] + ".")
         rest = claim.text[joint.end() :]
-        for text in (f"{_subject_text(first)} {rest}", _resolved(first, rest[:1].upper() + rest[1:])):
-            second = Claim(claim.place, text)
-            if len(first.facts) == 1 and [_gist(fact) for fact in (*first.facts, *second.facts)] == said:
-                return [first, *parts(second)]
+        opening = rest.split(maxsplit=1)[0] if rest.strip() else ""
+        shares_subject = _is_verb(opening) and (opening not in VERBS or first.subject == "I")
+        second = replace(claim, text=f"{first.subject} {rest}" if shares_subject else rest[:1].upper() + rest[1:])
+        if first.subject and second.subject:
+            return [first, *pieces(replace(second, text=_resolved(first, second.text)))]
     return [claim]
-
-
-def _gist(fact: Fact) -> object:
-    return fact.subject, fact.clause.verb, [word.stem for word in fact.clause.rest if word.is_content]
 
 
 def _rewritten(text: str, claim: Claim, words: str) -> str:
@@ -137,15 +124,17 @@ def is_heading(words: str) -> bool:
 
 
 def _after(previous: Claim, claim: Claim) -> Claim:
-    claim.text = _resolved(previous, claim.text)
+    claim = replace(claim, text=_resolved(previous, claim.text), after=previous.wording)
     words = [word for word in claim.reading.words if word.kind is not Kind.MARK]
     claim.leans = not words or claim.text.startswith("(") or words[0].text in _LINKS or _points_back(words)
-    if USER not in claim.subject and not _named(claim.subject):
-        title = () if previous.subject else previous.reading.words
-        claim.setting = _named(previous.subject) or previous.setting or _named(title)
-        # "The budget" is that of whatever came before it.
-        if not claim.setting and sum(word.is_content for word in claim.subject) == 1:
-            claim.setting = frozenset(w.stem for w in previous.subject or title if w.is_content and w is not USER)
+    turns = claim.reading.negations or not claim.reading.texts.isdisjoint(_TAKING_BACK | grammar.HEDGES)
+    previous.taken_back = bool(turns) and (claim.leans or not claim.subject)
+    subject = split(claim.subject)
+    # "The budget" is that of whatever came before it.
+    if subject and USER not in subject and not any(word.kind in (Kind.NAME, Kind.CODE) for word in subject):
+        about = split(previous.subject) or previous.reading.words
+        own = frozenset(word.stem for word in about if word.is_content and word is not USER)
+        claim.setting = previous.setting or (own if sum(word.is_content for word in subject) == 1 else _named(about))
     return claim
 
 
@@ -166,24 +155,23 @@ def _named(words: Sequence[Word]) -> frozenset[str]:
 
 
 def _resolved(previous: Claim, text: str) -> str:
-    pronoun = _PRONOUN.match(text)
-    if not pronoun or previous.leans or len({as_written(fact).subject for fact in previous.facts}) != 1:
+    """Only if the sentence before names nothing else that the pronoun could stand for."""
+    if not (pronoun := _PRONOUN.match(text)) or previous.leans or not previous.subject:
         return text
-    subject = previous.subject
-    others = [word for fact in previous.facts for word in as_written(fact).clause.rest]
-    if pronoun["they"] or pronoun["their"]:
-        clear = list(subject) == [USER] and not _mentions_someone(others) and not any(map(_is_plural, others))
-    elif pronoun["person"] or pronoun["whose"]:
-        clear = may_be_a_person(subject) and not _mentions_someone(others)
+    subject, others = split(previous.subject), split(previous.text.removeprefix(previous.subject))
+    is_person = all(word.kind is Kind.NAME for word in subject) or subject[-1].text in grammar.PEOPLE | {"user"}
+    if pronoun["person"] or pronoun["whose"]:
+        clear = is_person and previous.subject != "I" and not _mentions_someone(others)
     else:
-        things = any(word.text in grammar.ARTICLES or word.kind in (Kind.NAME, Kind.CODE) for word in others)
-        clear = bool(subject) and not (may_be_a_person(subject) or things)
-    name = _subject_text(previous) if clear else None
-    return name + "'s" * bool(pronoun["owns"]) + text[pronoun.end() :] if name else text
+        clear = not is_person and not any(
+            w.text in grammar.ARTICLES or w.kind in (Kind.NAME, Kind.CODE) for w in others
+        )
+    return previous.subject + "'s" * bool(pronoun["owns"]) + text[pronoun.end() :] if clear else text
 
 
-def _is_plural(word: Word) -> bool:
-    return word.kind is Kind.WORD and (word.text in ("children", "people") or bool(re.search("[^s]s$", word.text)))
+def _is_verb(token: str) -> bool:
+    words = split(token) if token.islower() else []
+    return bool(words) and (words[0].text in grammar.AUXILIARIES or words[0].stem in VERB_STEMS or is_past(words[0]))
 
 
 def _mentions_someone(words: Sequence[Word]) -> bool:
@@ -194,11 +182,3 @@ def _mentions_someone(words: Sequence[Word]) -> bool:
             return True
         in_a_place = word.text in ("in", "at") or (in_a_place and word.kind in (Kind.NAME, Kind.MARK))
     return False
-
-
-def _subject_text(claim: Claim) -> str | None:
-    if list(claim.subject) == [USER]:
-        return "The user"
-    tokens, wanted = claim.text.split(), [word.text for word in claim.subject]
-    starts = (" ".join(tokens[:length]) for length in range(1, _MOST_SUBJECT_WORDS))
-    return next((start for start in starts if [word.text for word in split(start)] == wanted), None)

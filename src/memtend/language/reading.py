@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.properties import COMMON_WORDS
+from memtend.language.lexicon.public_words import public_words
 from memtend.language.lexicon.verbs import PAST_FORMS, SURE, VERBS
 from memtend.language.words import USER, Kind, Word, split, stems
 
@@ -15,6 +16,8 @@ MAX_CHARACTERS = 2_000
 VERB_STEMS = stems(VERBS)
 SURE_VERB_STEMS = stems(SURE)
 _COMMON = stems(COMMON_WORDS | VERBS | grammar.NEGATIONS | grammar.QUANTIFIERS | grammar.PEOPLE | grammar.SCOPES)
+_SPAN = re.compile(r"`[^`]+`")
+_CODE = re.compile(r"[{}]|\w\([^)]*\)(?:[.;:]\S|[;:]$)|\w\((?:\)|\w+[,=(.]|\w+\)(?<!s\)))|==|=>|&&|\|\||;$")
 _ANCHORS = (Kind.NAME, Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.CODE)
 _OPENING_ADVERBS = grammar.words(
     "now never always usually often currently also still just recently no longer only really"
@@ -120,11 +123,28 @@ class Reading:
             for word in self.words
         )
         english = sum(word.kind is Kind.GLUE or word.stem in _COMMON for word in self.words)
-        return bool(self.content) and (not foreign or english > foreign)
+        return (
+            bool(self.content)
+            and (not foreign or english > foreign)
+            and (len(self.words) < 5 or self._known_share > 0.3)
+        )
 
     @cached_property
     def looks_english(self) -> bool:
         return any(word.kind is Kind.GLUE or word.stem in _COMMON for word in self.words)
+
+    @cached_property
+    def is_plain_english(self) -> bool:
+        """False for code, and where half of the words are in no English dictionary."""
+        return self._known_share > 0.5 and not _CODE.search(_SPAN.sub("", self.text))
+
+    @cached_property
+    def _known_share(self) -> float:
+        """Of the words that are no names. A first word may be either."""
+        plain = [word for word in self.words if word.kind in (Kind.WORD, Kind.GLUE) and word is not USER]
+        if not plain and all(word.kind is Kind.NAME for word in self.content):
+            plain = self.content[:1]
+        return sum(word.text in public_words() for word in plain) / len(plain) if plain else 1
 
     @cached_property
     def relative_period(self) -> str:

@@ -40,8 +40,11 @@ def terms(text: str) -> list[str]:
 
 def query_terms(query: str) -> list[str]:
     """The distinct terms to look for; common words count only if there is nothing else."""
-    words = _words(query)
-    return list(dict.fromkeys(stem(word) for word in [w for w in words if w not in _STOP] or words))[:_MAX_QUERY_TERMS]
+    return list(dict.fromkeys(map(stem, telling_words(query) or _words(query))))[:_MAX_QUERY_TERMS]
+
+
+def telling_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(_words(text)) if word not in _STOP]
 
 
 def _words(text: str) -> list[str]:

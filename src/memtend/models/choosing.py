@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from memtend.errors import InputError
@@ -11,6 +11,7 @@ from memtend.models.background import Background
 from memtend.models.embedder import Embedder, OnnxEmbedder
 from memtend.models.judge import Judge, OnnxJudge
 from memtend.models.providers import ModelChoice
+from memtend.models.relation_model import RelationJudge
 from memtend.records.settings import Settings
 
 
@@ -35,6 +36,11 @@ class Models:
     judge: Judge | None
     background: Background | None = None
     strong: Background | None = None
+
+    @cached_property
+    def relating(self) -> RelationJudge | None:
+        """The judge, if it is trained to say how two notes are related."""
+        return self.judge if isinstance(self.judge, RelationJudge) and self.judge.relation_name else None
 
 
 def choose_models(

@@ -1,23 +1,21 @@
-"""The judge: a small local model that says whether one text follows from another."""
+"""The judge: a small local model that says whether one text follows from another, and how two notes are related."""
 
-import gzip
 import threading
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors import safe_open
-from tokenizers import Tokenizer
+from safetensors.numpy import load_file
+from tokenizers import CompiledTokenizer, Tokenizer
 
+from memtend.models import relation_model
+from memtend.models.deberta import WIDTH, Deberta, Floats
 from memtend.models.model_files import ModelFiles
+from memtend.models.relation_model import Label, Odds
 from memtend.models.runtime import Session, batches
 
 _MAX_TOKENS = 512
-_GRAPH = Path(__file__).with_name("judge_graph.onnx.gz")  # made by scripts/export_judge_graph.py
-_WORDS = "deberta.embeddings.word_embeddings.weight"
-_NOT_IN_GRAPH = (_WORDS, "deberta.embeddings.position_ids")
 
 
 class Verdict(NamedTuple):
@@ -35,70 +33,65 @@ class Judge(Protocol):
         """(entails, contradicts) for each (premise, hypothesis)."""
 
 
-def _open(path: Path) -> Any:
-    return safe_open(path, "np")
-
-
-def _graph_weights(path: Path) -> dict[str, NDArray[Any]]:
-    """From a memory map of their own, so that its pages are given back once they are copied."""
-    with _open(path) as stored:
-        return {name: stored.get_tensor(name) for name in stored.keys() if name not in _NOT_IN_GRAPH}  # noqa: SIM118
-
-
-class _Model:
-    def __init__(self, files: ModelFiles) -> None:
-        labels = {str(name).lower(): int(column) for column, name in files.config.get("id2label", {}).items()}
-        if not {"entailment", "contradiction"} <= labels.keys():
-            raise ValueError("its config.json must have entailment and contradiction in id2label")
-        self._columns = [labels["entailment"], labels["contradiction"]]
-        self._pad_id = files.config.get("pad_token_id", 0)
-        tokenizer, path = files.path("tokenizer.json"), files.weights()
-        self._words: Any = None
-        if path.suffix == ".onnx":
-            self._session = Session(path)
-        elif (files.config.get("model_type"), files.config.get("hidden_size")) == ("deberta-v2", 384):
-            self._session = Session(gzip.decompress(_GRAPH.read_bytes()), _graph_weights(path))
-            self._words = _open(path).get_slice(_WORDS)
-        else:
-            raise ValueError("a judge other than DeBERTa-v3-xsmall needs an ONNX export, onnx/model.onnx")
-        # Last, so that it reuses the memory that building the session has freed: 200 MB less at the peak.
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-
-    def compare(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
-        encodings = self._tokenizer.encode_batch(pairs, padding=None, truncation=None, encode_special_tokens=True)
-        # A text that is cut off could hide the very difference, so a pair that does not fit gets no verdict.
-        fitting = [i for i, encoding in enumerate(encodings) if len(encoding) <= _MAX_TOKENS]
-        verdicts = [Verdict(0.0, 0.0)] * len(pairs)
-        for positions, inputs in batches([encodings[i] for i in fitting], self._pad_id):
-            if self._words is not None:
-                inputs["inputs_embeds"] = self._look_up(inputs["input_ids"])
-            logits = self._session.run(inputs)
-            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-            shares = (odds / odds.sum(axis=1, keepdims=True))[:, self._columns]
-            for position, row in zip(positions, shares.tolist(), strict=True):
-                verdicts[fitting[position]] = Verdict(*row)
-        return verdicts
-
-    def _look_up(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        distinct, places = np.unique(ids, return_inverse=True)
-        rows: NDArray[np.float32] = np.concatenate([self._words[i : i + 1] for i in distinct.tolist()])
-        return rows[places]
-
-
 class OnnxJudge:
-    """A natural-language-inference cross-encoder, loaded on first use."""
+    """A natural-language-inference cross-encoder. Each of its networks is loaded on first use."""
 
     def __init__(self, location: str) -> None:
         self._files = ModelFiles("judge", location)
-        self._model: _Model | None = None
         self._lock = threading.Lock()
 
     @property
     def name(self) -> str:
         return self._files.name
 
+    @property
+    def relation_name(self) -> str | None:
+        """The trained weights are additions to the default model's, and fit no other."""
+        return f"{self.name}+{relation_model.weights_digest()}" if self._files.has_default_weights else None
+
     def compare(self, pairs: list[tuple[str, str]]) -> list[Verdict]:
         with self._files.clear_errors():
+            labels = {str(name).lower(): int(i) for i, name in self._files.config.get("id2label", {}).items()}
+            if not {"entailment", "contradiction"} <= labels.keys():
+                raise ValueError("its config.json must have entailment and contradiction in id2label")
             with self._lock:
-                self._model = self._model or _Model(self._files)
-            return self._model.compare(pairs)
+                network = self._inference
+            shares = self._shares(network, pairs, len(labels), _MAX_TOKENS)
+        return [Verdict(*row) for row in shares[:, [labels["entailment"], labels["contradiction"]]].tolist()]
+
+    def weigh(self, pairs: list[tuple[str, str]]) -> list[Odds]:
+        with self._files.clear_errors():
+            with self._lock:
+                network = self._relation
+            return relation_model.weigh(
+                lambda part: self._shares(network, part, len(Label), relation_model.MOST_TOKENS), pairs
+            )
+
+    def _shares(self, network: Deberta | Session, pairs: list[tuple[str, str]], labels: int, most: int) -> Floats:
+        encodings = self._tokenizer.encode_batch(pairs, padding=None, truncation=None, encode_special_tokens=True)
+        # A text that is cut off could hide the very difference, so a pair that does not fit gets no verdict.
+        fitting = np.flatnonzero([len(encoding) <= most for encoding in encodings])
+        shares = np.zeros((len(pairs), labels), np.float32)
+        for positions, inputs in batches([encodings[i] for i in fitting], self._files.config.get("pad_token_id", 0)):
+            logits = network.run(inputs)
+            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+            shares[fitting[positions]] = odds / odds.sum(axis=1, keepdims=True)
+        return shares
+
+    @cached_property
+    def _inference(self) -> Deberta | Session:
+        path, config = self._files.weights(), self._files.config
+        if path.suffix == ".onnx":
+            return Session(path)
+        if (config.get("model_type"), config.get("hidden_size")) != ("deberta-v2", WIDTH):
+            raise ValueError("a judge other than DeBERTa-v3-xsmall needs an ONNX export, onnx/model.onnx")
+        return Deberta(path)
+
+    @cached_property
+    def _relation(self) -> Deberta:
+        return Deberta(self._files.path("model.safetensors"), load_file(relation_model.WEIGHTS))
+
+    @cached_property
+    def _tokenizer(self) -> CompiledTokenizer:
+        # After the network, so that it reuses the memory that building that has freed: 200 MB less at the peak.
+        return Tokenizer.from_file(self._files.path("tokenizer.json")).compile()

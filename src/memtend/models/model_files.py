@@ -16,6 +16,7 @@ _PINNED = {
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
     "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
+_DEFAULT_JUDGE_FILE = "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb"  # the digest of the pinned judge's weights
 # The first of each is what the pinned model uses.
 _WEIGHTS = {
     "embedder": ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"),
@@ -44,8 +45,8 @@ class ModelFiles:
         """Names the exact weights, so that cached results of other weights are not mistaken for theirs."""
         if self._folder is None:
             return f"{self._repository}@{self._revision or self.path('config.json').parent.name}"
-        with self.clear_errors(), self.weights().open("rb") as file:
-            return f"folder@{hashlib.file_digest(file, 'sha256').hexdigest()[:40]}"
+        with self.clear_errors():
+            return f"folder@{_digest(self.weights())}"
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -54,6 +55,14 @@ class ModelFiles:
     @property
     def is_pinned_default(self) -> bool:
         return self._folder is None and self._revision == _PINNED.get(self._repository, "")
+
+    @cached_property
+    def has_default_weights(self) -> bool:
+        """It is the default judge, from the hub or copied into a folder."""
+        if self._folder is None:
+            return self.is_pinned_default
+        with self.clear_errors():
+            return (path := self._folder / "model.safetensors").is_file() and _digest(path) == _DEFAULT_JUDGE_FILE
 
     def weights(self) -> Path:
         usual, *others = _WEIGHTS[self._role]
@@ -112,6 +121,11 @@ class ModelFiles:
             f"{_WEIGHTS[role][0]}: `memtend config {role}=FOLDER`, or go without it: `memtend config {role}=none` "
             f"(in Python, {role}=FOLDER or {role}=None)."
         )
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:40]
 
 
 def _first_line(error: Exception) -> str:

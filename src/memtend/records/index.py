@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
-KEYS_VERSION = 1
+KEYS_VERSION = 2
 """Raise it whenever a text would get other terms or keys. Those that are stored are then computed again."""
 
 
@@ -19,7 +19,7 @@ class Indexed(NamedTuple):
     """What the merge job finds and rules out pairs by. The first key stands for the exact wording."""
 
 
-UNINDEXED = Indexed([], ("-", "-"))  # in the places of the wording and the sketch
+UNINDEXED = Indexed([], ("-",))  # in the place of the wording
 Indexer = Callable[[str], Indexed]
 
 

@@ -274,6 +274,7 @@ verdicts = Table(
     Column("hypothesis", Text, primary_key=True),
     _required("entails", Double),
     _required("contradicts", Double),
+    *(Column(name, Double) for name in ("covered", "ended", "ends_part")),  # only from the trained judge
     _required("previewed", Boolean),  # only a dry run has used it so far
 )
 

@@ -9,11 +9,11 @@ from memtend.store.database import Database, chunks
 from memtend.store.schema import memories, verdicts
 
 Pair = tuple[str, str]
+_SHARES = ("entails", "contradicts", "covered", "ended", "ends_part")
 
 
 class Cached(NamedTuple):
-    entails: float
-    contradicts: float
+    shares: tuple[float, ...]
     previewed: bool
 
 
@@ -21,6 +21,7 @@ class VerdictCache:
     def __init__(self, db: Database, memory_key: int, epoch: int, judge: str) -> None:
         self._db = db
         self._epoch = epoch
+        self.judge = judge
         self._owner = {"memory_key": memory_key, "judge": judge}
 
     def read(self, pairs: Sequence[Pair]) -> dict[Pair, Cached]:
@@ -29,11 +30,17 @@ class VerdictCache:
         with self._db.read() as connection:
             for part in chunks(list({premise for premise, _ in pairs})):
                 for row in connection.execute(query.where(verdicts.c.premise.in_(part))):
-                    found[row.premise, row.hypothesis] = Cached(row.entails, row.contradicts, row.previewed)
+                    shares = tuple(share for name in _SHARES if (share := getattr(row, name)) is not None)
+                    found[row.premise, row.hypothesis] = Cached(shares, row.previewed)
         return found
 
     def write(self, new: Mapping[Pair, Cached]) -> None:
-        rows = [self._owner | {"premise": p, "hypothesis": h} | cached._asdict() for (p, h), cached in new.items()]
+        rows = [
+            self._owner
+            | {"premise": p, "hypothesis": h, "previewed": previewed}
+            | dict(zip(_SHARES, shares, strict=False))
+            for (p, h), (shares, previewed) in new.items()
+        ]
         with self._db.write() as connection:
             current = select(memories.c.epoch).where(memories.c.key == self._owner["memory_key"])
             # After an erasure these could be about a text that is gone.

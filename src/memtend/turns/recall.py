@@ -8,7 +8,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from memtend.errors import InputError
-from memtend.language.index import TURNING, read_topics
+from memtend.language.index import read_topics
 from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
 from memtend.records.note import RECALLED, Hit, Kind, Note
@@ -122,7 +122,7 @@ def _overtaken(memory: Snapshot, latest_first: list[str]) -> set[str]:
     overtaken = set()
     for position in (memory.position[note_id] for note_id in latest_first):
         note, keys = memory.notes[position], memory.stamps[position].keys
-        topics = {(note.replaced_by, topic) for topic in read_topics(keys) if topic != TURNING}
+        topics = {(note.replaced_by, topic) for topic in read_topics(keys)}
         if topics & taken:
             overtaken.add(note.id)
         taken |= topics

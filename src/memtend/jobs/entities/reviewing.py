@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from memtend.jobs.claims import give_way, rank
+from memtend.jobs.claims import give_way
 from memtend.jobs.job import View
+from memtend.jobs.source_rule import rank
 from memtend.records import operations
 from memtend.records.change import Change, retire
 from memtend.records.entity import Claim, family

@@ -1,13 +1,13 @@
 """Merges duplicate notes and supersedes outdated ones, inside one memory, kind and category."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 
 from memtend.jobs.job import Job, View
-from memtend.jobs.merge.candidates import Group
 from memtend.jobs.merge.folding import Folding
+from memtend.jobs.merge.group import Group
 from memtend.jobs.merge.superseding import Superseding
 from memtend.records.change import Change
 from memtend.records.note import TOOL_OUTPUT
@@ -18,8 +18,9 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
     fresh = np.zeros(len(view.memory), np.bool_)
     fresh[[view.memory.position[note.id] for note in view.fresh()]] = True
     shelves = view.memory.shelves() if fresh.any() else ()
-    groups = [Group(view, places, places[fresh[places]]) for places in shelves if fresh[places].any()]
-    foldings = [Folding(group, settings, now) for group in groups]
+    tie = timedelta(minutes=settings.tie_minutes)
+    groups = [Group(view, places, places[fresh[places]], tie) for places in shelves if fresh[places].any()]
+    foldings = [Folding(group, now) for group in groups]
     # First what needs no model, so that a failing judge does not hold it up.
     for folding in foldings:
         yield from folding.repeats()
@@ -28,7 +29,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
             continue
         yield from folding.rewordings()
         if group.kind != "episodic":  # an event does not go out of date
-            yield from Superseding(group, settings, now).changes()
+            yield from Superseding(group, now).changes()
         # Last, because a note that waits is left alone.
         yield from folding.doubtful()
     view.resume_with(group.note(note_id) for group in groups for note_id in group.unsettled)

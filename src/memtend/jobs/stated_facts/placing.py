@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memtend.jobs import claims
 from memtend.jobs.job import View
+from memtend.jobs.source_rule import rank
 from memtend.jobs.stated_facts.rivals import Rivals, Standing
 from memtend.language.speech import held, reflection
 from memtend.language.speech.extract import stated
@@ -91,7 +92,7 @@ class Placing:
         if stored and stored.status != "merged":
             self._rivals.added(stored, claim)
         for row in standing.doubtful if stored and stored.status == "live" else ():
-            loser, winner = sorted((view.memory.get(row.id) or row, note), key=lambda n: claims.rank(view, n))
+            loser, winner = sorted((view.memory.get(row.id) or row, note), key=lambda n: rank(view, n))
             if loser.status == winner.status == "live":
                 change = claims.give_way(view, loser, winner, now, waits=True)
                 yield replace(change, reason="a later statement may replace it, but both may hold")

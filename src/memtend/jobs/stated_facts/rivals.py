@@ -5,18 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from memtend.jobs.job import View
-from memtend.language.facts import facts
-from memtend.language.findings import Update
-from memtend.language.index import TURNING, index, read_topics
-from memtend.language.reading import Reading
+from memtend.jobs.standing_in import objection
+from memtend.language.index import index, read_topics
 from memtend.language.speech import held
 from memtend.language.speech.stated import DISLIKES, LIKES, Claim
-from memtend.language.updates import Statement, find_update
-from memtend.language.values import Sure
+from memtend.language.speech.things import Sure
 from memtend.records import entity
 from memtend.records.note import CONVERSATION_SUMMARY, TOOL_OUTPUT, Note
 
 _TOPIC_REACH = 8
+_CLOSEST = 6
 _NOT_STATEMENTS = (TOOL_OUTPUT, CONVERSATION_SUMMARY)
 
 
@@ -49,7 +47,7 @@ class Rivals:
         if note.kind == "semantic" and not any(row.status == "live" for row in standing.same):
             seen = {row.id for row in (*standing.same, *standing.certain, *standing.doubtful)}
             others = [row for row in self._related(note, keys) if row.id not in seen and not _both_claim(row, note)]
-            standing.certain += [row for row in others if self._outdates(row, note)]
+            standing.certain += self._outdating(others, note)
         return standing
 
     @cached_property
@@ -98,27 +96,23 @@ class Rivals:
         return found
 
     def _related(self, note: Note, keys: tuple[str, ...]) -> list[Note]:
-        """Those with its subject and property; for a note that ends something, also those with its words."""
-        topics = [key for key in read_topics(keys) if key != TURNING]
-        rows = self._rows([note_id for key in topics for note_id in self._by_key.get(key, [])[-_TOPIC_REACH:]])
-        if TURNING in keys and not note.about and len(self._view.memory):
-            rows += [hit.note for hit in self._view.search(note.text, _TOPIC_REACH)]
+        """Those that are worded alike; for the trained judge, also the closest in meaning."""
+        rows = self._rows(
+            [note_id for key in read_topics(keys) for note_id in self._by_key.get(key, [])[-_TOPIC_REACH:]]
+        )
+        if self._view.models.relating and len(self._view.memory):
+            rows += [hit.note for hit in self._view.search(note.text, _CLOSEST)]
         unique = {row.id: row for row in rows if row.form == "note" and row.category not in _NOT_STATEMENTS}
         return [row for row in unique.values() if row.status == "live" and row.kind == "semantic"]
 
-    def _outdates(self, row: Note, note: Note) -> bool:
-        """By the rules of `merge`, which also takes up whatever is doubtful here."""
-        readings = (Reading(n.text) for n in ((row, note) if row.when <= note.when else (note, row)))
-        update = find_update(*(Statement(reading, facts(reading)) for reading in readings))
-        return bool((update := self._confirmed(update)) and update.certain)
-
-    def _confirmed(self, update: Update | None) -> Update | None:
-        if update and not self._view.models.judge:
-            return update.unjudged()
-        while update and update.certain and update.checks:
-            [verdict] = self._view.judge([update.checks[0][:2]])
-            update = verdict and update.after(verdict)
-        return update
+    def _outdating(self, rows: list[Note], note: Note) -> list[Note]:
+        """Those that it ends, or is ended by, for certain. `merge` takes up whatever is doubtful here."""
+        pairs = [(row, note) if row.when <= note.when else (note, row) for row in rows]
+        return [
+            row
+            for row, (older, newer), found in zip(rows, pairs, self._view.relate(pairs), strict=True)
+            if found and found.ends and found.ends.certain and not objection(newer, older, update=True)
+        ]
 
 
 def _group(claim: Claim) -> str:

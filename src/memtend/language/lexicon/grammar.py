@@ -17,11 +17,9 @@ PREPOSITIONS = words(
     during for from in inside into near of on onto outside over per since than through throughout to toward towards
     under until upon via with within without"""
 )
-DIRECTED = words("to from before after above below over under until since")
 OPPOSITE_PREPOSITIONS = (
     "to from|before after|above below|over under|above under|over below|until since|until after|until from|with without"
 ).split("|")
-PARTICLES = words("up down over forward out")
 CONJUNCTIONS = words("and or but")
 SUBORDINATORS = words("that which who whom whose what where when whenever while if unless because although though so")
 PRONOUNS = words("he she it they we him them us you there this these those himself herself itself themselves")
@@ -43,16 +41,11 @@ HEDGES = words(
     suspect suspects doubt doubts claims claimed denies denied pretends dreams wonders wondering intend intends
     aspires proposes proposed suggests suggested leaning"""
 )
-# These let a note say in a noun what another says with "wants to" or "thinks".
-AIMS = words("goal target aim plan planned view opinion")
 INTENTIONS = words("want plan going like aim expect need try decide ask")  # before "to"
 # Adding one of these makes a claim about fewer cases, so it cannot replace the wider claim.
 NARROWING = words(
     "only except when whenever while until during sometimes occasionally rarely seldom temporarily former ex"
 )
-# After one of these a thing is not the real thing: a toy gun, diabetes in the family.
-UNREAL = words("toy fake fantasy rocking stuffed plastic virtual imaginary pretend model mock family game dream")
-INDEFINITE = words("a an one some someone somebody several")
 QUANTIFIERS = words("all every each always most many few both any")
 ADDITIVE = words("also too another additionally additional extra")
 PASSING = ("right now", "at the moment", "for now", "for the moment", "today", "tonight", "this week", "temporarily")
@@ -67,7 +60,6 @@ SCOPES = words(
     personal upstairs downstairs inbound outbound"""
 )
 SPAN_WORDS = words("week month year weekend night morning afternoon evening spring summer autumn fall winter quarter")
-FREQUENCIES = words("hourly daily nightly weekly fortnightly monthly quarterly yearly")
 SHORT_SPANS = words("week weekend night morning afternoon evening")
 RELATIVE_DAYS = words("today tonight yesterday tomorrow ago")
 

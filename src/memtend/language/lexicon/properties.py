@@ -32,8 +32,6 @@ MANY_NOUNS = words(
     issue bug risk concern dependency feature requirement tag topic example error warning lesson decision question
     strength weakness medication project trip session class practice bus train tram ferry"""
 )
-# These add nothing to a property's name: "the wedding date is" says what "the wedding is on" says.
-LIGHT_NOUNS = words("date day time setting value current new total job amount")
 
 # A verb with its preposition that gives one value, and the noun for the same property.
 _PROPERTY_OF = """
@@ -50,31 +48,12 @@ sell for=price,go by=name,bank with=bank,default to=default,
 point to=target,point at=target,host on=host,host in=host,host at=host,host by=host,deploy in=host,time after=timeout
 """
 PROPERTY_OF = dict(entry.strip().split("=") for entry in _PROPERTY_OF.split(","))
-SAME_PROPERTY = {"wife": "spouse", "husband": "spouse", "cost": "price", "head": "lead"}
-SAME_PROPERTY |= {"occupation": "title", "profession": "title", "role": "title", "residence": "home"}
-# "Is set to V" and "is scheduled for V" say no more than "is V".
-LINKING = words("slate set schedule hold plan configure happen occur book fix")
-# These give one time of day or one date: "opens at 9", "starts on 3 May".
-TIMED_VERBS = words("start end open close finish run wake leave depart arrive launch ship meet trigger fire sleep")
 
-# A key with one of these parts names an entry of a list: `allowed_origin`, `exclude_path`.
-LIST_KEY_PARTS = words("allow allowed include exclude ignore trusted blocked extra plugin origin alias member tag")
 # "My friend" need not be the same friend twice.
 ONE_OF_SEVERAL = words("friend colleague cousin neighbour client uncle aunt niece nephew student teammate roommate")
 COLOURS = words("black white red green blue yellow brown blonde grey pink purple orange silver")
-SCHOOLS = words("school primary secondary elementary high college university academy kindergarten")
 
-MANY_VERBS = words(
-    """like dislike know speak understand learn study visit read watch eat cook collect support depend include
-    contain accept allow offer provide sell teach follow own need want help review call send mention recommend
-    believe value appreciate admire avoid practice practise volunteer attend go feel find think say make write"""
-)
 MANY_PREDICATES = words("allergic intolerant interested good fluent afraid fan member friend familiar skilled proud")
-# Verbs of having, doing and using, which a switch or a stop brings to an end.
-HOLDING_VERBS = words(
-    """use run host store drive ride have own take follow subscribe prefer want drink work live wear play attend
-    deploy keep track send bank rent write build base power manage employ"""
-)
 CHANGE_VERBS = words(
     """move switch change migrate upgrade downgrade update reschedule postpone push bump raise increase reduce lower
     decrease drop cut extend shorten shift rename promote demote transfer reassign relocate rise grow fall go bring
@@ -99,43 +78,26 @@ ENDS = {
     "recover": "have suffer",
     "outgrow": "have allergic",
 }
-ENDED_STATES = words("cancel remove revoke delete decommission discontinue retire lift terminate scrap withdraw")
 
-# With these the judge is asked whether a note means that an earlier one no longer holds.
-ENDING_WORDS = words(
-    """end die lapse expire close former ex again churn outgrow outgrown lose dislike divorce fire dissolve disband
-    recover cure heal fix resolve repay deprecate disable deactivate ban drop graduate abandon ditch rehome
-    disregard ignore mistake retract resume discharge overtake"""
-)
-ENDING_PHRASES = (
-    "step down|give up|call off|take off|break up|split up|decide against|back from|back out|trade in|pay off|pay back"
-    "|rule out|cut out|taper off|rip out|pull out|hand over|shut down"
-    "|move out|move away|pass away|lay off|drop out|get rid|give away|go off|phase out|return from|wind down"
-).split("|")
-# These may stand beside what ended without making it another thing.
-INCIDENTAL_WORDS = words(
-    """subscription membership account job role position search plan habit contract full fully all altogether
-    good note rule mistake completely permanently up down off out away rid lapse entirely longer"""
-)
 
-# One thing has one of these at a time. Words on the same side of a slash can hold together.
+# One thing has one of these at a time.
 _EXCLUSIVE = """
-true false|yes no|enable disable|active / inactive paused suspended archived deprecated|lock unlock|public private
-open reopened blocked pending ongoing unreviewed / closed resolved done complete finished merged fix
-ontrack / delayed late blocked paused|paid / unpaid overdue|online offline
-approved / rejected pending denied|broken / fix working|pass fail|optional / required mandatory|available unavailable
-single divorced widowed / married engaged|engaged / married|vegan vegetarian pescatarian omnivore carnivore
-employed / unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
+true false|yes no|enable disable|active inactive paused suspended archived deprecated|lock unlock|public private
+open reopened blocked pending ongoing unreviewed closed resolved done complete finished merged fix
+ontrack delayed late blocked paused|paid unpaid overdue|online offline
+approved rejected pending denied|broken fix working|pass fail|optional required mandatory|available unavailable
+single divorced widowed married engaged|engaged married|vegan vegetarian pescatarian omnivore carnivore
+employed unemployed retired|remote hybrid onsite|dark light|metric imperial|celsius fahrenheit|tabs spaces
 concise detailed long|hot cold|big small|high low|new old|synchronous asynchronous|valid invalid
-allow / block forbid ban|single double
+allow block forbid ban|single double
 stable unstable|alpha beta|pre post|compliant noncompliant|formal casual informal|window aisle
 morning afternoon evening|full part|mutable immutable|visible hidden|free paid
 junior mid senior staff principal|beginner intermediate advanced
 hourly daily nightly weekly fortnightly monthly quarterly yearly
 debug info warn warning error trace|low medium high critical
-tea coffee|email phone sms slack text|healthy / unhealthy down
+tea coffee|email phone sms slack text|healthy unhealthy down
 """
-EXCLUSIVE = [group.split(" / ") for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
+EXCLUSIVE = [group.split() for line in _EXCLUSIVE.split("\n") if line for group in line.split("|")]
 
 # Things that do the same job, so that a switch to one leaves the other.
 _ALTERNATIVES = """
@@ -158,7 +120,6 @@ _SIDE_BY_SIDE = """
 windows macos linux ubuntu fedora debian arch nixos mac|chrome firefox safari edge brave arc opera
 iphone android pixel galaxy samsung|python java go rust typescript javascript ruby kotlin swift scala php elixir
 """
-SIDE_BY_SIDE = words(_SIDE_BY_SIDE.replace("|", " "))
 ALTERNATIVES = [
     group.split() for line in (_ALTERNATIVES + _SIDE_BY_SIDE).split("\n") if line for group in line.split("|")
 ]

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from memtend.language.dates import ISO_MOMENT, SPELLED_DAY
-from memtend.language.lexicon import measures
+from memtend.language.lexicon import measures, properties
 from memtend.language.patterns.leaning import Leaning, leaning
 from memtend.language.reading import Reading
 from memtend.language.sentences import sentences
 from memtend.language.speech import dates
 from memtend.language.support import wording
 from memtend.language.support.proposition import Proposition
-from memtend.language.values import CLASS_OF
 from memtend.language.words import Kind, stems
 
+_CLASSES = [stems(" ".join(group)) for group in (*properties.EXCLUSIVE, *properties.ALTERNATIVES)]
+_CLASS_OF = {stem: min(group) for group in _CLASSES for stem in group}
 _MAX_TELLING = 8  # words
 _DATE = f"(?:{ISO_MOMENT}|{SPELLED_DAY}|{'|'.join(measures.WEEKDAYS)})"
 _OCCASION = re.compile(
@@ -97,7 +98,7 @@ class Episode:
     def rivals(self, other: "Episode") -> bool:
         """Given that the two contradict each other, it is in their verdict on a thing and not in the thing."""
         mine, theirs = (e.reading.stems - o.reading.stems for e, o in ((self, other), (other, self)))
-        classes = [{CLASS_OF[stem] for stem in own if stem in CLASS_OF} for own in (mine, theirs)]
+        classes = [{_CLASS_OF[stem] for stem in own if stem in _CLASS_OF} for own in (mine, theirs)]
         return bool(classes[0] & classes[1] or (mine | theirs) & _VERDICTS)
 
 

@@ -7,8 +7,7 @@ from functools import lru_cache
 from memtend.language.lexicon.places import REGIONS
 from memtend.language.speech.extract import stated
 from memtend.language.speech.stated import DISLIKES, LIKES, Claim
-from memtend.language.speech.things import covers
-from memtend.language.values import Sure
+from memtend.language.speech.things import Sure, covers
 
 USER = "user"
 _LONGEST = 400

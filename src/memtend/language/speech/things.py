@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 
 from memtend.language.lexicon import grammar
 from memtend.language.terms import stem, terms
-from memtend.language.values import Sure
 
 _MEDIA = {
     stem(word): medium
@@ -55,6 +55,12 @@ class _Thing:
             _substance(owner),
             bool(re.search(r",| and | or ", head)),
         )
+
+
+class Sure(IntEnum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
 
 
 def covers(ended: str, held: str) -> Sure:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Literal
 
 from memtend.language.lexicon import grammar
-from memtend.language.phrases import is_year
 from memtend.language.reading import VERB_STEMS, Reading, is_past
 from memtend.language.support import wording
 from memtend.language.words import USER, Kind, Word, stems
@@ -123,7 +122,7 @@ class Proposition:
 
     @cached_property
     def dates(self) -> list[Word]:
-        return [word for word in self.anchors if word.kind is Kind.DATE or is_year(word)]
+        return [word for word in self.anchors if word.kind is Kind.DATE or _is_year(word)]
 
     @cached_property
     def stance(self) -> wording.Stance:
@@ -173,3 +172,8 @@ def _opening_name(reading: Reading) -> list[Word]:
     then = words[count]
     acts = then.stem in VERB_STEMS or is_past(then) or then.text in grammar.AUXILIARIES or then.text == "'s"
     return words[:count] if acts or then.text.endswith("ly") else []
+
+
+def _is_year(word: Word) -> bool:
+    year = word.kind is Kind.NUMBER and not word.unit and len(word.text) == 4 and word.text[:2] in ("19", "20")
+    return year or (word.kind is Kind.DATE and "y" in word.stem and not word.stem.endswith("day"))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.verbs import VERBS
-from memtend.language.markers import hedges
 from memtend.language.terms import terms
 from memtend.language.words import USER, Kind, Word, canonical, split, stems
 
@@ -18,6 +17,7 @@ _SPOKEN = """picture pic photo|business biz|family fam|thank grateful gratitude 
 congratulate congrats|important essential vital crucial|excited stoked pumped thrilled psyched|dog pup puppy|happy glad
 difficult tough hard|like prefer preference favourite fave fan fond keen|have own|work job employ employer"""
 _SAME = {canonical(word): canonical(g.split()[0]) for g in re.split(r"[|\n]", _SPOKEN) for word in g.split()}
+_INTENTIONS = stems(grammar.INTENTIONS) - stems("like decide need ask going")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 _DROPPED_G = re.compile(r"(?<=\w\w)in['’](?!\w)")
 
@@ -139,3 +139,18 @@ def _supposes(words: Sequence[Word], i: int) -> bool:
     if word.text == "going":  # "going to meetings" is no plan
         return len(following) == 2 and following[0].text == "to" and following[1].text in VERBS | {"be", "move"}
     return word.text in _PLANS or hedges(list(words), i)
+
+
+def hedges(words: list[Word], i: int) -> bool:
+    """The word at `i` makes the clause a guess, a wish or a plan."""
+    return (words[i].kind in (Kind.WORD, Kind.GLUE) and words[i].text in grammar.HEDGES) or _intends(words, i)
+
+
+def _intends(words: list[Word], i: int) -> bool:
+    """ "Plans to move" and "is going to move", but not "goes to yoga" or "wants to be called Sam"."""
+    after = [word.text for word in words[i + 1 : i + 3]]
+    if words[i].stem == "plan" and (
+        (words[i].text == "planning" and i > 0 and words[i - 1].text in grammar.BE) or after[:1] == ["to"]
+    ):
+        return True
+    return after[:1] == ["to"] and after[1:] != ["be"] and (words[i].stem in _INTENTIONS or words[i].text == "going")

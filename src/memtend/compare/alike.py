@@ -1,0 +1,100 @@
+"""The cautious rule for notes that are worded alike. It decides where there is no trained judge."""
+
+from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
+from memtend.compare.questions import Questions
+from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
+from memtend.compare.roles import Roles
+from memtend.language.frames import Frame, frame, gist
+from memtend.language.lexicon import grammar
+from memtend.language.lexicon.places import REGIONS
+from memtend.language.reading import Reading, is_past
+from memtend.language.words import Kind, stems
+
+_MOST_OTHER_WORDS = 2
+_NARROWING = stems(grammar.NARROWING | grammar.HEDGES | grammar.PEOPLE | grammar.SCOPES)
+ANOTHER_VALUE = "a later note gives the same property another value"
+
+
+def relate_alike(older: Said, newer: Said, questions: Questions) -> Relation:
+    old, new = questions.reading(older), questions.reading(newer)
+    if not (old.readable and new.readable):
+        return BOTH_HOLD
+    if ending := _denial(old, new) or _another_value(old, new, questions):
+        doubt = update_doubt(old, new)
+        return Relation(ends=ending.doubted(doubt) if doubt else ending)
+    return Relation(_cover(new, old, questions), _cover(old, new, questions))
+
+
+def _denial(old: Reading, new: Reading) -> Ending | None:
+    if {old.negations, new.negations} != {0, 1} or gist(old) != gist(new) or "?" in old.texts | new.texts:
+        return None
+    return Ending(True, "a later note says the opposite", order="as given" if _tells_of_change(new) else None)
+
+
+def _another_value(old: Reading, new: Reading, questions: Questions) -> Ending | None:
+    before, after = frame(old), frame(new)
+    if not (before and after and before.topic == after.topic and _rivals(before, after)):
+        return None
+    changes = [_tells_of_change(reading) for reading in (old, new)]
+    figures = after.value[0].kind is not Kind.NAME and after.value[0].kind is not Kind.WORD
+    if (any(map(is_past, new.words)) and not after.single) or not (after.single or changes[1] or figures):
+        return None
+    order = None if changes[0] == changes[1] else "as given" if changes[1] else "turned"
+    ending = Ending(True, ANOTHER_VALUE, changed_values(old, new), order=order)  # type: ignore[arg-type]
+    if not ((before.single and after.single) or (figures and changes[1])):
+        return ending.doubted("both may hold")
+    if _is_region(before) != _is_region(after):
+        return ending.doubted("one place may lie in the other")
+    if questions.has_judge and not figures and questions.verdict(old, new).contradicts < 0.5:
+        return ending.doubted("the judge sees no contradiction")
+    return ending
+
+
+def _rivals(one: Frame, other: Frame) -> bool:
+    """Values of one sort, of which neither holds the other."""
+    mine, theirs = ({part for word in side.value for part in word.stem.split()} for side in (one, other))
+    sorts = {(side.value[0].kind, bool(side.value[0].unit)) for side in (one, other)}
+    return len(sorts) == 1 and not (mine <= theirs or theirs <= mine)
+
+
+def _is_region(found: Frame) -> bool:
+    return " ".join(word.text for word in found.value) in REGIONS
+
+
+def _tells_of_change(reading: Reading) -> bool:
+    return not reading.texts.isdisjoint(("now", "moved", "relocated", "longer", "anymore"))
+
+
+def _cover(survivor: Reading, copy: Reading, questions: Questions) -> Cover | None:
+    lacking, extra = copy.stems - survivor.stems, survivor.stems - copy.stems
+    if len(lacking) > _MOST_OTHER_WORDS or not (limit := merge_limit(survivor, copy)):
+        return None
+    if survivor.negations == copy.negations and _spelled(survivor) == _spelled(copy):
+        return Cover(True, "the same words or value")
+    doubted = limit is Limit.ASK or not _NARROWING.isdisjoint(lacking | extra) or survivor.negations != copy.negations
+    policy = questions.policy
+    if not questions.has_judge:
+        cosine = questions.cosine(survivor.text, copy.text)
+        doubted |= Roles(survivor.words, copy.words).rebuilt() or _tenses(survivor) != _tenses(copy)
+        return (
+            Cover(not doubted, f"cosine {cosine:.2f}", doubted, len(extra))
+            if cosine > policy.merge_similarity
+            else None
+        )
+    if (forward := questions.verdict(survivor, copy).entails) < min(policy.propose_confidence, policy.merge_confidence):
+        return None
+    certain = not doubted and forward >= policy.merge_confidence
+    if not lacking:
+        return Cover(certain, f"judge {forward:.2f}", doubted, len(extra))
+    back = questions.verdict(copy, survivor).entails
+    evidence = f"judge {forward:.2f}, and {back:.2f} the other way"
+    return Cover(certain and back >= policy.propose_confidence, evidence, doubted)
+
+
+def _spelled(reading: Reading) -> list[str]:
+    kept = (word for word in reading.words if word.text not in ("a", "an", "the", ".", "!"))
+    return [w.text if w.kind in (Kind.WORD, Kind.NAME) else w.stem.replace("=", ":") + w.unit for w in kept]
+
+
+def _tenses(reading: Reading) -> bool:
+    return any(is_past(word) or word.text in ("was", "were", "will") for word in reading.words)

@@ -1,0 +1,129 @@
+"""A note may say several things, and goes only if each of them is said again or ended."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memtend.compare.alike import relate_alike
+from memtend.compare.judged import can_judge, relate_judged
+from memtend.compare.paragraph import Paragraph
+from memtend.compare.questions import Questions
+from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
+from memtend.language.claims import Claim, is_heading, pieces, remainder
+
+_SAME_WORDS = Cover(True, "the same words")
+_SHOWN = 200  # characters of a claim in the evidence
+_LEAST_WORDS = 2
+
+
+def relate_by_claims(older: Said, newer: Said, questions: Questions) -> Relation:
+    if questions.paragraph(older).wording == questions.paragraph(newer).wording:
+        return Relation(_SAME_WORDS, _SAME_WORDS)
+    comparison = _Comparison(older, newer, questions)
+    whole = comparison.whole
+    covers, covered = comparison.cover(newer, older, whole.covers), comparison.cover(older, newer, whole.covered)
+    return Relation(covers, covered, None if covers or covered else comparison.ending(), whole.odds)
+
+
+class _Comparison:
+    def __init__(self, older: Said, newer: Said, questions: Questions) -> None:
+        self._older, self._newer, self._questions = older, newer, questions
+        self._before, self._after = questions.paragraph(older), questions.paragraph(newer)
+        self._plain = len(self._before.claims) == len(self._after.claims) == 1
+        self._read_whole = can_judge(older, newer, questions)
+        self.whole = self._relate(older, newer) if self._plain or self._read_whole else BOTH_HOLD
+
+    def _relate(self, older: Said, newer: Said) -> Relation:
+        return (relate_judged if self._questions.weigh else relate_alike)(older, newer, self._questions)
+
+    def cover(self, survivor: Said, copy: Said, whole: Cover | None) -> Cover | None:
+        if is_heading(copy.text):  # it belongs to what stands under it
+            return None
+        if self._plain:
+            return whole
+        kept, retired = self._questions.paragraph(survivor), self._questions.paragraph(copy)
+        if (len(retired.stems) < _LEAST_WORDS and len(retired.claims) == 1) or kept.misplaces(retired, copy.ordered):
+            return None
+        if all(map(kept.has, retired.claims)) and survivor.under == copy.under:
+            return Cover(True, _all_there(retired))
+        if self._read_whole and not whole:
+            return None
+        parts = []
+        for claim in retired.claims:
+            if not (part := self._claim_in(survivor, kept, claim, copy)):
+                return replace(whole, certain=False) if whole else None
+            parts.append(part)
+        if whole:
+            return whole
+        certain = all(part.certain for part in parts)
+        # One sentence that only resembles part of a paragraph is not worth a person's time.
+        return Cover(certain, _all_there(retired), not certain) if certain or len(parts) > 1 else None
+
+    def _claim_in(self, survivor: Said, kept: Paragraph, claim: Claim, copy: Said) -> Cover | None:
+        if kept.has(claim):
+            return _SAME_WORDS
+        said = copy._replace(text=claim.text)
+        if self._read_whole:
+            return self._relate(said, survivor).covers
+        options = (other for other in kept.closest(claim) if kept.stands_like(other, claim))
+        found = (self._relate(said, survivor._replace(text=other.text)).covers for other in options)
+        return max(filter(None, found), key=lambda cover: cover.certain, default=None)
+
+    def ending(self) -> Ending | None:
+        if not (self.whole.ends or self._by_parts()):
+            return None
+        told = self._before.claims
+        if len(told) == 1 and self.whole.ends and (self.whole.ends.certain or len(pieces(told[0])) == 1):
+            return self._in_its_setting(self.whole.ends)
+        ended, left = self._ended_claims()
+        if not ended:
+            return self.whole.ends and self.whole.ends.doubted("a part of it may still hold")
+        if not any(left.values()) and all(i in ended or self._said_again(claim) for i, claim in enumerate(told)):
+            weakest = min(ended.values(), key=lambda ending: ending.certain)
+            return self._in_its_setting(self.whole.ends if self.whole.ends and self.whole.ends.certain else weakest)
+        # Among the many sentences of two paragraphs, some pair always looks a little like a conflict.
+        if not self._read_whole:
+            ended = {i: ending for i, ending in ended.items() if ending.certain}
+        if not ended:
+            return None
+        shown = "; ".join(f'"{told[i].text[:_SHOWN]}" ({ending.evidence})' for i, ending in list(ended.items())[:3])
+        rest = remainder(self._older.text, told, {i: left[i] for i in ended})
+        return Ending(False, "a later note outdates part of it", shown, rest)
+
+    def _by_parts(self) -> bool:
+        """The judge has not seen the two whole, and so has not ruled out that a part is ended."""
+        return not self._read_whole and not (self._plain and self._questions.weigh)
+
+    def _ended_claims(self) -> tuple[dict[int, Ending], dict[int, str]]:
+        """By the place of each claim that gives way: what ends it, and what is left of it."""
+        ended, left = {}, {}
+        for place, claim in enumerate(self._before.claims):
+            if self._after.has(claim) or (claim.leans and not self._read_whole):
+                continue
+            found = [(piece, self._ending_of(piece)) for piece in pieces(claim)]
+            if endings := [ending for _, ending in found if ending]:
+                ended[place] = min(endings, key=lambda ending: ending.certain)
+                left[place] = " ".join(piece.text for piece, ending in found if not ending)
+        return ended, left
+
+    def _ending_of(self, claim: Claim) -> Ending | None:
+        said = self._older._replace(text=claim.text)
+        found = [self._relate(said, self._newer).ends] if self._read_whole else self._against_claims(said, claim)
+        return max(filter(None, found), key=lambda ending: ending.certain, default=None)
+
+    def _against_claims(self, said: Said, claim: Claim) -> Iterator[Ending | None]:
+        for rival in self._after.rivals(claim):
+            if self._after.stands_like(rival, claim) and not self._before.has(rival):
+                yield self._relate(said, self._newer._replace(text=rival.text)).ends
+
+    def _said_again(self, claim: Claim) -> bool:
+        found = self._claim_in(self._newer, self._after, claim, self._older)
+        return bool(found and found.certain)
+
+    def _in_its_setting(self, ending: Ending) -> Ending:
+        framed = any(claim.under for claim in (*self._before.claims, *self._after.claims))
+        return ending.doubted("the sentences around it may give it another sense") if framed else ending
+
+
+def _all_there(retired: Paragraph) -> str:
+    count = len(retired.claims)
+    return f"each of its {count} claims is there" if count > 1 else "its one claim is there"

@@ -1,0 +1,122 @@
+"""Where code has the last word, whatever any model says: numbers, names, symbols, negation and roles."""
+
+from enum import IntEnum
+from itertools import pairwise
+
+from memtend.compare import symbols
+from memtend.compare.anchors import lacking_anchors
+from memtend.compare.roles import Roles
+from memtend.language.lexicon import grammar
+from memtend.language.reading import Reading
+from memtend.language.words import Kind, Word, stems
+
+_NEGATIVE = stems(grammar.NEGATIVE)
+_FIGURES = (Kind.NUMBER, Kind.DATE, Kind.TIME)
+_SHOWN = 4  # words of a value
+
+
+class Limit(IntEnum):
+    """The most that code allows."""
+
+    NEVER = 0
+    ASK = 1
+    APPLY = 2
+
+
+def merge_limit(survivor: Reading, copy: Reading) -> Limit:
+    if survivor.text.casefold() == copy.text.casefold():
+        return Limit.NEVER  # they are no exact repeat, so their case matters: a password, or Mb and MB
+    if not (survivor.readable and copy.readable) or differs_in_negation(survivor, copy):
+        return Limit.NEVER
+    return min(_by_anchors(survivor, copy), _by_symbols(survivor, copy), _by_roles(survivor, copy), _by_language(copy))
+
+
+def update_doubt(older: Reading, newer: Reading) -> str | None:
+    """Why a person has to decide that one ends the other."""
+    if twins := symbols.respelled(symbols.tokens(older.text), symbols.tokens(newer.text)):
+        return f"{twins[0][0]} and {twins[0][1]} may be two things"
+    if min(_by_language(older), _by_language(newer)) < Limit.APPLY:
+        return "the judge may not have understood the two"
+    return "the two may be about things with different numbers" if _numbered_apart(older, newer) else None
+
+
+def changed_values(older: Reading, newer: Reading) -> str:
+    """Such as "lisbon → porto"; empty if the two have no values to set side by side."""
+    anchors = lacking_anchors(newer, older), lacking_anchors(older, newer)
+    words = [[w for w in one.content if w.stem not in other.stems] for one, other in ((older, newer), (newer, older))]
+    sides = next((both for both in (anchors, words) if all(0 < len(side) <= _SHOWN for side in both)), ())
+    return " → ".join(" ".join(word.text for word in side) for side in sides)
+
+
+def differs_in_negation(one: Reading, other: Reading) -> bool:
+    """The same words, with a "not" or an "un" on one side. In other words, it is for the judge to say."""
+    for mine, theirs in ((one, other), (other, one)):
+        for word in mine.content if one.negations == other.negations else ():
+            bases = (word.text.removeprefix(p) for p in grammar.NEGATIVE_PREFIXES if word.text.startswith(p))
+            if word.text not in theirs.texts and not theirs.texts.isdisjoint(bases):
+                return True
+    more, fewer = sorted((one, other), key=lambda reading: -reading.negations)
+    denied = _denied(more) - _denied(fewer)
+    in_its_place = [word for word in fewer.content if word.stem not in more.stems]
+    return (
+        bool(denied & fewer.stems)
+        and not fewer.negations
+        and not any(map(_is_negative, in_its_place))
+        and (len(in_its_place) <= 1)
+    )
+
+
+def _denied(reading: Reading) -> set[str]:
+    """The first word after each negation."""
+    content = [word for word in reading.words if word.text in grammar.NEGATIONS or word.is_content]
+    content = [word for word in content if word.text != "longer"]
+    return {word.stem for before, word in pairwise(content) if before.text in grammar.NEGATIONS}
+
+
+def _is_negative(word: Word) -> bool:
+    return word.stem in _NEGATIVE or word.text.startswith(grammar.NEGATIVE_PREFIXES) or "less" in word.text[3:]
+
+
+def _by_anchors(survivor: Reading, copy: Reading) -> Limit:
+    """One that is only missing may be there in other words. One with a rival in its place is not."""
+    lost = lacking_anchors(survivor, copy)
+    rivals = {_sort(word) for word in lacking_anchors(copy, survivor)}
+    reworded = len(copy.stems ^ survivor.stems) > 2 * len(lost) + 1
+    if any(_sort(word) in rivals for word in lost) and not reworded:
+        return Limit.NEVER
+    return Limit.ASK if lost else Limit.APPLY
+
+
+def _sort(word: Word) -> bool:
+    return word.kind in _FIGURES
+
+
+def _by_symbols(survivor: Reading, copy: Reading) -> Limit:
+    kept, retired = symbols.tokens(survivor.text), symbols.tokens(copy.text)
+    if symbols.respelled(kept, retired) or symbols.lone_signs(retired) - kept.every:
+        return Limit.NEVER
+    # A further flag or argument makes another command.
+    longer = (
+        any(token.startswith("-") for token in kept.exact - retired.every) or symbols.lone_signs(kept) - retired.every
+    )
+    flags = any(token.startswith("-") for token in retired.exact - kept.every)
+    return Limit.ASK if flags or (longer and retired.exact) else Limit.APPLY
+
+
+def _by_roles(survivor: Reading, copy: Reading) -> Limit:
+    roles = Roles(survivor.words, copy.words)
+    return Limit.NEVER if roles.swapped() else Limit.ASK if roles.unclear() else Limit.APPLY
+
+
+def _by_language(reading: Reading) -> Limit:
+    return Limit.APPLY if reading.is_plain_english else Limit.ASK
+
+
+def _numbered_apart(older: Reading, newer: Reading) -> bool:
+    """Both begin alike but for a number, and go on alike: "Parcel 5521 weighs", "Parcel 5527 weighs"."""
+    for place, (mine, theirs) in enumerate(zip(older.content[:4], newer.content, strict=False)):
+        if mine.stem != theirs.stem:
+            numbers = all(any(map(str.isdigit, word.text)) and not word.unit for word in (mine, theirs))
+            labelled = place > 0 and older.words[older.words.index(mine) - 1].is_content
+            return numbers and labelled and min(len(older.content), len(newer.content)) > place + 1
+    return False

@@ -1,0 +1,56 @@
+"""From the trained judge's odds to a relation: apply, ask or leave."""
+
+from memtend.compare.alike import ANOTHER_VALUE
+from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
+from memtend.compare.questions import Questions
+from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
+from memtend.language.reading import Reading
+from memtend.models.relation_model import Odds
+from memtend.records.settings import Policy
+
+MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
+_TELLS_ORDER = 0.9
+_AGAINST_DATES = 0.97
+
+
+def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
+    fits = len(older.for_judge) + len(newer.for_judge) <= MOST_CHARACTERS
+    return bool(questions.weigh) and fits and questions.reading(older).readable and questions.reading(newer).readable
+
+
+def relate_judged(older: Said, newer: Said, questions: Questions) -> Relation:
+    if not can_judge(older, newer, questions):
+        return BOTH_HOLD
+    odds, policy = questions.odds(older, newer), questions.policy
+    old, new = questions.reading(older), questions.reading(newer)
+    if odds.conflict > max(odds.covers, odds.covered):
+        return Relation(ends=_ending(old, new, odds, policy), odds=odds)
+    covers, covered = _cover(new, old, odds, policy), _cover(old, new, odds.turned(), policy)
+    return Relation(covers, covered, odds=odds)
+
+
+def _cover(survivor: Reading, copy: Reading, odds: Odds, policy: Policy) -> Cover | None:
+    share = odds.covers
+    if share < min(policy.propose_confidence, policy.merge_confidence) or not (limit := merge_limit(survivor, copy)):
+        return None
+    certain = limit is Limit.APPLY and share >= policy.merge_confidence
+    return Cover(certain, f"judge {share:.2f}", limit is Limit.ASK, round(share - odds.covered, 1))
+
+
+def _ending(old: Reading, new: Reading, odds: Odds, policy: Policy) -> Ending | None:
+    if odds.conflict < min(policy.propose_confidence, policy.supersede_confidence):
+        return None
+    whole = odds.ends + odds.ended
+    forward = odds.ends / whole if whole else 0.5
+    values, sure = changed_values(old, new), whole >= policy.supersede_confidence
+    ending = Ending(
+        sure,
+        (ANOTHER_VALUE if values else "a later note says that it has ended or changed")
+        if sure
+        else "a later note may replace it",
+        f"{values}; " * bool(values) + f"judge {whole:.2f}",
+        order="as given" if forward >= _TELLS_ORDER else "turned" if 1 - forward >= _TELLS_ORDER else None,
+        share=odds.conflict,
+    )
+    doubt = "by their words it is the earlier that ends the later" if 1 - forward >= _AGAINST_DATES else None
+    return ending.doubted(why) if (why := doubt or update_doubt(old, new)) else ending
