@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from memtend.cli.output import count, say
 
 if TYPE_CHECKING:
-    from memtend.records.change import Change, Edit
+    from memtend.records.change import Change
     from memtend.records.note import Note
     from memtend.records.run import Outcome
 
 _STATE_STYLE = {"applied": "green", "would_apply": "green", "waiting": "yellow", "would_wait": "yellow"}
+_SIGN_STYLE = {"-": "red", "+": "green", "?": "yellow", "=": ""}
 _MAX_TEXT = 600
 
 
 def show_change(change: "Change") -> None:
     from memtend.language.secrets import masked_data
+    from memtend.records.description import parts_of
 
     change = masked_data(change)  # as a whole: its reason may quote a value without the words around it
     state = change.state.replace("_", " ") + (f" by {change.approver}" if change.approver else "")
@@ -26,26 +28,12 @@ def show_change(change: "Change") -> None:
         (state, _STATE_STYLE.get(change.state, "magenta")),
         (f"  {change.change_id}{memory}", "dim"),
     )
-    for edit in change.shown:
-        _show_edit(edit)
+    for part in parts_of(change):
+        date = f"{part.edit.at:%Y-%m-%d}  " if part.edit.at else ""
+        say((f"  {part.sign} {_shortened(part.text)}", _SIGN_STYLE[part.sign]), (f"  {date}{part.edit.note_id}", "dim"))
     if not change.edits and change.targets:
         say(("    " + ", ".join(change.targets[:5]) + (" …" if len(change.targets) > 5 else ""), "dim"))
-    why = change.reason + (f" ({change.evidence})" if change.evidence else "")
-    say(("    why: ", "dim"), "; ".join(filter(None, (why, change.detail))))
-
-
-def _show_edit(edit: "Edit") -> None:
-    def line(sign: str, text: str, style: str) -> None:
-        date = f"{edit.at:%Y-%m-%d}  " if edit.at else ""
-        say((f"  {sign} {_shortened(text)}", style), (f"  {date}{edit.note_id}", "dim"))
-
-    if edit.version == 0 or (edit.after.get("status") == "live"):
-        line("+", edit.text, "green")
-    elif "text" in edit.after:
-        line("-", edit.before["text"], "red")
-        line("+", edit.after["text"], "green")
-    else:
-        line(*(("-", edit.text, "red") if edit.retires else ("=", edit.text, "")))
+    say(("    why: ", "dim"), change.why)
 
 
 def _shortened(text: str) -> str:

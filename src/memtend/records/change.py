@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
+from memtend.records.description import parts_of
 from memtend.records.note import Note
 from memtend.records.plain import new_id, to_plain
 
@@ -170,8 +171,13 @@ class Change:
 
     @property
     def shown(self) -> tuple[Edit, ...]:
-        """The edits that a person reads. A flag's own text is only a key; its reason and its note say what it is."""
-        return tuple(edit for edit in self.edits if not edit.note_id.startswith("flag-")) or self.edits
+        """The edits that a person reads."""
+        return tuple(part.edit for part in parts_of(self) if part.role != "was")
+
+    @property
+    def why(self) -> str:
+        grounds = self.reason + (f" ({self.evidence})" if self.evidence else "")
+        return "; ".join(filter(None, (grounds, self.detail)))
 
     @property
     def added(self) -> list[Note]:
@@ -179,10 +185,9 @@ class Change:
 
     def describe(self) -> str:
         """One readable line: what, why, whether it was applied, and the words it rests on."""
-        words = " | ".join(f'{_role(edit)} {edit.note_id} "{_one_line(edit)}"' for edit in self.shown)
-        why = "; ".join(part for part in (self.reason, self.evidence, self.detail) if part)
+        words = " | ".join(part.describe() for part in parts_of(self))
         state = self.state.replace("_", " ")
-        return f"{self.operation} ({state}): {why}: {words or ', '.join(self.targets)}".removesuffix(": ")
+        return f"{self.operation} ({state}): {self.why}: {words or ', '.join(self.targets)}".removesuffix(": ")
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))
@@ -207,14 +212,3 @@ def retire(
     if unless_recalled:
         edit = replace(edit, recall_count=note.recall_count)
     return Change(operation, reason, (edit, *others), change_id=change_id, **details)
-
-
-def _role(edit: Edit) -> str:
-    if edit.version == 0:
-        return "adds"
-    return "retires" if edit.retires else "keeps"
-
-
-def _one_line(edit: Edit, width: int = 300) -> str:
-    text = " ".join(edit.after.get("text", edit.text).split())
-    return text if len(text) <= width else text[: width - 1] + "…"

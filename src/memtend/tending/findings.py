@@ -8,13 +8,14 @@ from typing import cast
 from memtend.language import secrets
 from memtend.records import operations
 from memtend.records.change import Change
+from memtend.records.description import parts_of
 from memtend.records.flag import SECRET
 from memtend.records.note import Note
 from memtend.records.run import PendingEntry, RefineRun, plan_kind, summarize
 from memtend.store.store import Transaction
 from memtend.tending.fixing import PREFIX
 from memtend.tending.mirroring import Mirrored
-from memtend.tending.planning import retires, standing_in
+from memtend.tending.planning import retires
 from memtend.tending.report import Action, Finding, Kind, Quote, Report, tokens_in
 from memtend.tending.source import Notice, Record
 from memtend.tending.withholding import reason_for
@@ -52,25 +53,26 @@ def fill(
 
 
 def _finding(change: Change, action: Action, records: Mapping[str, Record], checks: Container[str]) -> Finding:
-    edits = change.edits[0], *standing_in(change, checks)
+    parts = [part for part in parts_of(change) if part.edit.note_id not in checks]  # the gate adds a check it breaks
+    edits = [part.edit for part in parts if part.edit.version]
     gone, *kept = (_quote(records.get(e.note_id) or Record(e.note_id, e.text, at=e.at)) for e in edits)
-    rest = change.added[0].text if change.added else None
+    rest = next((part.text for part in parts if part.role == "adds"), None)
     kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
     if change.operation == operations.SUPERSEDE:
         kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
-    reason = change.detail if action == "skipped" and change.detail else change.reason
     if change.operation.startswith(PREFIX):
         kind = cast(Kind, change.operation.removeprefix(PREFIX))
         record = records.get(change.targets[0])
         fix = record.fix if record else None
         rest = rest or (fix.result if fix and fix.result != gone.text else None)
         change = replace(change, evidence=fix.evidence if fix else "")
+    why = replace(change, detail=None, evidence="" if kind == "duplicate" else change.evidence).why
     return Finding(
         kind,
         action,
         change.memory_id or "",
         gone,
-        reason + (f" ({change.evidence})" if change.evidence and kind != "duplicate" and action != "skipped" else ""),
+        (change.detail or change.reason) if action == "skipped" else why,
         tuple(kept),
         rest,
         0 if kind == "secret" else tokens_in(gone.text) - tokens_in(rest or ""),

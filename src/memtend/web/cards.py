@@ -9,7 +9,8 @@ from typing import Literal
 from memtend.agent import MemAgent
 from memtend.language.secrets import masked_data
 from memtend.records import operations
-from memtend.records.change import IN_EFFECT, Change, Edit
+from memtend.records.change import IN_EFFECT, Change
+from memtend.records.description import Part, Role, parts_of
 from memtend.records.note import Note, Source
 from memtend.web.marking import Span, differences
 
@@ -19,6 +20,16 @@ _MOST_BESIDE = 3
 _MOST_BELOW = 8
 _MOST_QUOTES = 2
 _RETIRED_AS = {"merged": "Duplicate", "superseded": "Outdated"}
+_LABELS: dict[Role, tuple[str, Tone]] = {
+    "retires": ("Goes", "old"),
+    "purges": ("Purged", "old"),
+    "was": ("Before", "old"),
+    "becomes": ("After", "new"),
+    "adds": ("New", "new"),
+    "restores": ("Live again", "new"),
+    "succeeds": ("Stays", "new"),
+    "flag": ("Flag", "plain"),
+}
 _NO_UNDO = {
     *operations.ON_VECTORS,
     *(operations.PURGE, operations.ERASE, operations.SEAL, operations.UNDO),
@@ -66,7 +77,7 @@ def can_undo(change: Change) -> bool:
 def cards(agent: MemAgent, changes: Sequence[Change]) -> list[Card]:
     shown = _MOST_BESIDE + _MOST_BELOW
     stored = look_up(agent, ((c.memory_id or "", edit.note_id) for c in changes for edit in c.edits[:shown]))
-    return [_card(change, change.edits[:shown], stored[change.memory_id or ""]) for change in changes]
+    return [_card(change, shown, stored[change.memory_id or ""]) for change in changes]
 
 
 def look_up(agent: MemAgent, wanted: Iterable[tuple[str, str]]) -> Mapping[str, dict[str, Note]]:
@@ -77,10 +88,10 @@ def look_up(agent: MemAgent, wanted: Iterable[tuple[str, str]]) -> Mapping[str, 
     return defaultdict(dict, {memory_id: agent.browse.by_ids(memory_id, some) for memory_id, some in ids.items()})
 
 
-def _card(change: Change, edits: Sequence[Edit], stored: Mapping[str, Note]) -> Card:
-    change, edits = masked_data((change, edits))  # before the texts are cut into spans
-    successors = {edit.after.get("replaced_by") for edit in edits}
-    versions = [v for edit in edits for v in _versions(change, edit, stored.get(edit.note_id), successors)]
+def _card(change: Change, shown: int, stored: Mapping[str, Note]) -> Card:
+    change = masked_data(change)  # before the texts are cut into spans
+    parts = parts_of(replace(change, edits=change.edits[:shown]))
+    versions = [_version(part, stored.get(part.edit.note_id)) for part in parts]
     ranked = sorted(versions, key=lambda version: ("old", "new", "plain").index(version.tone))
     width = min(_MOST_BESIDE, max(sum(version.tone != "plain" for version in ranked), 1))
     width = 2 if len(ranked) == 2 else width
@@ -90,32 +101,16 @@ def _card(change: Change, edits: Sequence[Edit], stored: Mapping[str, Note]) -> 
     if old is not None and new is not None:
         for place, spans in zip((old, new), differences(beside[old].text, beside[new].text), strict=True):
             beside[place] = replace(beside[place], spans=spans)
-    return Card(change, beside, below, len(change.edits) - len(edits))
+    return Card(change, beside, below, len(change.edits[shown:]))
 
 
-def _versions(change: Change, edit: Edit, stored: Note | None, successors: set[str | None]) -> list[Version]:
+def _version(part: Part, stored: Note | None) -> Version:
+    edit, text = part.edit, part.text
     sources = edit.after.get("sources", ()) if edit.version == 0 else stored.sources if stored else ()
     own = sorted((source for source in sources if not source.via), key=lambda source: not source.quote)
-
-    def version(label: str, tone: Tone, text: str = edit.text, detail: str = "") -> Version:
-        cut = text if len(text) <= _MOST_TEXT else f"{text[:_MOST_TEXT]}… ({len(text):,} characters in all)"
-        return Version(label, tone, cut, edit.at, stored, own[:_MOST_QUOTES], detail)
-
-    if (edit.after.get("form") or (stored and stored.form)) == "flag":
-        # Its own text is only a key. Where the flagged note is shown, the change's reason says the rest.
-        data = edit.after.get("data") or (stored.data if stored else {})
-        return [] if len(change.edits) > 1 else [replace(version("Flag", "plain", data.get("detail", "")), stored=None)]
-    if edit.retires:
-        return [version(_RETIRED_AS.get(edit.after["status"], "Goes"), "old")]
-    if edit.version == 0:
-        return [version("New", "new")]
-    if "text" in edit.after:
-        return [version("Before", "old", edit.before["text"]), version("After", "new", edit.after["text"])]
-    if edit.after.get("status") == "live":
-        return [version("Live again", "new")]
-    if change.operation == operations.PURGE:
-        return [version("Purged", "old")]
-    if edit.note_id in successors:
-        return [version("Stays", "new")]
-    weight = f"weight {edit.before['weight']:.2g} → {edit.after['weight']:.2g}" if "weight" in edit.after else ""
-    return [version(stored.form.replace("_", " ").capitalize() if stored else "Note", "plain", detail=weight)]
+    label, tone = _LABELS.get(part.role, (stored.form.replace("_", " ").capitalize() if stored else "Note", "plain"))
+    label = _RETIRED_AS.get(edit.after.get("status", ""), label)
+    cut = text if len(text) <= _MOST_TEXT else f"{text[:_MOST_TEXT]}… ({len(text):,} characters in all)"
+    faded = part.role == "keeps" and "weight" in edit.after
+    weight = f"weight {edit.before['weight']:.2g} → {edit.after['weight']:.2g}" if faded else ""
+    return Version(label, tone, cut, edit.at, None if part.role == "flag" else stored, own[:_MOST_QUOTES], weight)
