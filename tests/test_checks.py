@@ -86,6 +86,12 @@ def test_importing_checks_twice_adds_nothing(teo, tmp_path, name, content):
     assert [(c.question, c.answer, c.k) for c in teo.checks()] == [("Where?", ("Ghent",), 2)]
 
 
+def test_a_column_of_ones_own_is_left_out(teo, tmp_path):
+    (path := tmp_path / "c.csv").write_text("question,answer,Owner,Ticket\nWhere?,Ghent,Ana,41\n")
+    teo.import_checks(path)
+    assert [(check.question, check.answer) for check in teo.checks()] == [("Where?", ("Ghent",))]
+
+
 def test_a_bad_line_saves_no_check_of_the_file(teo, tmp_path):
     (path := tmp_path / "c.jsonl").write_text('{"question": "a", "answer": "b"}\n{"question": "a", "anwser": "b"}')
     with pytest.raises(InputError, match=r"line 2: .*'answer'"):

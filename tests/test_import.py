@@ -41,6 +41,8 @@ def load(agent, tmp_path):
         ("a.csv", f"\ufeffsep=;\r\nText ;Kind;\r\n{ONE};Semantic;\r\n;;\r\n{TWO};;\r\n"),
         ("a.csv", f'Memory,\n,\ntext,kind\n"{ONE}"\ntext,kind\n{TWO},semantic\n'),
         ("a.csv", f'content,type\n"{ONE}",text\n{TWO},text\n'),
+        ("a.csv", f'```csv\ntext\n"{ONE}"\n{TWO}\n```\n'),
+        ("a.csv", f'Here it is:\r\n\r\n~~~\r\ntext,kind\r\n"{ONE}"\r\n{TWO},semantic\r\n~~~\r\n\r\n'),
         ("a.tsv", f"kind\ttext\n\t{ONE}\nsemantic\t{TWO}\n"),
     ],
 )
@@ -53,6 +55,7 @@ def test_every_spelling_gives_the_same_notes_once(agent, load, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
+        ("a.csv", "```\ntext\nFine\n```\nAnything else?", "line 4: closes a code fence"),
         ("a.dat", "Fine", "pass --format"),
         ("a.txt", b"Fine\nK\xf6ln", "line 2: .*--encoding"),
         ("a.txt", "Fine".encode("utf-16"), "line 1: .*--encoding"),

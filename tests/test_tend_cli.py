@@ -152,3 +152,49 @@ def test_a_bad_source_names_the_cause_and_leaves_nothing(memtend, tmp_path, comm
     before = tree(write_files(tmp_path, files | {"config.json": '{"vector_store": {}}'}))
     assert re.search(cause, out := memtend(f"{command} {source}", 2)) and "secret" not in out
     assert tree(tmp_path) == before
+
+
+ROTTEN = {
+    ".git/HEAD": "",
+    "src/app.py": "",
+    "CLAUDE.md": "# App\n\n## Key files\n- `src/app.py` - the server\n- `src/jobs.py` - the queue\n",
+    ".claude/memory/a, b.md": "## Key files\n- `src/mail.py` - sends mail\n",
+}
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    for name in ("GITHUB_ACTIONS", "GITHUB_WORKSPACE"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path
+
+
+def test_with_no_source_an_audit_finds_the_memories_of_the_project(memtend, project):
+    assert "name a SOURCE" in memtend("audit", code=2)
+    own = f"claude/projects/{re.sub(r'[^A-Za-z0-9]', '-', str(project))}/memory"
+    write_files(project, ROTTEN | {f"{own}/MEMORY.md": "- Bo rows.\n"})
+    assert f"CLAUDE.md, .claude/memory, {own}\n" in memtend("audit")
+    assert [len(report["findings"]) for report in memtend("audit --json")["reports"]] == [1, 1, 0]
+
+
+def test_a_check_fails_on_the_named_kinds_until_they_are_accepted(memtend, project):
+    write_files(project, ROTTEN)
+    memtend("audit --fail-on secret,duplicate")
+    assert "did you mean 'dead_reference'" in memtend("audit --fail-on dead_ref", code=2)
+    assert "Failed on 2 findings" in memtend("audit --fail-on secret,dead_reference", code=1)
+    memtend("audit --accept")
+    write_files(project, {"CLAUDE.md": "Read this first.\n\n" + ROTTEN["CLAUDE.md"]})
+    assert "1 accepted finding left out" in memtend("audit --fail-on any")
+    write_files(project, {"CLAUDE.md": ROTTEN["CLAUDE.md"] + "- `src/auth.py` - sessions\n"})
+    assert [f["place"] for f in memtend("audit CLAUDE.md --fail-on any --json", code=1)["findings"]] == ["CLAUDE.md:6"]
+    assert "no list of accepted findings" in memtend("audit --accept --accepted CLAUDE.md", code=2)
+
+
+def test_annotations_name_the_file_from_the_root_and_escape_it(memtend, project, monkeypatch):
+    write_files(project, ROTTEN)
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    assert (
+        "\n::error file=.claude/memory/a%2C b.md,line=2,endLine=2,title=memtend%3A dead_reference"
+        "::src/mail.py is not in the repository\n"
+    ) in memtend("audit .claude/memory --fail-on dead_reference", code=1)

@@ -47,7 +47,9 @@ def vectors_of(texts: Sequence[str]) -> np.ndarray:
     return np.array([known[key] for key in keys])
 
 
-def train(examples: Sequence[Example], *, penalty: float = 0.02, least_count: int = 2) -> Weights:
+def train(
+    examples: Sequence[Example], *, penalty: float = 0.02, least_count: int = 2, vectors_of=vectors_of
+) -> Weights:
     """`penalty` shrinks the weights. A feature counts if `least_count` examples have it."""
     labels = sorted({label for example in examples for label in example.labels})
     counts = Counter(feature for example in examples for feature in features(example.text).tolist())
@@ -88,10 +90,10 @@ def save(weights: Weights, path: Path) -> None:
     np.savez_compressed(path, **asdict(weights))
 
 
-def held_out(examples: Sequence[Example], share: int = 5, **options: float) -> list[tuple[Example, Chances, Chances]]:
+def held_out(examples: Sequence[Example], share: int = 5, **options) -> list[tuple[Example, Chances, Chances]]:
     """One example in `share`, with what the others teach: the chances with its vector, and from its text alone."""
     apart = [zlib.crc32((example.group or example.text).encode()) % share == 0 for example in examples]
     model = TextClassifier(train([e for e, out in zip(examples, apart, strict=True) if not out], **options))
     tested = [example for example, out in zip(examples, apart, strict=True) if out]
-    vectors = vectors_of([example.text for example in tested])
+    vectors = options.get("vectors_of", vectors_of)([example.text for example in tested])
     return [(e, model.chances(e.text, v), model.chances(e.text)) for e, v in zip(tested, vectors, strict=True)]

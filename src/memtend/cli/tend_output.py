@@ -9,7 +9,8 @@ from memtend.tending.report import TITLES, Finding, Kind, Quote, Report
 _BAR = 20
 _MAX_TEXT = 240
 _NOTICE_LINES = 5
-_PLANS = 8
+_KEPT = 2
+_PLANS = 12
 _DIFF_LINES = 200
 _STATES = {"review": "needs approval", "skipped": "skipped"}
 _DIFF_STYLES = {"---": "bold", "+++": "bold", "@@": "cyan", "-": "red", "+": "green"}
@@ -26,6 +27,9 @@ def show_audit(report: Report, examples: int, html: Path | None) -> None:
         say(("For every finding, add --html report.html or --json.", "dim"))
     if report.import_only:
         say("memtend cannot write to this kind of file. To clean a copy, import it and then run `memtend refine`:")
+    elif report.changes and not report.of(None, "certain"):
+        say("Nothing was changed. To see the fixes as a diff, and approve them by group:")
+        return say("  ", ((report.command or "").replace(" --apply", ""), "bold cyan"))
     elif report.changes:
         say("Nothing was changed. To fix it in place, with undo:")
     elif any(notice.diff for notice in report.notices):
@@ -56,11 +60,10 @@ def show_tend(report: Report, examples: int, shared: Shared) -> None:
         )
     for id in report.undo[:_PLANS]:
         say("To take it back: ", (shared.command(f"undo {id}"), "cyan"))
-    doubtful = {finding.plan_id for finding in report.of(None, "review")}
-    if plans := [plan for plan in report.pending if plan.plan_id in doubtful]:
+    if groups := report.groups:
         say(f"{count(len(report.of(None, 'review')), 'change')} to decide on: ", (shared.command("review"), "cyan"))
-        for plan in plans[:_PLANS]:
-            say("  ", (shared.command(f"approve {plan.plan_id} --by NAME"), "cyan"), (f"  # {plan.summary}", "dim"))
+        for group in groups[:_PLANS]:
+            say("  ", (shared.command(f"approve {group.plan_id} --by NAME"), "cyan"), (f"  # {group.summary}", "dim"))
         say(("  Or all at once: this command with --apply --approve-all-by NAME.", "dim"))
     if certain := len(report.of(None, "certain")):
         say(f"Nothing was written. To apply the {count(certain, 'certain change')}:")
@@ -69,21 +72,24 @@ def show_tend(report: Report, examples: int, shared: Shared) -> None:
 
 def _show_summary(report: Report) -> None:
     say((report.source, "bold"))
-    say(report.size)
+    if report.loaded:
+        say((report.loaded.sentence, "bold green"))
+    say(report.size + f"; {count(report.accepted, 'accepted finding')} left out" * bool(report.accepted))
     say()
     most, width = max(report.counts.values()), len(f"{max(report.counts.values()):,}")
     for kind, number, title, meaning in report.rows():
         bar = ("█" * -(-_BAR * (number or 0) // most)).ljust(_BAR + 2) if most else ""
         figure = ("-" if number is None else f"{number:,}").rjust(width)
         style = "bold" if number else "dim"
-        say((f"  {title:<13}{figure}  ", style), (bar, "yellow" if kind != "duplicate" else "cyan"), (meaning, "dim"))
+        meaning += _saves(report, kind)
+        say((f"  {title:<17}{figure}  ", style), (bar, "yellow" if kind != "duplicate" else "cyan"), (meaning, "dim"))
     say()
 
 
 def _show_examples(report: Report, limit: int) -> None:
-    for kind, (title, _) in TITLES.items():
+    for kind in report.kinds:
         if shown := report.examples(kind, limit):
-            say((title, "bold"), ("  (- goes, = stays)" * bool(shown[0][0].kept), "dim"))
+            say((TITLES[kind][0], "bold"), ("  (- goes, = stays)" * bool(shown[0][0].kept), "dim"))
             for finding, times in shown:
                 _show_finding(finding, times, kind, named=report.memories > 1)
             if more := report.counts[kind] - sum(times for _, times in shown):
@@ -100,8 +106,10 @@ def _show_finding(finding: Finding, times: int, kind: Kind, *, named: bool) -> N
     line(sign, finding.note, style, f"  ×{times:,}" if times > 1 else "")
     if finding.rewritten and kind != "secret":
         say((f"  + {_short(finding.rewritten)}", "green"))
-    for quote in finding.kept:
+    for quote in finding.kept[:_KEPT]:
         line("=", quote, "")
+    if len(finding.kept) > _KEPT:
+        say((f"  = … and {len(finding.kept) - _KEPT:,} more", "dim"))
     state = _STATES.get(finding.action)
     owner = f"in {finding.memory_id}: " if named else ""
     say("    ", (f"{state}: " if state else "", "yellow"), (owner + _short(finding.reason), "dim"))
@@ -132,6 +140,10 @@ def _show_diff(title: str, diff: str) -> None:
     if len(lines) > _DIFF_LINES:
         say((f"… and {len(lines) - _DIFF_LINES:,} more lines; --json has them all", "dim"))
     say()
+
+
+def _saves(report: Report, kind: Kind) -> str:
+    return f" (saves {count(saved, 'token')})" if (saved := report.saved_by(kind)) > 0 else ""
 
 
 def _verdict(report: Report) -> tuple[tuple[str, str], str]:

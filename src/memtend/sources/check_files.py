@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from rapidfuzz.distance import OSA
+
 from memtend.errors import InputError
 from memtend.records.check import Check
 from memtend.sources.readers import LineError, read_rows
@@ -27,10 +29,18 @@ def read_checks(path: Path, memory_id: str | None, encoding: str) -> list[Check]
     return checks
 
 
+def _is_meant(key: str) -> bool:
+    """A column of one's own, such as "owner", is left out. A misspelt "forbid" must not be, or its check would pass."""
+    names = (name for name in Check.model_fields if len(name) > 2)
+    misspelt = key.startswith(("expect", "forbid")) or any(OSA.distance(key, name) <= 2 for name in names)
+    return key in Check.model_fields or misspelt
+
+
 def _check(line: int, row: object, memory_id: str | None) -> Check:
     if not isinstance(row, Mapping):
         raise LineError(line, 'a check is an object, such as {"question": "Where do I live?", "answer": "Oslo"}')
     values = {"_".join(key.lower().replace("-", " ").split()): v for key, v in row.items() if v not in ("", None)}
+    values = {key: value for key, value in values.items() if _is_meant(key)}
     try:
         return Check.read({"memory_id": memory_id} | values | {"id": ""})
     except InputError as error:

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import string
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -25,6 +26,7 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _WRAPPERS = ("notes", "memories", "results", "items", "data", "edges", "passages", "conversations")
+_FENCE = re.compile(r" {0,3}(?:`{3,}|~{3,}) ?[a-zA-Z]*\s*")
 _SPACE = re.compile(r"\s*")
 
 
@@ -67,6 +69,24 @@ def _lines(file: TextIO, limit: int = MAX_LINE) -> Iterator[str]:
                 "pass the file's encoding, as in --encoding utf-16 or cp1252",
             )
         yield line.removeprefix("\ufeff")  # files that were joined keep their byte-order marks
+
+
+def _unfenced(lines: Iterator[str]) -> Iterator[str]:
+    """A table that was copied from a chat stands in a code fence. The other lines keep their numbers."""
+    top = list(islice(lines, _HEADER_WITHIN))
+    start = next((number for number, line in enumerate(top) if _FENCE.fullmatch(line)), None)
+    if start is None or any('"' in line for line in top[:start]):  # it may be inside a quoted cell
+        yield from chain(top, lines)
+        return
+    closing, quotes = top[start].strip().rstrip(string.ascii_letters).strip(), 0
+    yield from (*top[:start], "\n")
+    for number, line in enumerate(rest := chain(top[start + 1 :], lines), start + 2):
+        if line.strip() == closing and not quotes % 2:
+            if any(map(str.strip, rest)):
+                raise LineError(number, "closes a code fence, but more follows; keep only the table in the file")
+            return
+        quotes += line.count('"')
+        yield line
 
 
 def _text(file: TextIO) -> Rows:
@@ -157,7 +177,7 @@ def _array_start(text: str) -> tuple[int | None, Page]:
 
 def _csv(file: TextIO, main_column: str | None) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    lines = _lines(file)
+    lines = _unfenced(_lines(file))
     top = list(islice(lines, _HEADER_WITHIN))
     skipped, delimiter = _find_header(top, main_column)
     reader = csv.reader(chain(top[skipped:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)

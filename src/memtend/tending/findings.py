@@ -57,6 +57,7 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
     edits = [part.edit for part in parts if part.edit.version]
     gone, *kept = (_quote(records.get(e.note_id) or Record(e.note_id, e.text, at=e.at)) for e in edits)
     rest = next((part.text for part in parts if part.role == "adds"), None)
+    saved = None
     kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
     if change.operation == operations.SUPERSEDE:
         kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
@@ -66,6 +67,8 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
         fix = record.fix if record else None
         rest = rest or (fix.result if fix and fix.result != gone.text else None)
         change = replace(change, evidence=fix.evidence if fix else "")
+        kept += map(_quote, fix.kept if fix else ())
+        saved = fix.tokens if fix else None
     why = replace(change, detail=None, evidence="" if kind == "duplicate" else change.evidence).why
     return Finding(
         kind,
@@ -75,7 +78,7 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
         (change.detail or change.reason) if action == "skipped" else why,
         tuple(kept),
         rest,
-        0 if kind == "secret" else tokens_in(gone.text) - tokens_in(rest or ""),
+        0 if kind == "secret" else tokens_in(gone.text) - tokens_in(rest or "") if saved is None else saved,
         change.change_id,
         change.plan_id,
     )

@@ -19,21 +19,42 @@ PREFIX = "fix_"
 MASK_SECRET = f"{PREFIX}secret"
 
 
-def fixes(source: Source, mirrored: Mirrored) -> Job:
-    """It runs last: the other changes then find their survivors as they were, and nothing that goes is fixed."""
+def fixes(source: Source, mirrored: Mirrored) -> list[Job]:
+    """They run last: the other changes then find their survivors as they were, and nothing that goes is fixed.
+
+    Each kind but secrets has a job of its own, and so a plan that a person can approve by itself.
+    """
+    kinds = {record.fix.kind for records in mirrored.values() for record in records.values() if record.fix}
+    return [_job(source, mirrored, kind) for kind in ("secret", *sorted(kinds - {"secret"}))]
+
+
+def _job(source: Source, mirrored: Mirrored, kind: str) -> Job:
 
     def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
         records = mirrored[view.memory_id]
         live = {records[note.id].id: note for note in view.notes() if note.id in records}
         going = {record.id for record in records.values()} - live.keys()
-        for note in (note for note in live.values() if not any(c.targets[0] == note.id for c in view.waiting(note))):
+        asked = {id for id, note in live.items() if any(c.targets[0] == note.id for c in view.waiting(note))}
+        unsettled = going | asked
+        for note in (note for id, note in live.items() if id not in asked):
             record = records[note.id]
-            if record.fix and going.isdisjoint(record.fix.covers):
-                yield _fix(note, record.fix, record.place, now, waits=not (record.fix.certain and settings.auto_apply))
-            elif text := _masked(source, record):
+            if (fix := record.fix) and fix.kind == kind:
+                rests_on = (*fix.covers, *(line.id for line in fix.kept))
+                if (unsettled if fix.planned else going).isdisjoint(rests_on):
+                    yield _fix(note, fix, record.place, now, waits=not (fix.certain and settings.auto_apply))
+            elif kind == "secret" and (text := _masked(source, record)):
                 yield _rewrite(note, text, now)
 
-    return Job("fixes", plan, timed=True)
+    return Job("fixes" if kind == "secret" else PREFIX + kind, plan, timed=True)
+
+
+def claimed(view: View, records: Mapping[str, Record]) -> dict[str, bool]:
+    """The records that a block's fix speaks for, each with whether even a certain change gives way to it."""
+    found: dict[str, bool] = {}
+    for id, fix in ((id, record.fix) for id, record in records.items() if record.fix and record.fix.claims):
+        if (note := view.memory.get(id)) and not view.refused(PREFIX + fix.kind, note):
+            found |= {claim: fix.leads or found.get(claim, False) for claim in fix.claims}
+    return found
 
 
 def to_be_masked(view: View, source: Source, records: Mapping[str, Record], note_id: str) -> bool:
@@ -57,7 +78,7 @@ def _masked(source: Source, record: Record) -> str | None:
 
 
 def _fix(note: Note, fix: Fix, place: str, now: datetime, *, waits: bool) -> Change:
-    evidence = "; ".join(filter(None, (place, fix.evidence)))
+    evidence = "; ".join(filter(None, (place, fix.evidence, *(f'{line.place} "{line.text}"' for line in fix.kept[:3]))))
     return retire(PREFIX + fix.kind, note, "suppressed", fix.reason, now, waits=waits, evidence=evidence)
 
 

@@ -1,6 +1,7 @@
 """Reads all of a source's records, and checks them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from memtend.errors import InputError, NotFoundError
@@ -8,12 +9,20 @@ from memtend.records.entry import Entry
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.tending.opening import clear_errors
 from memtend.tending.source import Fixing, Notice, Noticing, Record, Source, SourceError
+from memtend.tending.stores.markdown import MarkdownFolder
 
 
 @dataclass
 class Listing:
     by_owner: dict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
     notices: list[Notice] = field(default_factory=list)
+
+    def with_records(self, records: Iterable[Record]) -> "Listing":
+        """Another listing, with these too."""
+        more = Listing(defaultdict(list, {owner: list(own) for owner, own in self.by_owner.items()}))
+        for record in records:
+            more.by_owner[record.memory_id].append(record)
+        return more
 
 
 def read_listing(source: Source, owner: str | None) -> Listing:
@@ -33,6 +42,8 @@ def read_listing(source: Source, owner: str | None) -> Listing:
             unusable.append(f"{record.place or record.id}: {error}")
     if unusable:
         listing.notices.append(Notice("unread", "these records cannot be notes, and were left alone", tuple(unusable)))
+    for page in source.documents.values() if isinstance(source, MarkdownFolder) and not owner else ():
+        listing.by_owner.setdefault(page.owner, [])  # a file of only code and tables can rot too
     if owner and not listing.by_owner:
         known = ", ".join(list(dict.fromkeys(record.memory_id for record in records))[:10]) or "none"
         raise NotFoundError(f"{source.name} has no memory {owner!r}; it has: {known}")

@@ -40,16 +40,17 @@ class _Difference:
     erased: int = 0
 
 
-def mirror(session: Session, listing: Listing, owner: str | None) -> Mirrored:
+def mirror(session: Session, listing: Listing, owner: str | None, *, spare: str | None = None) -> Mirrored:
+    """Records whose ids start with `spare` may be missing from the listing, and are left as they are."""
     by_memory = {id: listing.by_owner.get(name, []) for name, id in _memories(session, listing, owner).items()}
     now = session.context.now()
     with session.read() as (transaction, mirrors):
-        found = {id: _compare(transaction, mirrors, id, records, now) for id, records in by_memory.items()}
+        found = {id: _compare(transaction, mirrors, id, records, now, spare) for id, records in by_memory.items()}
     vectors = session.context.embed([note.text for one in found.values() for note in one.added], session.progress)
     for number, (memory_id, records) in enumerate(by_memory.items()):
         session.progress("Mirroring", number, len(by_memory))
         if found[memory_id].links or found[memory_id].changes:
-            found[memory_id] = _store(session, memory_id, records, vectors, now)
+            found[memory_id] = _store(session, memory_id, records, vectors, now, spare)
         listing.notices += _store_transcripts(session, memory_id, list(found[memory_id].records.values()))
     if erased := sum(one.erased for one in found.values()):
         listing.notices.append(Notice("erased", f"the source still holds {erased:,} of the notes erased from --db"))
@@ -78,11 +79,17 @@ def _is_name(name: str) -> bool:
 
 
 def _store(
-    session: Session, memory_id: str, records: Sequence[Record], vectors: Mapping[str, Vectors], now: datetime
+    session: Session,
+    memory_id: str,
+    records: Sequence[Record],
+    vectors: Mapping[str, Vectors],
+    now: datetime,
+    spare: str | None,
 ) -> _Difference:
     with writing(session.context, memory_id) as applier:
         mirrors = applier.transaction.mirrors
-        found = _compare(applier.transaction, mirrors, memory_id, records, now)  # an erasure may have come between
+        # Compared again, since an erasure may have come between.
+        found = _compare(applier.transaction, mirrors, memory_id, records, now, spare)
         applier.load(found.changes)
         for change in found.changes:
             applier.apply(change, set())
@@ -95,7 +102,12 @@ def _store(
 
 
 def _compare(
-    transaction: Transaction, mirrors: Mirrors, memory_id: str, records: Sequence[Record], now: datetime
+    transaction: Transaction,
+    mirrors: Mirrors,
+    memory_id: str,
+    records: Sequence[Record],
+    now: datetime,
+    spare: str | None,
 ) -> _Difference:
     """A rewritten record is a new note, so that nothing planned for its old text can touch it."""
     notes = {note.id: note for note in transaction.notes(memory_id)}
@@ -123,6 +135,8 @@ def _compare(
         found.added.append(note)
         found.links.append(Link(note.id, record.id, record.fingerprint))
     for link in (link for link in links.values() if link.note_id not in found.records and link.state != "retired"):
+        if spare and link.record_id.startswith(spare):
+            continue
         if link.state != "gone":
             found.links.append(replace(link, state="gone", saved=None))
         if (note := notes[link.note_id]).status == "live":

@@ -51,6 +51,7 @@ class Options:
     transcripts: str | None = None
     encoding: str | None = None
     name: str | None = None
+    repo: str | None = None
 
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
@@ -116,6 +117,7 @@ def address(what: object, source: Source, options: Options) -> dict[str, Any] | 
         return {"source": source.url, "options": given}
     if isinstance(source, MarkdownFolder | McpMemoryFile) and not _OBJECT.fullmatch(spec):
         given |= {"transcripts": str(Path(options.transcripts).resolve())} if options.transcripts else {}
+        given.pop("repo", None)  # a write-back does not look at it
         return {"source": str(Path(spec).expanduser().resolve()), "options": given}
     return {"source": spec, "options": given, "folder": str(Path.cwd())}
 
@@ -124,7 +126,7 @@ def _at_path(path: Path, options: Options) -> Source:
     if (path / "meta.json").is_file() and (path / "collection").is_dir():
         raise InputError(f"{path} is a local Qdrant folder; if it is mem0's, name it as mem0:CONFIG_FILE")
     if path.is_dir() or path.suffix.lower() in SUFFIXES:
-        folder = MarkdownFolder(path, **options.only("Markdown", "transcripts", "encoding"))
+        folder = MarkdownFolder(path, **options.only("Markdown", "transcripts", "encoding", "repo"))
         if not folder.files():
             raise InputError(f"{path} holds no Markdown file; for another kind of source, name the file itself")
         return folder
@@ -140,11 +142,20 @@ def _at_path(path: Path, options: Options) -> Source:
     if start.startswith(_SQLITE):
         return SqlTable(str(path), **options.only("a SQL table", "table", *_COLUMNS))
     start = start.replace(b"\0", b"")  # so that a UTF-16 file gets the message about its encoding
-    if _GRAPH_LINE.search(start) and _GRAPH_FIELD.search(start):
-        return McpMemoryFile(path, **options.only("an MCP memory file", "encoding"))
+    if _holds_a_graph(start):
+        return McpMemoryFile(path, **options.only("an MCP memory file", "encoding", "repo"))
     if re.search(rb'(?m)"vector_store"\s*:|^vector_store:', start[:2000]):
         raise InputError(f"{path} looks like a mem0 configuration; name it as mem0:{path}")
     raise ImportOnly(path)
+
+
+def is_graph(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _holds_a_graph(file.read(_LOOK_AHEAD))
+
+
+def _holds_a_graph(start: bytes) -> bool:
+    return bool(_GRAPH_LINE.search(start) and _GRAPH_FIELD.search(start))
 
 
 def _imported(module: str, name: str, stack: ExitStack) -> object:

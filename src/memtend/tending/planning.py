@@ -22,7 +22,7 @@ from memtend.records.run import RefineRun
 from memtend.records.settings import Consolidation
 from memtend.store.mirrors import Mirrors
 from memtend.store.store import Transaction
-from memtend.tending.fixing import fixes, to_be_masked
+from memtend.tending.fixing import claimed, fixes, to_be_masked
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
@@ -95,6 +95,7 @@ def _basis(
         transaction.settings().model_dump_json(),
         transaction.standing_approvals(),
         [model and model.name for model in (models.embedder, models.judge, models.background)],
+        models.relating and models.relating.relation_name,
         [job.name for job in jobs],
         mirrors.writes(session.mirror),
         [(name, r.fingerprint, r.context, r.hold) for name, records in mirrored.items() for r in records.values()],
@@ -105,7 +106,7 @@ def _cycle(session: Session, jobs: Sequence[Job], mirrored: Mirrored, *, dry_run
     with session.write() as (_, mirrors):
         mirrors.withdraw(session.mirror, mirrored)
     limited = [replace(job, plan=_within_bounds(job, session.source, mirrored)) for job in useful(jobs)]
-    limited.append(fixes(session.source, mirrored))
+    limited += fixes(session.source, mirrored)
     return run_cycle(session.context, limited, list(mirrored), session.progress, dry_run=dry_run)
 
 
@@ -114,6 +115,7 @@ def _within_bounds(
 ) -> Callable[[View, Consolidation, datetime], Iterator[Change]]:
     def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
         records = mirrored[view.memory_id]
+        in_blocks = claimed(view, records)
         for change in job.plan(view, settings, now):
             if not any(edit.note_id in records and edit.makes_version for edit in change.edits):
                 if not any(edit.after.get("replaced_by") in records for edit in change.edits):
@@ -124,6 +126,9 @@ def _within_bounds(
                 continue
             else:
                 bounded = _doubted(change, against.reason if against else _doubt(change, records))
+                leads = in_blocks.get(records[change.targets[0]].id)
+                if leads or (bounded.waits and leads is not None):
+                    continue
                 if not (bounded.waits and to_be_masked(view, source, records, change.targets[0])):
                     yield bounded
 

@@ -1,5 +1,6 @@
 """What an audit or a tend found, and what was done about it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,22 @@ from memtend.records.plain import to_plain
 from memtend.records.run import PendingEntry
 from memtend.tending.source import NOT_READ_IN_FULL, Notice
 
-Kind = Literal["duplicate", "outdated", "conflict", "junk", "unsupported", "flagged", "secret"]
+Kind = Literal[
+    "duplicate",
+    "outdated",
+    "conflict",
+    "junk",
+    "unsupported",
+    "flagged",
+    "secret",
+    "finished_task",
+    "finished_log",
+    "passing_state",
+    "passed_plan",
+    "dead_reference",
+    "duplicate_entity",
+    "index_overflow",
+]
 Action = Literal["certain", "review", "read", "written", "skipped"]
 """`--apply` does it; it waits for an approval; it is only for reading; it was written back; it was left."""
 
@@ -19,6 +35,13 @@ TITLES: dict[Kind, tuple[str, str]] = {
     "duplicate": ("Duplicates", "another note says all of it"),
     "outdated": ("Outdated", "a later note replaces it"),
     "conflict": ("Conflicts", "two notes seem to disagree"),
+    "finished_task": ("Finished tasks", "a to-do or a blocker that is done"),
+    "passed_plan": ("Passed plans", "its date has gone by"),
+    "passing_state": ("Passing states", "true for an hour or a day"),
+    "finished_log": ("Finished logs", "they move to a linked archive"),
+    "dead_reference": ("Dead references", "a path, script or link that is gone"),
+    "duplicate_entity": ("Twin entities", "two records of one thing"),
+    "index_overflow": ("Over the limit", "the agent never loads the end"),
     "junk": ("Junk", "a fragment, or a state that has passed"),
     "unsupported": ("Unsupported", "its transcript does not say it"),
     "flagged": ("Worth a look", "it may repeat an old value"),
@@ -58,6 +81,43 @@ class Finding:
     tokens: int = 0
     change_id: str | None = None
     plan_id: str | None = None
+    place: str = ""
+    """In a file, `path:line` or `path:first-last`."""
+
+    def __post_init__(self) -> None:
+        in_a_graph = re.fullmatch(r"(?s)(.+?:\d+) .*", self.note.place)  # the entity's name follows
+        object.__setattr__(self, "place", in_a_graph[1] if in_a_graph else self.note.place)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The tokens in the files that an agent loads at every start."""
+
+    files: tuple[str, ...]
+    before: int
+    after: int
+    """With every fix made."""
+
+    @property
+    def sentence(self) -> str:
+        fewer = f", {self.after:,} after every fix ({1 - self.after / self.before:.0%} fewer)" * (
+            self.after < self.before
+        )
+        names = ", ".join(self.files) if len(self.files) <= 3 else f"{len(self.files):,} files"
+        return f"Loaded at every start ({names}): about {self.before:,} tokens{fewer}."
+
+
+@dataclass(frozen=True)
+class Group:
+    """Findings that one approval settles."""
+
+    plan_id: str
+    summary: str
+    tokens: int
+
+
+def _saved(findings: list[Finding]) -> int:
+    return sum(finding.tokens for finding in findings if finding.action != "skipped")
 
 
 @dataclass
@@ -87,6 +147,9 @@ class Report:
     pending: list[PendingEntry] = field(default_factory=list)
     undo: list[str] = field(default_factory=list)
     """The runs and plans that were written back, for `undo`."""
+    loaded: Loaded | None = None
+    accepted: int = 0
+    """Findings that are left out, because a file lists them as known."""
 
     @property
     def counts(self) -> dict[Kind, int]:
@@ -97,7 +160,7 @@ class Report:
     @property
     def tokens_saved(self) -> int:
         """By all the changes, those that need an approval included."""
-        return sum(finding.tokens for finding in self.findings if finding.action != "skipped")
+        return _saved(self.findings)
 
     @property
     def share_saved(self) -> float:
@@ -144,9 +207,31 @@ class Report:
         )
         return [*self.errors, *[left] * bool(self.remaining and not self.errors)]
 
+    @property
+    def kinds(self) -> list[Kind]:
+        """Secrets first, and then the largest saving."""
+        return sorted(TITLES, key=lambda kind: (kind != "secret", -self.saved_by(kind), not self.counts[kind]))
+
+    @property
+    def groups(self) -> list[Group]:
+        """The largest saving first."""
+        plans = defaultdict(list)
+        for finding in (finding for finding in self.of(None, "review") if finding.plan_id):
+            plans[finding.plan_id or ""].append(finding)
+        groups = []
+        for plan_id, findings in plans.items():
+            kinds = ", ".join(f"{number:,} {kind}" for kind, number in Counter(f.kind for f in findings).most_common())
+            saved = _saved(findings)
+            groups.append(Group(plan_id, kinds + f", {saved:,} tokens" * (saved > 0), saved))
+        return sorted(groups, key=lambda group: -group.tokens)
+
+    def saved_by(self, kind: Kind) -> int:
+        return _saved(self.of(kind))
+
     def rows(self) -> Iterator[tuple[Kind, int | None, str, str]]:
         """Each kind with its count, title and meaning. What could not be checked has no count, which is not 0."""
-        for kind, (title, meaning) in TITLES.items():
+        for kind in self.kinds:
+            title, meaning = TITLES[kind]
             if kind == "unsupported" and not self.checked:
                 yield kind, None, title, "not checked: no note has a transcript"
             elif kind == "unsupported":
@@ -158,11 +243,16 @@ class Report:
         return [f for f in self.findings if kind in (None, f.kind) and (not actions or f.action in actions)]
 
     def examples(self, kind: Kind, limit: int) -> list[tuple[Finding, int]]:
-        """Each with how many say the same, the most repeated first."""
+        """Each with how many say the same, the largest saving first."""
         same = defaultdict(list)
         for finding in self.of(kind):
             same[finding.memory_id, finding.note.text, finding.action].append(finding)
-        return [(group[0], len(group)) for group in sorted(same.values(), key=len, reverse=True)[:limit]]
+        return [(group[0], len(group)) for group in sorted(same.values(), key=_saved, reverse=True)[:limit]]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"counts": self.counts, "tokens_saved": self.tokens_saved, **to_plain(self)}
+        return {
+            "counts": self.counts,
+            "tokens_saved": self.tokens_saved,
+            "groups": to_plain(self.groups),
+            **to_plain(self),
+        }

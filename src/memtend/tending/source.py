@@ -16,6 +16,8 @@ from memtend.store.foreign import RecordConflict as RecordConflict
 
 NOT_READ_IN_FULL = "not_read_in_full"
 """The kind of notice after which a report no longer calls a source clean."""
+PLANNED_FIX = "planned_fix"
+"""The key in `Note.data` of `Fix.planned`."""
 
 
 class SourceError(StoreError):
@@ -34,6 +36,16 @@ class Fix:
     certain: bool = False
     covers: tuple[str, ...] = ()
     """The ids of the records that it edits."""
+    kept: tuple["Record", ...] = ()
+    """The lines that it rests on."""
+    tokens: int | None = None
+    """What it saves, if the record's text is only the start of what goes."""
+    planned: Mapping[str, Any] | None = None
+    """What finds it again, if the source cannot do so by itself."""
+    claims: tuple[str, ...] = ()
+    """The ids of records about which nothing else is proposed: a block is one finding."""
+    leads: bool = False
+    """True if even a certain change to one of those gives way to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +90,8 @@ class Record:
     def note_data(self) -> dict[str, Any]:
         """What its mirrored note carries as `data`."""
         reach = self.reach | Reach(routes=("the agent always loads this note",) * self.prominent)
-        return {REACH: reach.to_dict()} | ({UNDER: masked(self.under)} if self.under else {})
+        planned = {PLANNED_FIX: self.fix.planned} if self.fix and self.fix.planned else {}
+        return {REACH: reach.to_dict()} | planned | ({UNDER: masked(self.under)} if self.under else {})
 
     @property
     def fingerprint(self) -> str:

@@ -1,6 +1,6 @@
 """One `tend`: mirror what changed, run the cycle, and write back if asked to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from memtend.changes import review
 from memtend.jobs.job import Job
@@ -10,10 +10,14 @@ from memtend.tending.findings import fill
 from memtend.tending.listing import read_listing
 from memtend.tending.mirroring import Mirrored, mirror
 from memtend.tending.opening import clear_errors
-from memtend.tending.report import Action, Report
+from memtend.tending.report import Action, Loaded, Report, tokens_in
+from memtend.tending.rot.search import Found, search
 from memtend.tending.session import Session
 from memtend.tending.source import Notice, Source, SourceError
 from memtend.tending.stores.files import FileSource
+from memtend.tending.stores.markdown import MarkdownFolder
+from memtend.tending.stores.mcp_file import McpMemoryFile
+from memtend.tending.stores.planned import PLANNED
 from memtend.tending.withholding import without_secrets
 from memtend.tending.write_back import Written, backlogs, mark_unwritten, write_back
 
@@ -27,12 +31,18 @@ def tend(
     unwritten = _tidy_backlog(session, report)
     session.progress("Reading", 0, 0)
     listing = read_listing(session.source, memory_id)
-    mirrored = mirror(session, listing, memory_id)
+    mirrored = mirror(session, listing, memory_id, spare=PLANNED)
+    found = Found()
+    if isinstance(session.source, MarkdownFolder | McpMemoryFile):
+        found = search(session, session.source, mirrored, dry_run=not apply)
+        mirrored = mirror(session, listing.with_records(found.fixes), memory_id)
+    always = always_loaded(session.source, memory_id)
     texts = [record.text for records in listing.by_owner.values() for record in records]
     texts += session.source.texts() if isinstance(session.source, FileSource) else []
+    size = sum(map(tokens_in, session.source.texts())) if found.fixes and isinstance(session.source, FileSource) else 0
     run = (planning.carry_out if apply else planning.offer)(session, jobs, mirrored)
     report.run_id = run.run_id
-    report.notices += listing.notices
+    report.notices += listing.notices + found.notices
     if approved_by:
         _approve_waiting(session, mirrored, approved_by)
     if apply:
@@ -45,6 +55,11 @@ def tend(
     ]
     with session.read() as (transaction, _):
         fill(report, transaction, run, mirrored, [(change, fate) for changes, fate in fates for change in changes])
+    report.findings += found.findings
+    report.remaining += found.remaining
+    report.errors += found.errors
+    report.tokens = size or report.tokens  # a block takes headings and code along, which are no notes
+    _count_loaded(session.source, report, always)
     report.diff = report.diff or _diff(session.source, report, "certain")
     report.review_diff = _diff(session.source, report, "review")
     report.restored = len(written.restored)
@@ -96,6 +111,21 @@ def _due_diff(session: Session, mirrored: Mirrored) -> str:
             if (record := mirrored.get(change.memory_id or "", {}).get(change.targets[0]))
         }
     )
+
+
+def always_loaded(source: Source, owner: str | None) -> dict[str, str]:
+    """The texts of the files that its agent loads at every start."""
+    pages = source.documents.values() if isinstance(source, MarkdownFolder) else ()
+    return {page.file: page.text for page in pages if page.always_loaded and owner in (None, page.owner)}
+
+
+def _count_loaded(source: Source, report: Report, before: Mapping[str, str]) -> None:
+    if not (isinstance(source, MarkdownFolder) and any(before.values())):
+        return
+    changed = source.preview({finding.note.id: finding.rewritten for finding in report.changes})
+    now = {file: page.text for file, page in source.documents.items()} | {f: new for f, (_, new) in changed.items()}
+    sizes = (sum(tokens_in(texts.get(file, "")) for file in before) for texts in (before, now))
+    report.loaded = Loaded(tuple(before), *sizes)
 
 
 def _diff(source: Source, report: Report, action: Action) -> str:

@@ -7,6 +7,7 @@ settled by looking at the source.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from pydantic import TypeAdapter
 
@@ -19,7 +20,9 @@ from memtend.store.mirrors import Link, Mirror
 from memtend.tending.opening import clear_errors
 from memtend.tending.planning import standing_in
 from memtend.tending.session import Session
-from memtend.tending.source import Record, RecordConflict, Rewritable
+from memtend.tending.source import PLANNED_FIX, Record, RecordConflict, Rewritable
+from memtend.tending.stores.files import FileSource
+from memtend.tending.stores.planned import Planned
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class _Saved:
     new_note: str | None = None
 
 
-_SAVED = TypeAdapter(_Saved)
+_SAVED, _PLANNED = TypeAdapter(_Saved), TypeAdapter(Planned)
 _REVIVING = (operations.UNDO, operations.RESTORE)
 
 
@@ -54,7 +57,7 @@ def write_back(session: Session, written: Written) -> None:
     try:
         for backlog in backlogs(session):
             with clear_errors(session.source):
-                backlog.settle()
+                written.retired += backlog.settle()
                 backlog.restore(written)
                 backlog.retire(written)
     finally:
@@ -77,17 +80,22 @@ class Backlog:
             self._checks = {note.id for note in transaction.notes(memory_id, form="check")}
             behind = {note.retired_by or "": note.id for note in self._with("present", "due") if note.status != "live"}
             self._changes = [c for c in transaction.journal.by_ids(behind) if c.state in IN_EFFECT and c.edits]
+        planned = (note.data.get(PLANNED_FIX) for note in self._with("present", "due", "retired"))
+        self._planned = {one.id: one for one in map(_PLANNED.validate_python, filter(None, planned))}
+        if isinstance(self._source, FileSource):
+            self._source.planned |= self._planned
 
     def to_retire(self) -> list[Change]:
         """What `--apply` or a person has agreed to. A rewrite comes last, since it may need the source's embedder."""
         standing = [c for c in self._changes if self._is(c.targets[0], "present", "due")]
-        return sorted((c for c in standing if c.plan_id or self._is(c.targets[0], "due")), key=lambda c: bool(c.added))
+        agreed = (c for c in standing if c.plan_id or self._is(c.targets[0], "due"))
+        return sorted(agreed, key=lambda c: (self._turn(self._notes[c.targets[0]]), bool(c.added)))
 
     def to_restore(self) -> list[Note]:
         return [note for note in self._with("retired") if note.status == "live"]
 
-    def settle(self) -> None:
-        """Find out what became of the writes that were under way. This only reads the source."""
+    def settle(self) -> list[Change]:
+        """Find out what became of the writes that were under way, and return those that landed. It only reads."""
         done = []
         with self._session.batch():
             for note in self._with("due"):
@@ -100,6 +108,8 @@ class Backlog:
                 if self._is_there(self._links[note.id].record_id, note.text):
                     done += self._as_restored(self._links[note.id])
         self._save(done)
+        landed = {link.note_id for link in done if link.state == "retired"}
+        return [change for change in self._changes if change.targets[0] in landed]
 
     def take_back_unasked(self) -> None:
         """A plain `refine` knows nothing of the source's layout, so its changes to a mirror are planned again."""
@@ -107,21 +117,35 @@ class Backlog:
         self._take_back([replace(change, detail="only tend changes a mirror") for change in unasked])
 
     def restore(self, written: Written) -> None:
-        done, lost = [], []
+        """In the reverse order of the writing: a line comes back only when the block that it stood in has."""
+        lost = []
+        for _, group in groupby(sorted(self.to_restore(), key=self._turn, reverse=True), self._turn):
+            refused = self._restore_all(notes := list(group), written)
+            while 0 < len(refused) < len(notes):
+                refused = self._restore_all(notes := [note for note, _ in refused], written)
+            lost += refused
+        written.not_restored += lost
+        if lost:
+            self._retire_again(lost)
+
+    def _restore_all(self, notes: list[Note], written: Written) -> list[tuple[Note, str]]:
+        done, refused = [], []
         with self._session.batch():
-            for number, note in enumerate(notes := self.to_restore()):
+            for number, note in enumerate(notes):
                 self._session.progress("Restoring", number, len(notes))
                 try:
                     self._restore(_SAVED.validate_json(self._links[note.id].saved or ""))
                     done.append(note)
                 except RecordConflict as conflict:
-                    lost.append((note, str(conflict)))
+                    refused.append((note, str(conflict)))
         with self._session.batch():
             self._save([link for note in done for link in self._as_restored(self._links[note.id])])
         written.restored += done
-        written.not_restored += lost
-        if lost:
-            self._retire_again(lost)
+        return refused
+
+    def _turn(self, note: Note) -> int:
+        planned = self._planned.get(self._links[note.id].record_id)
+        return 1 + planned.turn if planned else 0
 
     def retire(self, written: Written) -> None:
         done, skipped = [], []

@@ -2,14 +2,18 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
+from memtend.errors import NotFoundError
 from memtend.records.index import digest
 from memtend.tending.source import Record, RecordConflict, SourceError
+from memtend.tending.stores.archives import add_entries, remove_entries, with_entries
 from memtend.tending.stores.layout import FIX, Layout, Saved
+from memtend.tending.stores.planned import PLANNED, Planned
 from memtend.tending.stores.text_files import read_exactly, replacement, unified_diff
 
 
@@ -37,6 +41,21 @@ class Document(ABC):
         self.layouts[record.original["layout"]].remove(record.id)
         del self.records[record.id]
 
+    @abstractmethod
+    def locate(self, planned: Planned) -> Record | None:
+        """The record of a planned fix, if what it edits is still there."""
+
+    @abstractmethod
+    def make(self, record: Record) -> list[str]:
+        """Makes the fix that was just located. Returns the ids of the records that went with it."""
+
+    @abstractmethod
+    def take_back(self, record: Record) -> None: ...
+
+    def holds(self, key: str, but_for: str) -> bool:
+        """Whether one of a planned fix's `needs` is there, and would stay."""
+        return key in self.records
+
     def prepare_for(self, new: Record, old: Record) -> None:
         if new.id not in (layout := self.layouts[old.original["layout"]]):
             layout.make_gap(new.id, new.original["texts"], old.id)
@@ -50,13 +69,23 @@ class Document(ABC):
         self.records[record.id] = record
 
 
+def work_tree(folder: Path) -> Path | None:
+    """The git work tree around a folder. A home folder that is kept in git is no project."""
+    around = (above for above in (folder.resolve(), *folder.resolve().parents) if (above / ".git").exists())
+    return next((above for above in around if above != Path.home()), None)
+
+
 D = TypeVar("D", bound=Document)
 
 
 class FileSource(ABC, Generic[D]):
     name: str
 
-    def __init__(self, folder: Path, encoding: str) -> None:
+    def __init__(self, folder: Path, encoding: str, repo: str | os.PathLike[str] | None = None) -> None:
+        if repo is not None and not Path(repo).expanduser().is_dir():
+            raise NotFoundError(f"there is no repository folder {repo}")
+        self.repo = work_tree(folder) if repo is None else Path(repo).expanduser().resolve()
+        """The repository that the memory is about, if there is one."""
         self.folder, self.encoding = folder, encoding.lower().removesuffix("-sig")
         self.gaps: Gaps = {}
         self.documents: dict[str, D] = {}
@@ -65,6 +94,10 @@ class FileSource(ABC, Generic[D]):
         self._consulted: set[str] = set()
         self._edited: set[str] | None = None
         self._stale = True
+        self.planned: dict[str, Planned] = {}
+        """The fixes that `get` can find, by id."""
+        self._moved: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._moved_back: dict[str, list[str]] = defaultdict(list)
 
     @abstractmethod
     def files(self) -> Iterable[str]:
@@ -92,6 +125,8 @@ class FileSource(ABC, Generic[D]):
 
     def get(self, id: str) -> Record | None:
         with self._loaded():
+            if planned := self.planned.get(id):
+                return self.documents[planned.file].locate(planned) if planned.file in self.documents else None
             self._look_for([id])
             if id not in self._homes:
                 return None
@@ -102,13 +137,22 @@ class FileSource(ABC, Generic[D]):
         with self._loaded() as edited:
             if self.get(record.id) is None:
                 raise RecordConflict("it was edited or removed")
-            self._writable(record).retire(record)
+            if record.id in self.planned:
+                self._writable(record)
+                self._make(record)
+            else:
+                self._writable(record).retire(record)
             edited.add(record.original["file"])
 
     def restore(self, record: Record) -> None:
         with self._loaded() as edited:
-            self._writable(record).restore(record)
-            self._homes[record.id] = record.original["file"]
+            if record.id.startswith(PLANNED):
+                self._writable(record).take_back(record)
+                if moved := record.original.get("moved"):
+                    self._moved_back[moved[0]].append(moved[1])
+            else:
+                self._writable(record).restore(record)
+                self._homes[record.id] = record.original["file"]
             edited.add(record.original["file"])
 
     def replace(self, old: Record, new: Record) -> None:
@@ -122,6 +166,10 @@ class FileSource(ABC, Generic[D]):
 
     def diff(self, texts: Mapping[str, str | None]) -> str:
         """What giving these records these texts would do, as a unified diff. None retires one."""
+        return "".join(unified_diff(file, *pair) for file, pair in sorted(self.preview(texts).items()))
+
+    def preview(self, texts: Mapping[str, str | None]) -> dict[str, tuple[str | None, str]]:
+        """The text before and after, of each file that would change."""
         self._load()
         before = {file: text for file, (_, text) in self._read.items()}
         files = set()
@@ -135,9 +183,17 @@ class FileSource(ABC, Generic[D]):
                 document.prepare_for(new := self.rewritten(old, text), old)
                 document.restore(new)
             files.add(self._homes[record_id])
+        for planned in sorted((self.planned[id] for id in texts if id in self.planned), key=lambda one: one.turn):
+            with suppress(RecordConflict):
+                if planned.file in self.documents and (record := self.documents[planned.file].locate(planned)):
+                    self._make(record)
+                    files.add(planned.file)
         for file in files:
             self.documents[file].settle()
-        return "".join(unified_diff(file, before[file], self.documents[file].render()) for file in sorted(files))
+        after = {file: self.documents[file].render() for file in files}
+        for file, moved in self._moved.items():
+            after[file] = with_entries(before.get(file, ""), [entry for _, entry in moved])
+        return {file: (before.get(file), text) for file, text in after.items()}
 
     @contextmanager
     def editing(self) -> Iterator[set[str]]:
@@ -146,12 +202,20 @@ class FileSource(ABC, Generic[D]):
             yield self._edited
             return
         self._edited, self._consulted, self._stale = set(), set(), True
+        self._moved.clear()
+        self._moved_back.clear()
         try:
             yield self._edited
             for file in self._consulted - self._edited if self._edited else ():
                 self._require_unmoved(file)
+            # Moved lines are in their new place before they leave the old one, and so on the way back.
+            for file, moved in self._moved.items():
+                entries = [entry for _, entry in moved]
+                add_entries(self.folder / file, entries, self.encoding, like=self.folder / moved[0][0])
             for file in sorted(self._edited):
                 self._write(file)
+            for file, entries in self._moved_back.items():
+                remove_entries(self.folder / file, entries, self.encoding)
         finally:
             self._edited = None
 
@@ -161,6 +225,18 @@ class FileSource(ABC, Generic[D]):
             if self._stale:
                 self._load()
             yield edited
+
+    def _make(self, record: Record) -> None:
+        planned = self.planned[record.id]
+        for file, key in planned.needs:
+            if not (file in self.documents and self.documents[file].holds(key, planned.id)):
+                raise RecordConflict("a line that it rests on was edited or removed since planning")
+            self._consulted.add(file)
+        document = self.documents[planned.file]
+        for id in document.make(record):
+            document.records.pop(id, None)
+        if moved := record.original.get("moved"):
+            self._moved[moved[0]].append((planned.file, moved[1]))
 
     def _writable(self, record: Record) -> D:
         file = record.original["file"]
@@ -172,6 +248,8 @@ class FileSource(ABC, Generic[D]):
 
     def _load(self) -> None:
         self._stale = False
+        self._moved.clear()
+        self._moved_back.clear()
         self._read = {file: read_exactly(self.folder / file, self.encoding) for file in self.files()}
         self.survey({file: text for file, (_, text) in self._read.items()})
         self.documents = {file: self.parse(file, text, self._saved(file)) for file, (_, text) in self._read.items()}
@@ -187,6 +265,8 @@ class FileSource(ABC, Generic[D]):
         document.settle()
         layouts = {key: saved for key, layout in document.layouts.items() if (saved := layout.saved())}
         earlier = self._saved(file)
+        # An entity that was merged away has its gaps again when it comes back.
+        layouts |= {key: saved for key, saved in earlier.items() if key not in document.layouts}
         # Both are kept across the write, so that after a kill the file itself says which one holds.
         self.gaps[digest(file)] = {"layouts": layouts, "unless": digest(text), "earlier": earlier}
         try:

@@ -116,18 +116,25 @@ class Layout:
         self._give(owner, self._insert(texts, self._owned[beside]))
         self.remove(owner)
 
-    def substitute(self, owner: str, old: Sequence[Slot], texts: Sequence[str]) -> None:
+    def substitute(self, owner: str, old: Sequence[Slot], texts: Sequence[str]) -> list[Slot]:
         """`old` become the gap of `owner`, and `texts` follow it."""
         self._give(owner, old)
         self.remove(owner)
-        self._insert(texts, old)
+        return self._insert(texts, old)
 
     def reinstate(self, owner: str, new: Sequence[Slot], texts: Sequence[str]) -> None:
         """Takes back `substitute`. `new` are the slots that it made, wherever they are by now."""
         gap = self._owned.pop(owner, [])
         for slot, earlier in zip(self._insert(texts, new)[:-1], gap, strict=False):
             slot.glue = earlier.glue
-        gone = set(map(id, (*gap, *new)))
+        self.drop([*gap, *new])
+
+    def append(self, texts: Sequence[str]) -> None:
+        self.slots += [Slot(mark(text), text, None) for text in texts]
+
+    def drop(self, slots: Sequence[Slot]) -> None:
+        """They leave no gap."""
+        gone = set(map(id, slots))
         self.slots = [slot for slot in self.slots if id(slot) not in gone]
 
     def _insert(self, texts: Sequence[str], after: Sequence[Slot]) -> list[Slot]:

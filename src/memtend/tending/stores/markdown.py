@@ -16,13 +16,16 @@ from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record, RecordConfl
 from memtend.tending.stores.files import FileSource
 from memtend.tending.stores.layout import FIX, Saved, mark
 from memtend.tending.stores.line_edits import LineEdit
-from memtend.tending.stores.markdown_index import index_notices
+from memtend.tending.stores.markdown_index import index_notices, overflow_notice
+from memtend.tending.stores.markdown_limits import continuation
 from memtend.tending.stores.markdown_page import Page, Surroundings, stem
 from memtend.tending.stores.markdown_secrets import masks
+from memtend.tending.stores.planned import PLANNED
 
 SUFFIXES = (".md", ".markdown")
 FINDERS: tuple[Callable[[Mapping[str, Page]], Iterable[LineEdit]], ...] = (masks,)
 """Each reads all the pages, by file, and gives the same edits whenever they are the same."""
+HIDDEN_HOMES = (".claude/memory", ".serena/memories")
 MAX_FILES = 20_000
 _NOT_MEMORY = ("node_modules", "__MACOSX")
 _SESSION = re.compile(r"[\w-]{1,100}")
@@ -37,14 +40,16 @@ class MarkdownFolder(FileSource[Page]):
         *,
         transcripts: str | os.PathLike[str] | None = None,
         encoding: str = "utf-8",
+        repo: str | os.PathLike[str] | None = None,
     ) -> None:
         self._path = Path(path).resolve()
         if not self._path.exists():
             raise NotFoundError(f"there is no file or folder {path}")
         if transcripts is not None and not Path(transcripts).is_dir():
             raise NotFoundError(f"there is no folder of transcripts at {transcripts}")
-        super().__init__(self._path if self._path.is_dir() else self._path.parent, encoding)
+        super().__init__(self._path if self._path.is_dir() else self._path.parent, encoding, repo)
         self.name = f"Markdown {'folder' if self._path.is_dir() else 'file'} {self._path}"
+        self.is_folder = self._path.is_dir()
         self._beside = [self.folder.parent, self.folder, *([Path(transcripts)] if transcripts else [])]
         self._transcripts: dict[str, Path] = {}
         self._links: list[str] = []
@@ -72,6 +77,9 @@ class MarkdownFolder(FileSource[Page]):
             paths = sorted(folder.iterdir())
         except OSError as error:
             raise InputError(f"cannot read {folder}: {error.strerror}") from None
+        for hidden in (folder / name for name in HIDDEN_HOMES):
+            if hidden.is_dir() and hidden.resolve() == hidden:
+                yield from self._walk(hidden)
         for path in (path for path in paths if not path.name.startswith(".") and path.name not in _NOT_MEMORY):
             if path.is_symlink():
                 self._links.append(path.relative_to(self.folder).as_posix())
@@ -85,7 +93,7 @@ class MarkdownFolder(FileSource[Page]):
 
     def survey(self, texts: Mapping[str, str]) -> None:
         self._fixes = None
-        self._around = Surroundings(self.folder.name, texts, self._transcripts)
+        self._around = Surroundings(self.folder, texts, self._transcripts)
 
     def fixes(self) -> list[Record]:
         """Looked for once after each reading, and only when they are asked for."""
@@ -98,7 +106,7 @@ class MarkdownFolder(FileSource[Page]):
         return self._fixes
 
     def _look_for(self, ids: Iterable[str]) -> None:
-        if any(id.startswith(FIX) for id in ids):
+        if any(id.startswith(FIX) and not id.startswith(PLANNED) for id in ids):
             self.fixes()
 
     def rewritten(self, record: Record, text: str) -> Record:
@@ -127,11 +135,11 @@ class MarkdownFolder(FileSource[Page]):
 
     def notices(self) -> Iterator[Notice]:
         pages = self.documents
-        if self._path.is_dir():
+        for file, page in pages.items():
+            if page.limit:
+                yield from overflow_notice(file, page.text, page.limit, continuation(self.folder, file))
+        if self.is_folder:
             yield from index_notices({file: page.text for file, page in pages.items()}, {*pages, *self._links})
-        else:
-            alone = index_notices({file: page.text for file, page in pages.items()}, ())
-            yield from (replace(notice, diff="") for notice in alone if notice.kind == "index_overflow")
         if hidden := [f"{file}:{n + 1}: {why}" for file, page in pages.items() for n, why in page.outline.unread]:
             yield Notice(NOT_READ_IN_FULL, "these files were not read in full", tuple(hidden))
         if self._links:

@@ -3,19 +3,14 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import accumulate, count
 from urllib.parse import unquote
 
 from memtend.tending.source import Notice
-from memtend.tending.stores.text_files import split_lines, unified_diff
+from memtend.tending.stores.markdown_limits import CLAUDE_CODE, CUT_BY_OPENCLAW, OPENCLAW, Limit, loaded, move_to_fit
+from memtend.tending.stores.text_files import BOM, split_lines, unified_diff
 
 INDEX = "MEMORY.md"
-LOAD_LINES = 200
-LOAD_BYTES = 25_000
-_LOAD_CHARACTERS = 20_000  # OpenClaw's, for each of these files
-_CUT_SHORT = ("memory.md", "soul.md", "user.md", "agents.md")
 _LINK = re.compile(r"\[[^\]\n]*\]\(<?([^)>#\n]+\.md)(?:#[^)\n]*)?>?\)", re.I)
-_ENTRY = re.compile(r"[-*+] +[*_]*\[")
 
 
 def link_target(text: str) -> str | None:
@@ -26,10 +21,9 @@ def link_target(text: str) -> str | None:
 
 def surely_loaded(file: str, lines: Sequence[str]) -> int:
     """How many of its lines are within the limits of every client."""
-    if (name := posixpath.basename(file).casefold()) not in _CUT_SHORT:
-        return len(lines)
-    fitting = sum(size <= _LOAD_CHARACTERS for size in accumulate(len(line) + 1 for line in lines))
-    return min(fitting, LOAD_LINES) if name == INDEX.casefold() else fitting
+    name = posixpath.basename(file).casefold()
+    limits = [OPENCLAW] * (name in CUT_BY_OPENCLAW) + [CLAUDE_CODE] * (name == INDEX.casefold())
+    return min((loaded(lines, limit) for limit in limits), default=len(lines))
 
 
 def index_notices(texts: Mapping[str, str], present: Collection[str]) -> Iterator[Notice]:
@@ -37,16 +31,6 @@ def index_notices(texts: Mapping[str, str], present: Collection[str]) -> Iterato
     index = next((file for file in texts if file.casefold() == INDEX.casefold()), None)
     if index is None:
         return
-    lines = [line + (end or "") for line, end in split_lines(texts[index])]
-    loaded = _loaded(lines)
-    if unseen := [f"{index}:{n}: {line.strip()}" for n, line in enumerate(lines, 1) if n > loaded and line.strip()]:
-        yield Notice(
-            "index_overflow",
-            f"{index} is past Claude Code's load limit of {LOAD_LINES} lines or {LOAD_BYTES // 1000} KB: "
-            f"the agent never sees {len(unseen):,} of its lines",
-            tuple(unseen),
-            _shorter_index(index, lines, present),
-        )
     linked = _links(index, texts[index])
     if broken := [file for file in linked if file not in present and not file.startswith(("..", "/"))]:
         yield Notice("broken_link", f"{index} links to files that are not there", tuple(broken))
@@ -63,28 +47,18 @@ def _links(file: str, text: str) -> list[str]:
     return list(dict.fromkeys(posixpath.normpath(posixpath.join(posixpath.dirname(file), t)) for t in targets))
 
 
-def _loaded(lines: list[str]) -> int:
-    return sum(size <= LOAD_BYTES for size in accumulate(len(line.encode()) for line in lines[:LOAD_LINES]))
-
-
-def _shorter_index(index: str, lines: list[str], present: Collection[str]) -> str:
-    """Move the first links, which are the oldest, to a second index. Empty if that is not enough."""
-    second = next(name for n in count(2) if (name := f"{index[:-3]}-{n}.md") not in present)
-    ending = split_lines(lines[0])[0][1] or "\n"
-    pointer = f"- [Older entries]({second}) - the rest of this index{ending}"
-    alone = [
-        n for n, line in enumerate(lines) if _ENTRY.match(line) and not "".join(lines[n + 1 : n + 2])[:1].isspace()
-    ]
-    alone += [n for n, line in enumerate(lines[:-1]) if _ENTRY.match(line) and not lines[n + 1].strip()]
-    excess_lines = len(lines) + 1 - LOAD_LINES
-    excess_bytes = len("".join([*lines, pointer]).encode()) - LOAD_BYTES
-    moved: list[int] = []
-    for n in sorted(alone):
-        moved.append(n)
-        excess_bytes -= len(lines[n].encode())
-        if len(moved) >= excess_lines and excess_bytes <= 0:
-            gone = set(moved[1:])
-            kept = "".join(pointer if n == moved[0] else line for n, line in enumerate(lines) if n not in gone)
-            older = "".join(lines[n].rstrip("\r\n") + ending for n in moved)
-            return unified_diff(index, "".join(lines), kept) + unified_diff(second, None, older)
-    return ""
+def overflow_notice(file: str, text: str, limit: Limit, second: str) -> Iterator[Notice]:
+    """`second` is a free name for the file that takes the rest."""
+    ended = split_lines(text.removeprefix(BOM))
+    lines, ending = [line for line, _ in ended], next((end for _, end in ended if end), "\n")
+    seen = loaded(lines, limit)
+    if unseen := [f"{file}:{n}: {line.strip()}" for n, line in enumerate(lines, 1) if n > seen and line.strip()]:
+        moved, pointer = move_to_fit(lines, limit, posixpath.basename(second))
+        new = dict.fromkeys(moved, "") | dict.fromkeys(moved[-1:], "".join(line + ending for line in pointer))
+        kept = BOM * text.startswith(BOM) + "".join(
+            new.get(n, line + (end or "")) for n, (line, end) in enumerate(ended)
+        )
+        rest = "".join(lines[n] + ending for n in moved)
+        diff = unified_diff(file, text, kept) + unified_diff(second, None, rest) if moved else ""
+        message = f"{file} is past {limit}: the agent never sees {len(unseen):,} of its lines"
+        yield Notice("index_overflow", message, tuple(unseen), diff)

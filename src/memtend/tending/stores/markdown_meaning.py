@@ -2,24 +2,19 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from memtend.errors import InputError
-from memtend.language.dates import ISO_MOMENT
 from memtend.language.junk import fragment
 from memtend.language.lexicon.grammar import AUXILIARIES, PRONOUNS, words
 from memtend.language.lexicon.verbs import PAST_FORMS, VERBS
 from memtend.language.marks import marks
 from memtend.records.index import digest
-from memtend.records.times import to_utc
 from memtend.tending.stores.markdown_blocks import Block
 from memtend.tending.stores.markdown_index import link_target
+from memtend.tending.stores.markdown_stamps import DATE, dates_in, unstamped
 
-_STAMPED = re.compile(rf"[*_]*[\[(]?({ISO_MOMENT})(?:[\])]:?[*_]*|[*_]*\s*[:—–-][*_]*)\s+(?P<rest>\S.*)")
-_SIGNED = re.compile(rf"(?P<rest>.*\S)\s+[\[(](?:added|as of|noted|updated|saved):? ({ISO_MOMENT})[\])]\.?", re.I)
 _TASK = re.compile(r"\[[ xX]\] ")
 # Titles that file a note without saying what it is about.
 _GENERAL = words(
@@ -41,11 +36,11 @@ _WITH_A_NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]* ){1,3}(?P<next>[a-z]\w+)")
 
 def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[str, Any]:
     """The fields of its record that follow from where it stands."""
-    stamp = _STAMPED.fullmatch(block.text) or _SIGNED.fullmatch(block.text)
-    own = _date([block.text.replace(stamp["rest"], "")]) if stamp else None
-    text = stamp["rest"] if stamp and own else block.text
+    text, own = unstamped(block.text)
     at = own or _date([*reversed(block.headings), PurePosixPath(file).name, front.get("date", "")])
     fields: dict[str, Any] = {"text": text, "at": at}
+    if not at and (modified := _date([front.get("modified", "")])):  # the line may be older than its file's last edit
+        fields |= {"at": modified, "time_unsure": True}
     fields["under"] = _plain(block.lead_in or "".join(block.headings[-1:]))
     if block.fixed:
         return fields | {"category": id, "pinned": True}
@@ -84,10 +79,9 @@ def _plain(title: str) -> str:
 def _date(places: Iterable[str]) -> datetime | None:
     """A heading such as "Launch on 2026-05-01" names a date, but not that of what stands under it."""
     for place in places:
-        found = re.search(ISO_MOMENT, place)
-        if found and not _specific(place[: found.start()], "added as noted updated saved"):
-            with suppress(InputError):
-                return to_utc(found[0])
+        found = next(dates_in(place), None)
+        if found and not _specific(place[: found.start], "added as noted updated saved"):
+            return found.at
     return None
 
 
@@ -97,7 +91,7 @@ def _specific(title: str, also_general: str = "") -> bool:
 
 def specific_words(title: str) -> set[str]:
     """Those that say what it is about."""
-    undated = re.sub(rf"{ISO_MOMENT}|^(?:19|20)\d\d(?:-\d\d)?$", "", title)
+    undated = re.sub(rf"{DATE}|^(?:19|20)\d\d(?:-\d\d)?$", "", title)
     return set(re.findall(r"[^\W_]+", undated.casefold())) - _GENERAL
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from memtend.records.index import digest
 from memtend.records.reach import Reach
 from memtend.tending.source import Record
+from memtend.tending.stores.archives import is_archive
 from memtend.tending.stores.files import Document
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
 from memtend.tending.stores.line_edits import EditableLines
@@ -14,7 +15,10 @@ from memtend.tending.stores.markdown_audience import Audiences
 from memtend.tending.stores.markdown_blocks import Block, Outline
 from memtend.tending.stores.markdown_citations import Citation, citations
 from memtend.tending.stores.markdown_index import surely_loaded
+from memtend.tending.stores.markdown_limits import continuation, limit_of
 from memtend.tending.stores.markdown_meaning import meaning
+from memtend.tending.stores.page_edits import PageEdits
+from memtend.tending.stores.planned import Planned
 from memtend.tending.stores.text_files import BOM, split_lines
 
 _SEPARATOR = "separator:"
@@ -28,8 +32,9 @@ def stem(file: str, lines: Sequence[str]) -> str:
 class Surroundings:
     """What a page needs to know of the rest of its folder."""
 
-    def __init__(self, root: str, texts: Mapping[str, str], transcripts: Mapping[str, Path]) -> None:
-        self.audiences, self.citations, self.transcripts = Audiences(root, texts), citations(texts), transcripts
+    def __init__(self, folder: Path, texts: Mapping[str, str], transcripts: Mapping[str, Path]) -> None:
+        self.audiences, self.citations, self.transcripts = Audiences(folder.name, texts), citations(texts), transcripts
+        self.folder = folder
 
 
 class Page(Document):
@@ -45,13 +50,17 @@ class Page(Document):
         self.layouts = {"": layout}
         for number in outline.separators:
             slots[number].owner = _SEPARATOR + lines[number]
-        found = list(outline.blocks())
+        self.is_archive = is_archive(file, text)
+        found = [] if self.is_archive else list(outline.blocks())
         ids = layout.name([(stem(file, lines[b.start : b.end]), slots[b.start : b.end]) for b in found])
         owner, reach = around.audiences.owner(file), around.audiences.reach(file, self.front)
-        always_loaded = around.audiences.always_loaded(file)
+        self.always_loaded = always_loaded = around.audiences.always_loaded(file)
         cited = [one for one in around.citations.get(file, ()) if one.lines or not always_loaded]
         loaded = surely_loaded(file, lines)
         self.owner, self.editable, self.records = owner, EditableLines(layout, slots, lines), {}
+        self.edits, self._folder = PageEdits(layout, slots, outline, owner), around.folder
+        self.limit = None if outline.separators else limit_of(around.folder, file)
+        self.spans = {id: range(block.start, block.end) for id, block in zip(ids, found, strict=True)}
         for record_id, block in zip(ids, found, strict=True):
             record = Record(
                 record_id,
@@ -71,6 +80,20 @@ class Page(Document):
 
     def render(self) -> str:
         return self._start + self.layouts[""].render()
+
+    def locate(self, planned: Planned) -> Record | None:
+        if planned.action == "lines":
+            return self.edits.locate(planned)
+        return self.limit and self.edits.locate_overflow(planned, self.limit, continuation(self._folder, self.file))
+
+    def holds(self, key: str, but_for: str) -> bool:
+        return self.edits.holds(key, but_for)
+
+    def make(self, record: Record) -> list[str]:
+        return self.edits.make(record)
+
+    def take_back(self, record: Record) -> None:
+        self.edits.take_back(record)
 
     def retire(self, record: Record) -> None:
         if not record.fix:

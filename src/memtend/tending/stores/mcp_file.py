@@ -5,15 +5,17 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from memtend.errors import InputError, NotFoundError
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
+from memtend.tending.stores import graph_edits
 from memtend.tending.stores.files import Document, FileSource
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
+from memtend.tending.stores.planned import Planned
 from memtend.tending.stores.text_files import BOM
 
 _SPACE = re.compile(rf"[\s{BOM}]*")
@@ -28,6 +30,29 @@ class _Span:
     start: int
     end: int
     next: int
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    key: str
+    """Of its layout. Records of one name are numbered, and keep their numbers when one is merged away."""
+    value: Mapping[str, Any]
+    line: int
+    slot: Slot
+    observations: list[str] = field(default_factory=list)
+    """Their ids."""
+
+    @property
+    def name(self) -> str:
+        return str(self.value["name"])
+
+    @property
+    def type(self) -> str:
+        return str(self.value.get("entityType", ""))
+
+    @property
+    def said(self) -> list[Any]:
+        return list(self.value.get("observations", ()))
 
 
 def _spans(text: str, start: int, between: re.Pattern[str]) -> Iterator[_Span]:
@@ -53,10 +78,10 @@ class Graph(Document):
         self._file, self._text, self._saved = file, text, saved
         self._start = text[: _past(_SPACE, text, 0)]
         self._entities: list[tuple[Slot, str, Layout, str]] = []
-        self._names: Counter[str] = Counter()
+        self.entities: list[Entity] = []
         self.records, self.layouts = {}, {}
         self.run_together: list[str] = []
-        slots, relations = [], []
+        slots, relations, entities = [], [], {}
         line, counted = 1, 0
         for span in _spans(text, 0, _SPACE):
             line, counted = line + text.count("\n", counted, span.start), span.start
@@ -66,28 +91,53 @@ class Graph(Document):
                     f'line {line}: the server keeps one object to a line, each with a "type", and no array'
                 )
             is_last = span.next == len(text)
-            identity = [value.get(key) for key in ("type", "name", *_RELATION)]
-            slot = Slot(mark(*identity), text[span.start : span.end], glue or (None if is_last else ""))
+            slot = Slot(self.mark_of(value), text[span.start : span.end], glue or (None if is_last else ""))
             slots.append(slot)
             if not is_last and "\n" not in glue and "\r" not in glue:
                 self.run_together.append(f"{file}:{line}")
             if value.get("type") == "entity":
-                self._add_entity(span, slot, line)
+                entities[id(slot)] = span, line
             elif value.get("type") == "relation":
                 if not all(isinstance(value.get(key), str) for key in _RELATION):
                     raise InputError(f"line {line}: a relation needs from, to and relationType")
                 relations.append((value, slot, line))
         self.layouts[""] = Layout(slots, saved.get("", []), "\r\n" if "\r\n" in text else "\n")
+        numbers: Counter[str] = Counter()
+        for slot in self.layouts[""].slots:
+            numbers[slot.mark] += 1
+            if id(slot) in entities:
+                self._add_entity(*entities[id(slot)], slot, numbers[slot.mark])
         self._add_relations(relations)
+        self.relations = {slot.owner or "": value for value, slot, _ in relations}
+        """By their ids."""
 
-    def _add_entity(self, span: _Span, slot: Slot, line: int) -> None:
+    @staticmethod
+    def mark_of(value: Mapping[str, Any]) -> str:
+        return mark(*(value.get(key) for key in ("type", "name", *_RELATION)))
+
+    def relations_of(self, name: str) -> list[str]:
+        return [id for id, value in self.relations.items() if name in (value["from"], value["to"])]
+
+    def entity(self, key: str) -> Entity | None:
+        return next((entity for entity in self.entities if entity.key == key and entity.slot.text), None)
+
+    def locate(self, planned: Planned) -> Record | None:
+        return graph_edits.locate(self, planned)
+
+    def make(self, record: Record) -> list[str]:
+        return graph_edits.make(self, record)
+
+    def take_back(self, record: Record) -> None:
+        graph_edits.take_back(self, record)
+
+    def _add_entity(self, span: _Span, line: int, slot: Slot, number: int) -> None:
         name, observations = span.value.get("name"), span.value.get("observations", [])
         if not isinstance(name, str) or not isinstance(observations, list):
             raise InputError(f"line {line}: an entity needs a name and a list of observations")
+        key, text = digest(name, number), self._text
+        self.entities.append(entity := Entity(key, span.value, line, slot))
         if "observations" not in span.value:
             return
-        self._names[name] += 1
-        key, text = digest(name, self._names[name]), self._text
         members = list(_spans(text, span.start + 1, _PUNCTUATION))
         array = [v for k, v in zip(members[::2], members[1::2], strict=True) if k.value == "observations"][-1]
         items = list(_spans(text, array.start + 1, _PUNCTUATION))
@@ -101,6 +151,7 @@ class Graph(Document):
         self._entities.append((slot, text[span.start : first], layout, text[last : span.end]))
         notes = [(item.value, own) for item, own in zip(items, slots, strict=True) if isinstance(item.value, str)]
         ids = layout.name([(_stem(key, words), [own]) for words, own in notes])
+        entity.observations.extend(ids)
         for record_id, (words, own) in zip(ids, notes, strict=True):
             # An observation seldom names its entity, so it is compared with that entity's only.
             self._add(
@@ -129,16 +180,18 @@ class Graph(Document):
 
     def render(self) -> str:
         for slot, head, observations, tail in self._entities:
-            slot.text = head + observations.render() + tail
+            slot.text = slot.text and head + observations.render() + tail
         return self._start + self.layouts[""].render()
 
 
 class McpMemoryFile(FileSource[Graph]):
-    def __init__(self, path: str | os.PathLike[str], *, encoding: str = "utf-8") -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, encoding: str = "utf-8", repo: str | os.PathLike[str] | None = None
+    ) -> None:
         self._path = Path(path).resolve()
         if not self._path.is_file():
             raise NotFoundError(f"there is no file {path}")
-        super().__init__(self._path.parent, encoding)
+        super().__init__(self._path.parent, encoding, repo)
         self.name = f"MCP memory file {self._path}"
 
     def files(self) -> list[str]:

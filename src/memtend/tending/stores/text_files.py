@@ -19,8 +19,9 @@ _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n)|([^\r\n]+)")
 
 
 @contextmanager
-def replacement(path: Path, content: bytes) -> Iterator[None]:
-    """Put `content` beside `path`, and in its place if the block ends normally."""
+def replacement(path: Path, content: bytes, *, like: Path | None = None) -> Iterator[None]:
+    """Put `content` beside `path`, and in its place if the block ends normally. A new file is `like` one."""
+    like = like or path
     draft = path.with_name(f".memtend-{digest(path.name)}")  # always the same, so that a kill leaves no pile
     try:
         draft.unlink(missing_ok=True)
@@ -28,16 +29,27 @@ def replacement(path: Path, content: bytes) -> Iterator[None]:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        shutil.copymode(path, draft)
+        shutil.copymode(like, draft)
         with suppress(PermissionError, AttributeError):  # only root may give a file away, and not on Windows
-            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+            os.chown(draft, like.stat().st_uid, like.stat().st_gid)
         yield
-        draft.replace(path)
+        if like is path and path.stat().st_nlink > 1:
+            _overwrite(path, content)
+        else:
+            draft.replace(path)
     except OSError as error:
         raise SourceError(f"cannot write {path}: {error.strerror}") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """A hard link would keep the old text if the file were replaced. It is cut last, so that a kill loses nothing."""
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+        os.fsync(file.fileno())
 
 
 def read_exactly(path: Path, encoding: str) -> tuple[bytes, str]:

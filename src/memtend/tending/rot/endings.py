@@ -1,0 +1,84 @@
+"""Lines that a later one has ended: a to-do that is done, a blocker that is cleared, a count that has changed."""
+
+from collections.abc import Iterator
+
+from memtend.tending.report import Kind
+from memtend.tending.rot.parts import Part, is_later
+from memtend.tending.rot.survey import Spot, Survey, runs
+
+_OPEN = 0.5
+_ASKED_OF_A_TASK, _ASKED = 3, 2
+_COSINE_OF_A_TASK, _COSINE = 0.5, 0.65
+
+
+def endings(survey: Survey) -> None:
+    free = [line for line in survey.lines if survey.may_go(line) and line.shape != "code" and not line.children]
+    likely = {line: _likely(survey, line) for line in free}
+    survey.ask((line, other) for line, others in likely.items() for other in others)
+    ended = {line: found for line, others in likely.items() if (found := next(_enders(survey, line, others), None))}
+    # Of three values the last ends both others, so a line that is ended itself passes its place on.
+    for line, ender in list(ended.items()):
+        seen = {line}
+        while ender in ended and ender not in seen:
+            seen.add(ender)
+            ender = ended[ender]
+        if ender in seen:
+            del ended[line]
+        else:
+            ended[line] = ender
+    for kind in ("finished_task", "outdated"):
+        _claim(survey, kind, {line: by for line, by in ended.items() if _kind(survey, line) == kind})
+
+
+def _likely(survey: Survey, line: Part) -> list[Part]:
+    role = survey.role[line]
+    if role.done > 0.5:  # what happened stays true
+        return []
+    is_task = role.open >= _OPEN
+    others = [
+        near.part
+        for near in survey.neighbours(line)
+        if near.cosine >= (_COSINE_OF_A_TASK if is_task else _COSINE) and _could_end(survey, near.part, line)
+    ]
+    return others[: _ASKED_OF_A_TASK if is_task else _ASKED]
+
+
+def _could_end(survey: Survey, other: Part, line: Part) -> bool:
+    if other.shape == "code" or other.text == line.text or survey.role[other].open >= _OPEN or not survey.stays(other):
+        return False
+    if line.at and other.at and line.at != other.at:
+        return other.at > line.at
+    # A to-do list can stand anywhere in its file, and a summary above the log that outdates it.
+    return survey.role[line].open >= _OPEN or is_later(other, line) is not False
+
+
+def _enders(survey: Survey, line: Part, others: list[Part]) -> Iterator[Part]:
+    for other in others:
+        older, relation = survey.relation(line, other)
+        against = survey.objection(other, line, update=True)
+        if not (ending := relation.ends) or ending.rest or (against and against.final):
+            continue
+        by_words = {"as given": older is line, "turned": older is not line, None: None}[ending.order]
+        if by_words or (by_words is None and ending.certain and _follows(other, line)):
+            yield other
+
+
+def _follows(other: Part, line: Part) -> bool:
+    """Two bare values in one list, or under two undated headings, are as a rule about two things."""
+    if line.at and other.at and line.at != other.at:
+        return other.at > line.at
+    if line.shape == "observation":
+        return line.parent is other.parent and bool(is_later(other, line))
+    return bool(other.at and not line.at and line.parent is not other.parent)
+
+
+def _kind(survey: Survey, line: Part) -> Kind:
+    return "finished_task" if survey.role[line].open >= _OPEN else "outdated"
+
+
+def _claim(survey: Survey, kind: Kind, ended: dict[Part, Part]) -> None:
+    reason = "another line shows that it is done" if kind == "finished_task" else "a later line replaces it"
+    for root in survey.roots:
+        for run in runs(root, lambda part: all(line in ended for line in part.statements)):
+            enders = dict.fromkeys(ended[line] for part in run for line in part.statements)
+            survey.claim(Spot(kind, run, reason, list(enders)))

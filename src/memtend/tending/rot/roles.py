@@ -1,0 +1,48 @@
+"""What a line is in its document: a lasting note, a passing state, finished work or something still open."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from memtend.models.text_classifier import TextClassifier
+from memtend.records.index import Vectors
+
+WEIGHTS = Path(__file__).with_name("roles.npz")  # made by training/line_roles.py
+CLASSIFIER = TextClassifier(WEIGHTS)
+_HEADING = 0.7  # the weight of its vector against the line's
+_TEMPLATE = 0.8
+
+Embed = Callable[[Sequence[str]], Vectors]
+
+
+class Role(NamedTuple):
+    """Probabilities."""
+
+    lasting: float
+    passing: float
+    done: float
+    open: float
+
+
+_BOXES = {"[ ] ": Role(0, 0, 0, 1), "[x] ": Role(0, 0, 1, 0)}
+
+
+def placed_vectors(lines: Sequence[tuple[str, str]], embed: Embed) -> Vectors:
+    """For each (heading, text). The two are embedded apart, since the mirror has the text's vector already."""
+    vectors = embed([text for _, text in lines]).copy()
+    if headed := [number for number, (under, _) in enumerate(lines) if under]:
+        vectors[headed] += _HEADING * embed([lines[number][0] for number in headed])
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
+
+
+def roles(lines: Sequence[tuple[str, str]], vectors: Vectors | None) -> list[Role]:
+    """`vectors` are the `placed_vectors` of an embedder that the classifier reads."""
+    return [_role(under, text, None if vectors is None else vectors[n]) for n, (under, text) in enumerate(lines)]
+
+
+def _role(under: str, text: str, vector: Vectors | None) -> Role:
+    """A check box decides, except in what is plainly a list to go through each time."""
+    role = Role(**CLASSIFIER.chances(f"{under} :: {text}" if under else text, vector))
+    return _BOXES.get(text[:4].casefold(), role) if role.lasting < _TEMPLATE else role
