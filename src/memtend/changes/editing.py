@@ -10,6 +10,7 @@ from memtend.changes.follow_up import follow_up
 from memtend.changes.mirror_names import make_room
 from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
+from memtend.jobs.compact import long_retired
 from memtend.language import secrets
 from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update
@@ -132,12 +133,14 @@ def reembed(context: Context, memory_id: str | None, progress: Progress) -> int:
         raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
     lacking: list[Note] = []
     for name in memory_ids:
-        with context.cache.open(name) as (snapshot, _):
+        with context.cache.open(name) as (snapshot, transaction):
+            settings, now = transaction.settings().memory_consolidation, context.now()
             usable = zip(snapshot.notes, snapshot.facts["usable_vector"], strict=True)
             lacking += [
                 note
                 for note, has_one in usable
                 if not has_one and note.form in RECALLED and note.status not in ("suppressed", "archived")
+                if not long_retired(note, settings, now)
             ]
     for number, batch in enumerate(chunks(lacking, 256)):
         progress("Embedding", number * 256, len(lacking))

@@ -61,7 +61,7 @@ def _with_dependents(transaction: Transaction, target: str) -> list[Change]:
     """In the order of planning. A run's waiting changes are only included if they build on an applied one."""
     journal = transaction.journal
     runs = transaction.runs.find(run_id=target)
-    named = journal.find(run_id=target) if runs else journal.find(plan_id=target) or journal.by_ids([target])
+    named = journal.find(run_id=target) or journal.find(plan_id=target) or journal.by_ids([target])
     # The changes of `tend` without --apply wait as plans, so its dry run can have taken effect.
     if runs and runs[0].dry_run and all(change.state not in (*IN_EFFECT, "undone") for change in named):
         raise InputError(f"{target} was a dry run, so there is nothing to undo")

@@ -159,8 +159,7 @@ class Cycle:
             if transaction.memory(error.memory_id).epoch != self._tally.epochs.get(error.memory_id):
                 error.erase_text()  # something was erased while this ran
         transaction.runs.save(self._run)
-        if self._run.status == "skipped":
-            transaction.runs.prune_skipped()
+        transaction.runs.prune(self._run.status, self.terms.settings.memory_consolidation.idle_reports)
 
 
 def close_dead_runs(transaction: Transaction, agent_id: str, detail: str) -> None:

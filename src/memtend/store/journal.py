@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, delete, 
 
 from memtend.records.change import Change, Edit, State
 from memtend.records.note import Note
-from memtend.records.operations import RETIRE_ATTRIBUTE, SUPERSEDE
+from memtend.records.operations import ON_VECTORS, RETIRE_ATTRIBUTE, SUPERSEDE
 from memtend.store.database import chunks
 from memtend.store.schema import change_targets, changes, from_micros, to_micros
 
@@ -161,9 +161,13 @@ class Journal:
         return released
 
     def expire_text(self, before: datetime) -> None:
-        """Drop the text of entries too old to undo, and old previews altogether."""
+        """Drop the text of entries too old to undo, and altogether those that changed no record."""
         old = (self._mine, changes.c.at < to_micros(before), changes.c.body.is_not(None))
-        self._connection.execute(delete(changes).where(*old, changes.c.state.in_(("would_apply", "would_wait"))))
+        self._connection.execute(
+            delete(changes).where(
+                *old, changes.c.state.in_(("would_apply", "would_wait")) | changes.c.operation.in_(ON_VECTORS)
+            )
+        )
         expired = {"body": None, "detail": TEXT_EXPIRED}
         self._connection.execute(update(changes).where(*old, changes.c.state != "waiting").values(expired))
 

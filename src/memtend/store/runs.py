@@ -12,12 +12,11 @@ from memtend.records.change import Change
 from memtend.records.note import erased_name
 from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_key, plan_kind, summarize
 from memtend.store.journal import Journal
-from memtend.store.schema import runs
+from memtend.store.schema import changes, runs
 
 REPORT = TypeAdapter(RefineRun)
 Masker = Callable[[Change], Change]
 """Gives a change as a report may show it."""
-_SKIPPED_KEPT = 30
 _COUNT_PREFIX = {"applied": "", "would_apply": "would_", "would_wait": "planned_"}
 
 
@@ -30,15 +29,16 @@ class Runs:
 
     def save(self, run: RefineRun) -> None:
         """Store a report that has not been `filled`."""
-        values = {"status": run.status, "report": REPORT.dump_json(run).decode()}
+        values = {"status": run.status, "report": REPORT.dump_json(run, exclude_defaults=True).decode()}
         if not self._connection.execute(update(runs).where(self._mine, runs.c.run_id == run.run_id), values).rowcount:
             self._connection.execute(insert(runs), values | {"agent_id": self._agent_id, "run_id": run.run_id})
 
-    def prune_skipped(self) -> None:
-        """An idle schedule would otherwise add a report at every interval for ever."""
-        skipped = (self._mine, runs.c.status == "skipped")
-        oldest = select(runs.c.key).where(*skipped).order_by(runs.c.key.desc()).offset(_SKIPPED_KEPT).limit(1)
-        self._connection.execute(delete(runs).where(*skipped, runs.c.key <= oldest.scalar_subquery()))
+    def prune(self, status: str, kept: int) -> None:
+        """Past the newest `kept` of a status, a report stays only while one of its changes has its text."""
+        alike = (self._mine, runs.c.status == status)
+        oldest = select(runs.c.key).where(*alike).order_by(runs.c.key.desc()).offset(kept).limit(1)
+        telling = select(changes.c.key).where(changes.c.run_id == runs.c.run_id, changes.c.body.is_not(None)).exists()
+        self._connection.execute(delete(runs).where(*alike, runs.c.key <= oldest.scalar_subquery(), ~telling))
 
     def find(
         self, *, run_id: str | None = None, status: str | None = None, limit: int | None = None

@@ -56,6 +56,7 @@ class Consolidation(CheckTuning, ScheduleTuning, ModelTuning, SkillTuning, Evide
     max_vectors: Limit = 200
     attribute_history: Limit = 20
     undo_days: Days = 90
+    retired_vector_days: Days | None = 90
     per_kind: dict[Kind, Policy] = Field(default={})
     per_category: dict[str, Policy] = Field(default={})
 

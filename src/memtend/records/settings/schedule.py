@@ -21,6 +21,7 @@ class ScheduleTuning(Strict):
     summarize_every_days: Days = 7
     decay_every_days: Days = 7
     retention_every_days: Days = 30
+    idle_reports: Limit = 30
 
 
 class ScheduleSettings(Strict):
