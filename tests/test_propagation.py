@@ -15,6 +15,7 @@ PARCELS = "Send parcels to the Lisbon flat."
 MOVE = ("The user lives in Lisbon.", "The user now lives in Porto.")
 PORT = ("The staging database listens on port 5432.", "The staging database listens on port 5433.")
 ANA = ("Ana Silva lives in Lisbon.", "Ana Silva lives in Porto.")
+CHEN = ("Chen moved to Lisbon.", "Chen moved to Vienna.")
 JOB = ("User works at Acme.", "User started a new job at Globex.")
 
 
@@ -48,6 +49,19 @@ def move(agent):
         (ANA, "Dr Silva gets her parcels in Lisbon.", True),
         (ANA, "Ana Costa lives in Lisbon.", False),
         (ANA, "Send parcels for Ben Silva to Lisbon.", False),
+        (CHEN, "The user lives in Lisbon.", False),
+        (CHEN, "Lives in Lisbon.", False),
+        (CHEN, "I work in Lisbon.", False),
+        (CHEN, "The user's home is Lisbon.", False),
+        (CHEN, "The user visits Chen in Lisbon.", True),
+        (("The user's sister moved to Lisbon.", "The user's sister moved to Graz."), MOVE[0], False),
+        (("The user's sister lives in Lisbon.", "The user's sister lives in Graz."), MOVE[0], False),
+        (("The depot is in Lisbon.", "The depot is in Faro."), MOVE[0], False),
+        (("The depot is in Lisbon.", "The depot is in Faro."), "The user drives to the depot in Lisbon.", True),
+        (("Priya joined Acme.", "Priya joined Globex."), "User works at Acme.", False),
+        (("User's employer is Acme.", "User's employer is Globex."), "User parks at Acme.", True),
+        (("Lives in York.", "Lives in Leeds."), "The user's gym is in York.", True),
+        (("The wiki is at w1.corp.test.", "The wiki is at w2.corp.test."), "The user reads w1.corp.test daily.", True),
         (PORT, "Connect to staging with psql -p 5432.", True),
         (PORT, "The warehouse holds 5432 crates.", False),
         (PORT, "The staging backup has 54321 rows.", False),

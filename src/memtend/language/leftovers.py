@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from memtend.language.lexicon import grammar, properties
 from memtend.language.lexicon.verbs import VERBS
 from memtend.language.reading import Reading, is_past
 from memtend.language.sentences import sentence_texts
-from memtend.language.words import POSSESSIVE, USER, Kind, Word, canonical, split, stems
+from memtend.language.words import USER, Kind, Word, canonical, split, stems
 
 _COMMON = stems(properties.COMMON_WORDS | properties.COLOURS | VERBS) | stems(
     "active inactive open closed done pending true false yes none basic free premium pro standard gold high low medium"
@@ -35,6 +35,8 @@ class OldValue:
     attribute: frozenset[str]
     owner_words: frozenset[str]
     """As they are written, for the keyword index."""
+    holder: frozenset[str]
+    """The stems of the person or thing that had it, named or not; none if it was the user's own."""
 
     @property
     def probe(self) -> str:
@@ -66,7 +68,9 @@ def of_attribute(old: str, new: str, owner: Collection[str], attribute: str) -> 
     names, written = frozenset(word.stem for word in words), frozenset(word.text for word in words)
     nouns = {word.stem for word in split(attribute.replace("_", " ")) if word.is_content}
     verbs = {verb for noun in nouns for verb in _VERBS_OF.get(noun, ())}
-    return _kept([OldValue(_trimmed(split(old)), _trimmed(split(new)), names, frozenset(nouns | verbs), written)])
+    return _kept(
+        [OldValue(_trimmed(split(old)), _trimmed(split(new)), names, frozenset(nouns | verbs), written, names)]
+    )
 
 
 def of_texts(old: str, new: str) -> list[OldValue]:
@@ -84,7 +88,7 @@ def of_texts(old: str, new: str) -> list[OldValue]:
         word for run in [run for run in come if _names(run)][-1:] or come[-1:] for _, word in _names(run) or run
     ]
     written = frozenset(word.text for word in shared if word.stem in owner)
-    found = _kept([OldValue(value, successor, owner, attribute, written) for value in values])
+    found = _kept([OldValue(value, successor, owner, attribute, written, _holder(before) - inside) for value in values])
     return [value for value in found if not _extended(value, after)]
 
 
@@ -173,9 +177,24 @@ def _concerns(reading: Reading, start: int, value: OldValue, text: str, widespre
         return not _names_a_namesake(reading, value)
     if _is_about_another(reading, start) or (widespread and (value.owner or USER.stem not in present)):
         return False
-    if value.owner and reading.words[0] is USER and reading.words[1] is not POSSESSIVE and value.attribute & present:
-        return False  # the user's own home, where Ben's has changed
+    if value.holder and not value.holder & present and _is_about_the_user(reading):
+        shared = any(word.kind is Kind.NAME for word in value.words)  # a town is, and a host's address is not
+        if shared or value.attribute & present:
+            return False  # the user's own home, where Ben's has changed
     return not (value.is_common or widespread) or bool(value.attribute & present)
+
+
+def _is_about_the_user(reading: Reading) -> bool:
+    """A note with no subject is, unless it is an instruction: "Lives in Lisbon", not "Send it to Lisbon"."""
+    words = [word for word in reading.words if word.text not in grammar.ARTICLES]
+    return len(words) > 1 and words[0] is USER and (USER in split(reading.text)[:2] or words[1].text.endswith("s"))
+
+
+def _holder(reading: Reading) -> frozenset[str]:
+    subject = frozenset(word.stem for word in takewhile(lambda w: not _is_verb(w), reading.words) if word.is_content)
+    if _is_about_the_user(reading):
+        return subject & stems(grammar.PEOPLE) - {USER.stem}
+    return subject - {USER.stem} or frozenset(word.stem for word in reading.content[:1])
 
 
 def _names_a_namesake(reading: Reading, value: OldValue) -> bool:
