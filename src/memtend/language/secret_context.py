@@ -9,7 +9,7 @@ from memtend.language.secret_shapes import looks_random
 
 _NAME = re.compile(
     r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z]))|(?<=pg)|(?<=api)|(?<=auth))"
-    r"(?:(?P<password>pass(?:word|wd|phrase|code)|pwd?|(?<=_)pass)"
+    r"(?:(?P<password>pass(?:word|wd|phrase|code)|pwd?|(?<=_)pass|(?<![/-])pass(?=\*{0,2} ?[:=]))"
     r"|(?P<PIN>pin(?: code| number)?|cv[vc])"
     r"|(?P<code>(?:door|gate|alarm|safe|security|access|recovery|backup|verification|one-time|2fa|login)[ _]code)"
     r"|(?P<phrase>(?:seed|recovery) phrase|mnemonic)"
@@ -34,6 +34,14 @@ _BEFORE = re.compile(
     r"""(?<!\S)["'`“]?([^\s"'`“”]{6,200})["'`”]? (?:is|as) (?:my|our|the|his|her|their) (?:[\w-]+ ){0,3}"""
     r"(?:(pass(?:word|phrase|code))|key|token)(?! \w+ing\b)\b(?=[.,;!]|$| (?:for|to|on|at|and|now)\b)",
     re.I | re.M,
+)
+# An account's name and then its password, which no word introduces: "login: admin / …".
+_PAIR = re.compile(
+    r"(?<![\w/.-])(?:(?P<sure>log-?(?:in|on)s?|cred(?:ential)?s|(?:log(?:s|ged)?|sign(?:s|ed)?)[ -]in"
+    r"|user(?:name)? ?/ ?pass(?:word)?)|user(?:name)?|account|auth)"
+    r"(?: [^\s:/]{1,40}){0,5}?(?:\*{0,2} ?[:=]\*{0,2}| (?:is|are|as|with)) {1,4}"
+    r"""[`"']?[\w.@+\\-]{2,64}[`"']?(?: / |[/:](?!/))[`"']?(?P<value>[^\s`"'|]{4,200})""",
+    re.I,
 )
 _ENDLESS = re.compile(r"""[^\s"`“”|&;,]{256}""")
 _WORDS = re.compile(r"""["'`]?((?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""")
@@ -70,6 +78,17 @@ def by_context(text: str) -> Iterator[tuple[int, int, str]]:
     for found in _BEFORE.finditer(text):
         if not _REFERENCE.fullmatch(found[1]) and (_is_odd(found[1]) if found[2] else _is_key(found[1], False)):
             yield *found.span(1), "password" if found[2] else "key or token"
+    for found in _PAIR.finditer(text):
+        value = found["value"].rstrip(".,;:)")
+        if _is_odd(value) and not value.isdigit() and _may_follow_a_name(value, bool(found["sure"])):
+            yield found.start("value"), found.start("value") + len(value), "password"
+
+
+def _may_follow_a_name(value: str, of_a_login: bool) -> bool:
+    """After "user" or "account" comes as often a team or a region, which has neither capitals nor signs."""
+    if _REFERENCE.fullmatch(value) or "/" in value or re.fullmatch(r"(?i)oauth2|auth0|fido2|v\d[\d.]*", value):
+        return False
+    return of_a_login or bool(re.search(r"[!@#$%^&*+]|[A-Z][a-z]+\d", value))
 
 
 def _value_after(name: re.Match[str], link: re.Match[str], text: str) -> tuple[int, int] | None:
@@ -89,6 +108,8 @@ def _value_after(name: re.Match[str], link: re.Match[str], text: str) -> tuple[i
         holds = False
     elif name["code"]:
         holds = stated and _is_odd(value)
+    elif name[0].lower() == "pass" and not before.endswith("_"):  # also of tests, and of a second reading
+        holds = _is_odd(value) and len(value) >= 6 and bool(re.search(r"[^\W\d]{2}", value))
     elif name["key"]:
         guarded = bool(_GUARDS.search(before)) or name[0].lower() in ("secret", "bearer")
         holds = not _OPEN.search(before) and _is_key(value, guarded and (stated or looks_random(value)))

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, TypeVar, cast
 
+from memtend.language.secret_commands import in_commands
 from memtend.language.secret_context import by_context
 from memtend.language.secret_shapes import by_shape
 
@@ -34,7 +35,7 @@ def find(text: str) -> list[Secret]:
     """In order, and without overlaps."""
     found: list[Secret] = []
     text = text.replace("\\n", " \n")  # a line break inside JSON; every place stays the same
-    for start, end, kind in sorted([*by_shape(text), *by_context(text)], key=lambda span: span[0]):
+    for start, end, kind in sorted([*by_shape(text), *by_context(text), *in_commands(text)], key=lambda span: span[0]):
         if _PLACEHOLDER.search(text[start:end]) or text.startswith(("...", "…"), end):
             continue
         if found and start < found[-1].end:
