@@ -1,5 +1,8 @@
 """Opening a database: migrations, and files that are not ours to open."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -77,3 +80,15 @@ def test_closing_saves_the_recall_counts_and_leaves_one_file(make_agent, db):
         agent.recall("Mia")
     assert list(db.parent.iterdir()) == [db]
     assert sql(db, "SELECT recall_count FROM notes") == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("folder", "mode", "warnings"), [(0o755, 0o644, 1), (0o755, 0o660, 0), (0o755, 0o600, 0), (0o700, 0o644, 0)]
+)
+def test_a_file_that_anyone_can_read_gets_one_warning(make_agent, caplog, folder, mode, warnings):
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:  # pytest's own folders are private
+        db = Path(name, "memory.db")
+        make_agent(db=db).close()
+        db.chmod(mode), db.parent.chmod(folder)
+        make_agent(db=db).close(), make_agent(db=db).close()
+    assert caplog.text.count("every user of this machine can read") == warnings

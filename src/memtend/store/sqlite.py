@@ -1,11 +1,15 @@
 """The SQLite dialect: WAL, FTS5, and erasure down to the file's bytes."""
 
+import logging
+import os
+import shlex
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +23,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from memtend.errors import StoreError
 from memtend.store.dialect import WAIT_SECONDS
 
+_log = logging.getLogger("memtend.store")
 _POLL_SECONDS = 0.001
 _LONG_WRITE_SECONDS = 0.01
 
@@ -70,9 +75,22 @@ def _token(memory_key: int, term: str) -> str:
     return f"{memory_key}x{term}"
 
 
+@cache  # once in a process, which may open the file for each of many agents
+def _warn_of_readers(path: Path) -> None:
+    _log.warning(
+        "every user of this machine can read %s; to keep it private: chmod o-rw %s", path, shlex.quote(str(path))
+    )
+
+
+def _anyone_can_read(path: Path) -> bool:
+    """A group's access is taken to be meant. Windows has no such bits."""
+    reachable = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
+    return os.name == "posix" and reachable and bool(path.stat().st_mode & stat.S_IROTH)
+
+
 class SQLite:
     def __init__(self, path: Path) -> None:
-        self.label = str(path)
+        self.label, self._path = str(path), path.resolve()
         self.schema: str | None = None
         # A file of its own, so that the queue's polling never competes for the write lock.
         self.queue_url = URL.create("sqlite", database=f"{path.resolve()}-queue").render_as_string()
@@ -96,6 +114,8 @@ class SQLite:
     def prepare(self) -> None:
         with self.engine.connect() as connection:
             _when_free(connection, "PRAGMA journal_mode = WAL")
+        if _anyone_can_read(self._path):
+            _warn_of_readers(self._path)
 
     def before_migration(self, connection: Connection) -> None:
         pass
