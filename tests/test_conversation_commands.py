@@ -2,6 +2,7 @@
 
 import io
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -77,3 +78,13 @@ def test_seal_says_first_that_it_is_final(memtend, monkeypatch):
     shown = memtend.json("conversations", "c1")
     assert shown["messages"] == []
     assert "I live in Porto." in shown["summary"]["text"]
+
+
+def test_record_reads_a_socket_as_standard_input(memtend):
+    """That is what Node gives a child, and /dev/stdin cannot open it."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(json.dumps(MESSAGES).encode())
+        ours.shutdown(socket.SHUT_WR)
+        done = subprocess.run([sys.executable, "-m", "memtend", "record", "c"], stdin=theirs, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"") and b"Recorded 2 new messages" in done.stdout

@@ -18,6 +18,7 @@ from memtend.sources.fields import TEXT_KEYS, key_name, known_keys
 Format = Literal["jsonl", "json", "csv", "text"]
 Rows = Iterator[tuple[int, Any]]
 
+STDIN = Path("/dev/stdin")
 MAX_LINE = 10_000_000
 MAX_JSON_FILE = 200_000_000
 _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "csv"}
@@ -49,7 +50,10 @@ def read_rows(path: Path, format: Format | None, encoding: str, main_column: str
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format))
     try:
-        with path.open(encoding=encoding, errors="surrogateescape") as file:
+        # Node and others give a child a socket for its input, which cannot be opened again by name.
+        with open(
+            0 if path == STDIN else path, encoding=encoding, errors="surrogateescape", closefd=path != STDIN
+        ) as file:
             yield from _csv(file, main_column) if format == "csv" else _READERS[format](file)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from None
