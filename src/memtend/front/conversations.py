@@ -35,7 +35,10 @@ class ConversationMethods(Base):
         tools: Iterable[Any] | None = None,
         skills: Iterable[Any] | None = None,
     ) -> Conversation:
-        """Append OpenAI-style messages; sending the whole history again is safe. The result holds the new ones."""
+        """Append messages: OpenAI's or Anthropic's, or those of LangChain, pydantic-ai or the OpenAI Agents SDK.
+
+        Sending the whole history again is safe. The result holds the new ones.
+        """
         if success not in (None, True, False):
             raise InputError(f"success must be True, False or None, not {success!r:.40}")
         memory_id, conversation_id = check_memory(memory_id), check_name("conversation_id", conversation_id)

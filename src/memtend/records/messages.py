@@ -1,8 +1,8 @@
-"""Checks OpenAI-style messages on their way in, and finds those that are new."""
+"""Checks messages on their way in, and finds those that are new."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from datetime import datetime
 from itertools import takewhile
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from memtend.errors import InputError
 from memtend.records.conversation import Message, Role, ToolCall
 from memtend.records.entry import MAX_NAME, check_text, named
+from memtend.records.framework_messages import chat_messages
 from memtend.records.plain import unknown
 from memtend.records.times import to_utc
 
@@ -36,7 +37,7 @@ class Stored(Protocol):
 
 def read_messages(messages: object) -> list[Message]:
     """All of them, or an error that names the first bad one."""
-    if isinstance(messages, Mapping | Message | BaseModel):
+    if isinstance(messages, Mapping | BaseModel) or is_dataclass(messages):
         messages = [messages]
     if isinstance(messages, str | bytes) or not isinstance(messages, Iterable):
         raise InputError('messages must be a list such as [{"role": "user", "content": "..."}]')
@@ -50,12 +51,15 @@ def read_messages(messages: object) -> list[Message]:
 
 
 def read_message(message: object) -> Iterator[Message]:
-    """Anthropic's blocks are read too. There a user's message can carry tool results, which are not the user's."""
     if isinstance(message, Message):
         yield message
-        return
-    if isinstance(message, BaseModel):  # as the providers' clients return them
-        message = message.model_dump()
+    else:
+        for spelled in chat_messages(message):
+            yield from _read_chat_message(spelled)
+
+
+def _read_chat_message(message: object) -> Iterator[Message]:
+    """Anthropic's blocks are read too. There a user's message can carry tool results, which are not the user's."""
     if not isinstance(message, Mapping):
         raise InputError(f"must be an object with role and content, not {type(message).__name__}")
     role = _role(message.get("role"))
