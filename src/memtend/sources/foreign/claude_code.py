@@ -29,10 +29,10 @@ def _is_bookkeeping(row: Any) -> bool:
     return marked and row["type"] in _BOOKKEEPING
 
 
-def sessions(rows: Lines) -> Items:
+def sessions(rows: Lines, seen: set[tuple[str, str]] | None = None) -> Items:
     """In the file's order: parallel tool calls fork the chain of parents, so walking it would lose results."""
     found: dict[str, tuple[int, Transcript]] = {}
-    seen: set[tuple[str, str]] = set()
+    seen = set() if seen is None else seen
 
     def read(row: Any) -> Iterator[tuple[str, Message]]:
         row = _queued(row) or row
