@@ -94,6 +94,13 @@ class Client:
         assert "systemMessage" not in next(answer for answer in answers if "still loading" not in answer)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def models(tmp_path_factory):
+    """Downloaded here, since what Claude Code starts has no way out."""
+    with MemAgent(db=tmp_path_factory.mktemp("models") / "memory.db") as agent:
+        agent.record("chat-1", [{"role": "user", "content": "I live in Oslo. I moved to Porto."}])
+
+
 @pytest.fixture
 def claude():
     with tempfile.TemporaryDirectory() as home, ThreadingHTTPServer(("127.0.0.1", 0), Stub) as server:
@@ -105,7 +112,7 @@ def claude():
 
 def test_it_installs_from_the_checkout_and_offers_the_skill_with_its_hooks_off(claude):
     for folder in (PLUGIN, ROOT):
-        assert "warning" not in claude.run(CLAUDE, "plugin", "validate", folder).lower()
+        assert "Validation passed" in claude.run(CLAUDE, "plugin", "validate", folder)
     claude.run(CLAUDE, "plugin", "marketplace", "add", ROOT)
     claude.run(CLAUDE, "plugin", "install", "memtend@memtend")
     assert claude.ask("/memtend:tend-memory", "Done.", options=())["result"] == "Done."
