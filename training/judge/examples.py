@@ -17,6 +17,8 @@ from memtend.models.relation_model import Label
 DATA = Path(__file__).parent.parent
 PAIRS = DATA.parent / "benchmarks/everyday/before_rules.jsonl"
 NEIGHBOURS, LEAST_COSINE = 3, 0.3
+BASE, HARD, LOOSE = "base", "hard", "loose"
+"""The last two were written for the kinds of pair that a model trained on the first misread."""
 Labels = tuple[Label, ...]
 _LINE = re.compile(r"([a-z])((?:,? (?:same|covers|within|ends|part)(?: [a-z]\b)+)*) \| (\S.*)")
 _RELATIONS = {
@@ -35,6 +37,8 @@ class Example(NamedTuple):
     second: str
     labels: Labels
     """One of these is right."""
+    by_chance: bool = False
+    """Neighbours that were not written to look alike. Most are easy."""
 
 
 @dataclass
@@ -44,6 +48,10 @@ class Memory:
     texts: list[str] = field(default_factory=list)
     related: dict[tuple[int, int], Labels] = field(default_factory=dict)
     look_alikes: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def part(self) -> str:
+        return next((part for part in (HARD, LOOSE) if self.name.startswith(f"{part}-")), BASE)
 
 
 def memories() -> Iterator[Memory]:
@@ -88,15 +96,16 @@ def examples_of(memory: Memory, embedder: Embedder) -> Iterator[Example]:
         if cosines[one, other] >= LEAST_COSINE
     }
     # Notes that are related only through a third have no sure label.
-    for older, newer in sorted(near | set(memory.look_alikes)):
+    alike = set(memory.look_alikes)
+    for older, newer in sorted(near | alike):
         if family[older] != family[newer]:
-            yield Example(texts[newer], texts[older], (Label.BOTH_HOLD,))
+            yield Example(texts[newer], texts[older], (Label.BOTH_HOLD,), bool(alike) and (older, newer) not in alike)
 
 
-def training_examples(embedder: Embedder, hard: bool) -> list[Example]:
-    """The hard memories were written for the kinds of pair that a model trained on the others misread."""
-    chosen = (m for m in memories() if not m.held_out and m.name.startswith("hard-") == hard)
-    return [*(example for memory in chosen for example in examples_of(memory, embedder)), *(() if hard else _pairs())]
+def training_examples(embedder: Embedder, part: str) -> list[Example]:
+    chosen = (m for m in memories() if not m.held_out and m.part == part)
+    examples = [example for memory in chosen for example in examples_of(memory, embedder)]
+    return [*examples, *_pairs()] if part == BASE else examples
 
 
 def _pairs() -> Iterator[Example]:

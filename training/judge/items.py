@@ -16,17 +16,23 @@ class Item:
     ids: list[int]
     other_way: list[int]
     right: list[bool]
-    loss: float = math.inf
+    loss: float
 
     def turned(self) -> "Item":
         return Item(self.other_way, self.ids, [self.right[label] for label in TURNED], self.loss)
 
 
-def items_of(examples: list[Example], tokenizer: CompiledTokenizer) -> list[Item]:
+def items_of(examples: list[Example], tokenizer: CompiledTokenizer, skim: bool) -> list[Item]:
+    """With `skim`, neighbours by chance count as easy until they have been read."""
     ways = [(e.first, e.second) for e in examples], [(e.second, e.first) for e in examples]
     encoded = (tokenizer.encode_batch(way, padding=None, truncation=None, encode_special_tokens=True) for way in ways)
     return [
-        Item(list(one.ids), list(other.ids), [label in example.labels for label in Label])
+        Item(
+            list(one.ids),
+            list(other.ids),
+            [label in example.labels for label in Label],
+            0 if skim and example.by_chance else math.inf,
+        )
         for example, one, other in zip(examples, *encoded, strict=True)
         if len(one) <= MOST_TOKENS
     ]

@@ -46,6 +46,10 @@ class Network(nn.Module):
         """What ships."""
         return {name: (p.detach() * (GAIN if name.endswith(".up") else 1)).half() for name, p in self.own.items()}
 
+    def go_on_from(self, trained: dict[str, Tensor]) -> None:
+        for name, value in trained.items():
+            self.own[name].data = value.float() / (GAIN if name.endswith(".up") else 1)
+
     def read(self, batch: list[Item]) -> Tensor:
         """The logits."""
         ids = nn.utils.rnn.pad_sequence([torch.tensor(item.ids) for item in batch], batch_first=True)

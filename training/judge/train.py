@@ -11,16 +11,18 @@ import numpy as np
 import torch
 from items import Item, items_of, losses_of
 from network import Network
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
-from examples import Example, training_examples
+from examples import BASE, HARD, LOOSE, Example, training_examples
 from memtend.models.embedder import OnnxEmbedder
 from memtend.models.model_files import ModelFiles
 from memtend.models.relation_model import WEIGHTS, Label
 from memtend.records.settings import Settings
 
-SEED, EPOCHS, BATCH, PEAK_RATE, WARM_UP = 7, 4, 32, 8e-4, 0.02
+SEED, BATCH, WARM_UP = 7, 32, 45
+RATES = (8e-4, 6e-4, 5e-4, 3.5e-4, 1.5e-4, 0)
+"""At the start of each epoch, and at the end."""
 EASY_LOSS, EASY_SHARE = 0.03, 0.25
 
 
@@ -31,17 +33,19 @@ class Trainer:
         self._optimizer = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=0.02)
         self._random = random.Random(SEED)
         self._items: list[Item] = []
+        self._steps = 0
 
-    def add(self, examples: list[Example]) -> None:
-        items = items_of(examples, self._tokenizer)
+    def add(self, examples: list[Example], skim: bool) -> None:
+        items = items_of(examples, self._tokenizer, skim)
         self._items += [item.turned() if self._random.randrange(2) else item for item in items]
         print(f"{len(items)} more pairs, {sum(not item.right[Label.BOTH_HOLD] for item in items)} of them related")
 
-    def epoch(self, number: int, epochs: int) -> None:
+    def epoch(self, number: int) -> None:
         batches, recent = self._batches(), []
         for step, batch in enumerate(batches):
-            done = (number + step / len(batches)) / epochs
-            self._optimizer.param_groups[0]["lr"] = PEAK_RATE * min((done + 1e-4) / WARM_UP, 1 - done)
+            self._steps += 1
+            rate = float(np.interp(number + step / len(batches), range(len(RATES)), RATES))
+            self._optimizer.param_groups[0]["lr"] = rate * min(self._steps / WARM_UP, 1)
             recent.append(self._step(batch))
             if step % 100 == 99:
                 print(f"epoch {number + 1}, batch {step + 1} of {len(batches)}: loss {np.mean(recent[-100:]):.3f}")
@@ -70,16 +74,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument("--first-epoch", type=Path, help="its weights, saved by an earlier run, to go on from")
     arguments = parser.parse_args()
     torch.manual_seed(SEED)
     torch.set_num_threads(arguments.threads)
     torch.set_flush_denormal(True)
     defaults = Settings()
-    embedder, trainer = OnnxEmbedder(defaults.embedder), Trainer(ModelFiles("judge", defaults.judge))
-    for number in range(EPOCHS):
-        if number < 2:
-            trainer.add(training_examples(embedder, hard=number == 1))
-        trainer.epoch(number, EPOCHS)
+    embedder, files = OnnxEmbedder(defaults.embedder), ModelFiles("judge", defaults.judge)
+    base = training_examples(embedder, BASE)
+    if not arguments.first_epoch:
+        trainer = Trainer(files)
+        trainer.add(base, skim=False)
+        trainer.epoch(0)
+        save_file(trainer.network.trained(), arguments.out)
+    trainer = Trainer(files)
+    trainer.network.go_on_from(load_file(arguments.first_epoch or arguments.out))
+    trainer.add(base, skim=True)
+    for number in range(1, len(RATES) - 1):
+        if part := {1: HARD, 2: LOOSE}.get(number):
+            trainer.add(training_examples(embedder, part), skim=True)
+        trainer.epoch(number)
         save_file(trainer.network.trained(), arguments.out)
 
 
