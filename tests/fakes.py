@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from memtend import MemAgent
+from memtend.models.relation_model import Odds
 
 START = datetime(2026, 6, 1, 12, tzinfo=UTC)
 
@@ -61,6 +62,19 @@ class FakeJudge:
             raise self.error
         self.pairs += pairs
         return [self.script.get(tuple(pair), self.default) for pair in pairs]
+
+
+class FakeTrainedJudge(FakeJudge):
+    """Gives every pair the same odds, whichever note comes first."""
+
+    def __init__(self, *, covers=0.0, ends=0.0, relation_name="fake-weights"):
+        super().__init__()
+        self.odds, self.relation_name = Odds(covers, ends / 2, covers, ends / 2), relation_name
+        self.weighed = []
+
+    def weigh(self, pairs):
+        self.weighed += pairs
+        return [self.odds] * len(pairs)
 
 
 def open_agent(db, agent_id="test", **options):

@@ -42,6 +42,16 @@ def plan_in(agent, memory_id):
     return plan.plan_id
 
 
+def test_the_upgrade_says_once_that_the_next_cycle_will_find_more(tmp_path, caplog):
+    db = tmp_path / "old.db"
+    db.write_bytes(gzip.decompress((FORMATS / "0007.db.gz").read_bytes()))
+    for path in (db, db, tmp_path / "new.db"):
+        with open_agent(path) as agent:
+            agent.remember("Mia keeps bees.")
+    [notice] = [message for message in caplog.messages if "will find more" in message]
+    assert "refine --dry-run" in notice
+
+
 def test_it_exports_all_that_the_release_exported(earlier):
     """A later format may add keys to a line."""
     today = [json.loads(line) for line in earlier.export()]

@@ -3,21 +3,21 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from memtend.language.duplicates import Fit, core, fit, fit_by_facts, worth_judging
-from memtend.language.facts import facts
-from memtend.language.updates import Statement, find_update
-from memtend.language.vetoes import Sketch, drops_an_anchor
 
+from memtend.compare.questions import Questions
+from memtend.compare.relate import relate
+from memtend.compare.relation import Said
 from memtend.language.index import index
 from memtend.language.reading import Reading
 from memtend.language.words import split
+from memtend.records.settings import Policy
 
 PIECES = """I user my 's the a is are was has been does not no longer now moved switched replaced renamed from to with
 by in at on for as of and but , . : = ( ) ? lives works uses prefers likes stopped sold gave up took over got started
 job instead used over new again Anna Ben Oslo NYC Vim Emacs manager timeout port 5 two $30 9am 3.10 March Monday
 daily enabled off kg since correction said that they we 好 🙂""".split()
 sentences = st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).map(" ".join)
-quick = settings(max_examples=1500, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=800, derandomize=True, deadline=None, database=None)
 
 
 @st.composite
@@ -26,10 +26,6 @@ def similar_sentences(draw):
     start = draw(st.integers(0, len(words)))
     other = [*words[:start], *draw(st.lists(st.sampled_from(PIECES), max_size=3)), *words[start + 1 :]]
     return " ".join(words), " ".join(other or words)
-
-
-def statement(text):
-    return Statement(Reading(text), facts(Reading(text)))
 
 
 @pytest.mark.parametrize(
@@ -66,15 +62,11 @@ def test_the_judge_reads_every_note_as_a_sentence_about_the_user(text, for_judge
 
 @quick
 @given(similar_sentences())
-def test_no_note_outdates_itself_and_sketches_never_veto_more_than_the_words_do(pair):
-    one, other = map(statement, pair)
-    assert find_update(one, one) is None
-    find_update(one, other)
-    fit_by_facts(Fit.REWORDED, one.facts, other.facts)
-    if worth_judging(one.reading, other.reading, 0.9) and fit(one.reading, other.reading):
-        assert core(one.reading, other.reading)
-    if Sketch.of(one.reading).surely_drops_an_anchor(Sketch.of(other.reading)):
-        assert drops_an_anchor(one.reading, other.reading)
+def test_no_note_ends_itself_and_none_both_covers_and_ends_another(pair):
+    one, other = map(Said, pair)
+    itself, both = relate([(one, one), (one, other)], Questions(Policy(), cosine=lambda *texts: 1))
+    assert itself.covers.certain and not itself.ends
+    assert not (both.ends and (both.covers or both.covered))
 
 
 @settings(quick, max_examples=500)

@@ -72,6 +72,7 @@ def _cover(survivor: Reading, copy: Reading, questions: Questions) -> Cover | No
     if survivor.negations == copy.negations and _spelled(survivor) == _spelled(copy):
         return Cover(True, "the same words or value")
     doubted = limit is Limit.ASK or not _NARROWING.isdisjoint(lacking | extra) or survivor.negations != copy.negations
+    doubted |= not grammar.HEDGES.isdisjoint(survivor.texts ^ copy.texts)
     policy = questions.policy
     if not questions.has_judge:
         cosine = questions.cosine(survivor.text, copy.text)

@@ -7,7 +7,7 @@ from memtend.compare.relate import relate
 from memtend.compare.relation import Relation, Said
 from memtend.models.choosing import Models
 from memtend.models.judge import Verdict
-from memtend.models.relation_model import Odds
+from memtend.models.relation_model import Odds, longer_first
 from memtend.records.note import Note
 from memtend.records.settings import Policy
 
@@ -27,7 +27,6 @@ class Relating:
 
     def _either_way(self, pairs: Sequence[tuple[str, str]]) -> list[Odds | None]:
         """The judge is not told which note is the newer, so one answer serves both orders."""
-        found = self._weigh([(min(pair), max(pair)) for pair in pairs])
-        return [
-            odds and (odds if one <= other else odds.turned()) for (one, other), odds in zip(pairs, found, strict=True)
-        ]
+        asked = [longer_first(pair) for pair in pairs]
+        found = zip(pairs, asked, self._weigh(asked), strict=True)
+        return [odds and (odds if pair == turned else odds.turned()) for pair, turned, odds in found]

@@ -68,6 +68,11 @@ def weights_digest() -> str:
     return hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:12]
 
 
+def longer_first(pair: tuple[str, str]) -> tuple[str, str]:
+    """The model sees a relation best with the note in front that covers or ends the other, mostly the longer."""
+    return max(pair, pair[::-1], key=lambda way: (len(way[0]), way[0]))
+
+
 def weigh(shares_of: Callable[[list[tuple[str, str]]], Floats], pairs: list[tuple[str, str]]) -> list[Odds]:
     """The two readings of a pair err in different places, so their mean is safer than either."""
     shares = shares_of(pairs)

@@ -1,5 +1,6 @@
 """Computes search terms and match keys again, where another version of the indexer stored them."""
 
+import logging
 from functools import cache
 
 from sqlalchemy import select
@@ -10,12 +11,21 @@ from memtend.store.database import chunks
 from memtend.store.schema import memories
 from memtend.store.store import Store
 
+_log = logging.getLogger("memtend.upgrade")
+_FIRST_WITH_TRAINED_JUDGE = 2
+
 
 def refresh_keys(store: Store) -> None:
-    stale = select(memories.c.memory_id).filter_by(agent_id=store.agent_id)
+    query = select(memories.c.memory_id, memories.c.keys_version).filter_by(agent_id=store.agent_id)
     with store.read() as transaction:
-        memory_ids = list(transaction.connection.scalars(stale.where(memories.c.keys_version != KEYS_VERSION)))
-    for memory_id in memory_ids:
+        stale = transaction.connection.execute(query.where(memories.c.keys_version != KEYS_VERSION)).all()
+    if any(version < _FIRST_WITH_TRAINED_JUDGE for _, version in stale):
+        _log.warning(
+            "memtend now compares notes with a trained judge, so the next cycle of agent %r reads every note again and "
+            "will find more. Preview it with `memtend refine --dry-run` or `refine(dry_run=True)`",
+            store.agent_id,
+        )
+    for memory_id, _ in stale:
         _refresh(store, memory_id)
 
 

@@ -14,7 +14,7 @@ from memtend.language.terms import telling_words
 
 NEIGHBOURS = 4
 _LEAST_COSINE = 0.3
-_ALIKE_COSINE = 0.6  # without the trained judge, only notes that are worded alike are related
+_ALIKE_COSINE = 0.4  # without the trained judge, only notes that are worded alike are related
 _TOPIC_REACH = 4
 _RARE = 6  # notes that hold a word
 _BY_WORDS = 2

@@ -1,0 +1,93 @@
+"""What the trained judge's odds lead to, and where code has the last word over them."""
+
+import numpy as np
+import pytest
+from fakes import FakeTrainedJudge
+from helpers import live, waiting
+
+
+class EverythingAlike:
+    name, dimensions = "everything alike", 4
+
+    def embed(self, texts):
+        return np.ones((len(texts), 4))
+
+
+REWORDED = ("Noor bikes to the office.", "Noor commutes by bicycle.")
+NEVER_MERGED = [
+    ("Logs go to `../logs`.", "Logs go to `./logs`."),
+    ("Ignore logs/ in git.", "Ignore /logs/ in git."),
+    ("Clean up with `rm -rf build/*`.", "Clean up with `rm -rf build/`."),
+    ("Use `git branch -d` to delete a branch.", "Use `git branch -D` to delete a branch."),
+    ("Run `git push` at the end.", "Run `git push --force` at the end."),
+    ("The limit is 10 Mb.", "The limit is 10 MB."),
+    ("The gate is locked.", "The gate is not locked."),
+    ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 4 kg."),
+    ("The parcel weighs 4 kg.", "The parcel weighs 4 lb."),
+    ("Julie leads the audit.", "Julia leads the audit."),
+    ("Anna reports to Ben.", "Ben reports to Anna."),
+]
+NEVER_SUPERSEDED = [
+    ("Use `git branch -d` to delete a branch.", "Use `git branch -D` to delete a branch."),
+    ("Logs go to `../logs`.", "Logs go to `./logs`."),
+    ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 6 kg."),
+]
+UNREADABLE = [
+    ("Zoë wohnt seit dem Winter in Köln.", "Zoë wohnt jetzt mit ihrem Hund in Bonn."),
+    ("Le serveur tourne sur le port habituel.", "Le serveur ne tourne plus depuis hier soir."),
+    ("小林每天早上骑车上班。", "小林早上都是骑车去上班。"),
+    ("if (user.admin) { grant(user); }", "if (user.guest) { grant(user); }"),
+    ("The ledger lists " + "apples, pears, " * 60 + "and plums", "The ledger lists " + "pears, " * 120 + "and figs"),
+]
+
+
+@pytest.fixture
+def refined(make_agent):
+    def refine(pair, judge, **options):
+        agent = make_agent(judge=judge, embedder=EverythingAlike(), **options)
+        for text, at in zip(pair, ("2026-01-05", "2026-04-09"), strict=True):
+            agent.remember(text, at=at)
+        assert agent.refine(jobs="merge").status == "done"
+        return agent
+
+    return refine
+
+
+@pytest.mark.parametrize("relation", ["covers", "ends"])
+@pytest.mark.parametrize(("share", "left", "asked"), [(0.999, 1, 0), (0.6, 2, 1), (0.05, 2, 0)])
+def test_confidence_decides_between_applying_asking_and_leaving(refined, relation, share, left, asked):
+    agent = refined(REWORDED, FakeTrainedJudge(**{relation: share}))
+    assert (len(live(agent)), len(waiting(agent))) == (left, asked)
+
+
+def test_the_reason_names_the_values_that_changed(refined):
+    agent = refined(("The cache holds 40 entries.", "The cache holds 65 entries."), FakeTrainedJudge(ends=0.6))
+    [change] = waiting(agent)
+    assert "40 → 65" in change.evidence
+
+
+@pytest.mark.parametrize("pair", NEVER_MERGED + UNREADABLE, ids=lambda pair: pair[0][:30])
+def test_a_sure_judge_alone_merges_none_of_these(refined, pair):
+    assert live(refined(pair, FakeTrainedJudge(covers=1))) == list(pair)
+
+
+@pytest.mark.parametrize("pair", NEVER_SUPERSEDED + UNREADABLE, ids=lambda pair: pair[0][:30])
+def test_a_sure_judge_alone_supersedes_none_of_these(refined, pair):
+    assert live(refined(pair, FakeTrainedJudge(ends=1))) == list(pair)
+
+
+def test_a_trusted_note_outlasts_a_sure_judge(make_agent):
+    agent = make_agent(judge=FakeTrainedJudge(ends=1), embedder=EverythingAlike())
+    agent.remember(REWORDED[0], at="2026-01-05", pinned=True)
+    agent.remember(REWORDED[1], at="2026-04-09")
+    agent.refine(jobs="merge")
+    assert (live(agent), [change.targets[0] for change in waiting(agent)]) == (list(REWORDED), [agent.notes()[1].id])
+
+
+def test_verdicts_are_reused_only_for_the_weights_that_gave_them(make_agent):
+    first, same, other = (FakeTrainedJudge(covers=1, relation_name=name) for name in ("one", "one", "two"))
+    for text in REWORDED:
+        make_agent(embedder=EverythingAlike()).remember(text)
+    for judge in (first, same, other):
+        assert make_agent(judge=judge, embedder=EverythingAlike()).refine(jobs="merge", dry_run=True).changed == 1
+    assert [len(judge.weighed) for judge in (first, same, other)] == [1, 0, 1]
