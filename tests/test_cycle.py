@@ -8,7 +8,7 @@ from helpers import between_plan_and_apply, live, planned, report, sql, statuses
 from memtend import Change, Job, NotFoundError, update
 from memtend.jobs.merge.folding import Folding
 
-NAMES = ["Yara", "Omar", "Lena", "Theo", "Nina", "Ravi"]
+NAMES = ["Yara", "Omar", "Lena", "Theo"]  # with more, the fake embedder puts no rewording among a note's neighbours
 
 
 def rewordings(agent, judge, names=NAMES, memory_id=None):
