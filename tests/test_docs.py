@@ -33,3 +33,9 @@ def test_every_setting_is_documented():
 
 def test_the_reference_names_every_command():
     assert [name for name in app if not name.startswith("-") and f"`{name}`" not in PAGES["cli.md"]] == []
+
+
+def test_the_architecture_lists_every_package():
+    table = PAGES["architecture.md"].partition("Imports point down")[0]
+    names = (path.stem for path in (ROOT / "src/memtend").iterdir() if path.suffix == ".py" or any(path.glob("*.py")))
+    assert [name for name in names if not name.startswith("_") and f"`{name}`" not in table] == []

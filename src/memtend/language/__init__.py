@@ -1,1 +1,1 @@
-"""Text in, verdicts out: the embedder, the judge, vetoes and fact patterns."""
+"""Reads text: words, sentences, dates, secrets, and what a message states."""
