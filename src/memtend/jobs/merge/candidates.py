@@ -60,6 +60,9 @@ class Candidates:
             for i, one in enumerate(ids):
                 later = ids[i + 1 : i + 1 + _TOPIC_REACH]
                 pairs |= {group.pair(one, other) for other in later if one in group.fresh or other in group.fresh}
+            if ids and ids[-1] in group.fresh:  # repeats that were kept apart all end together
+                near = {group.keys(one)[0] for one in ids[-1 - _TOPIC_REACH : -1]}
+                pairs |= {group.pair(one, ids[-1]) for one in ids[:-1] if group.keys(one)[0] in near}
         return pairs
 
     def _sharing_rare_words(self) -> Iterator[Pair]:
