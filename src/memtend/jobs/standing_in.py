@@ -84,6 +84,8 @@ def _by_reach(survivor: Note, retired: Note, update: bool) -> Iterator[Objection
         yield Objection(f"the other note reaches fewer readers: {limit}", final)
     for route in _beyond(gone.routes, kept.routes):
         yield Objection(f"{route}, and not the other", final)
+    for tie in () if update else _beyond(gone.ties, kept.ties):
+        yield Objection(f"{tie}, unlike the other", final=True)
     for limit in _beyond(kept.possible_limits, gone.possible_limits):
         yield Objection(f"the other note may reach fewer readers: {limit}")
     for route in _beyond(gone.possible_routes, kept.possible_routes):

@@ -25,6 +25,8 @@ class Reach:
     """How readers come to it and to no other, such as "MEMORY.md cites it". A survivor needs all of its copy's."""
     possible_routes: tuple[str, ...] = ()
     """How readers come to it who might find another too. If the survivor lacks one, a person decides."""
+    ties: tuple[str, ...] = ()
+    """What it holds beside its words, such as an edge's ends. A survivor needs its copy's; a newer fact does not."""
 
     @classmethod
     def only(cls, audience: str) -> Self:

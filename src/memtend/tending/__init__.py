@@ -4,6 +4,7 @@ from memtend.records.reach import Reach
 from memtend.tending.contract import check_source
 from memtend.tending.report import Finding, Report
 from memtend.tending.source import Notice, Record, RecordConflict, Rewritable, Source, SourceError
+from memtend.tending.stores.graphiti import GraphitiGraph
 from memtend.tending.stores.langgraph_store import LangGraphStore
 from memtend.tending.stores.markdown import MarkdownFolder
 from memtend.tending.stores.mcp_file import McpMemoryFile
@@ -12,6 +13,7 @@ from memtend.tending.stores.sql_table import SqlTable
 
 __all__ = [
     "Finding",
+    "GraphitiGraph",
     "LangGraphStore",
     "MarkdownFolder",
     "McpMemoryFile",

@@ -1,11 +1,12 @@
 """Recognises a source from a path, a URL, `mem0:CONFIG_FILE`, `module:object` or a live object, and opens it."""
 
 import importlib
+import inspect
 import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, dataclass, fields
 from functools import reduce
 from pathlib import Path
@@ -14,6 +15,8 @@ from typing import Any, Self
 from memtend.errors import InputError, MemtendError, NotFoundError
 from memtend.records.plain import unknown
 from memtend.tending.source import Source, SourceError
+from memtend.tending.stores.awaiting import entered, wait
+from memtend.tending.stores.graphiti import GraphitiGraph
 from memtend.tending.stores.langgraph_store import LangGraphStore
 from memtend.tending.stores.markdown import SUFFIXES, MarkdownFolder
 from memtend.tending.stores.mcp_file import McpMemoryFile
@@ -159,8 +162,9 @@ def _holds_a_graph(start: bytes) -> bool:
 
 
 def _imported(module: str, name: str, stack: ExitStack) -> object:
-    """The object, or what it gives if it is a function or a context manager."""
+    """The object, or what it gives if it is a function or a context manager, sync or async."""
     turn_off_telemetry()
+    os.environ.setdefault("GRAPHITI_TELEMETRY_ENABLED", "false")
     file = Path(module)
     folder, module = (file.parent, file.stem) if module.endswith(".py") else (Path(), module)
     sys.path.insert(0, place := str(folder.resolve()))
@@ -169,6 +173,10 @@ def _imported(module: str, name: str, stack: ExitStack) -> object:
         found: Any = reduce(getattr, name.split("."), importlib.import_module(module))
         if callable(found) and not _kind(found):
             found = found()
+        if inspect.iscoroutine(found):
+            found = wait(found)
+        if isinstance(found, AbstractAsyncContextManager) and not _kind(found):
+            found = stack.enter_context(entered(found))
         if isinstance(found, AbstractContextManager) and not _kind(found):
             found = stack.enter_context(found)
     except Exception as error:  # the user's own code
@@ -182,13 +190,15 @@ def _imported(module: str, name: str, stack: ExitStack) -> object:
 
 
 def _kind(store: object) -> str | None:
-    """By what it offers, so that neither package has to be imported."""
+    """By what it offers, so that no package has to be imported."""
     if isinstance(store, type):
         return None
     if isinstance(store, Source):
         return "source"
     if all(hasattr(store, name) for name in ("vector_store", "get_all", "update")):
         return "mem0"
+    if all(hasattr(getattr(store, "driver", store), name) for name in ("execute_query", "provider")):
+        return "graphiti"
     return "langgraph" if all(hasattr(store, name) for name in ("list_namespaces", "search", "put")) else None
 
 
@@ -203,8 +213,14 @@ def _adapted(store: Any, options: Options, name: str) -> Source:
         case "langgraph":
             options.only("a LangGraph store", "name", "text_column")
             return LangGraphStore(store, name=options.name or name, text_field=options.text_column)
+        case "graphiti":
+            options.only("Graphiti", "name")
+            return GraphitiGraph(store, name=options.name or name)
+    if type(store).__name__ in ("Zep", "AsyncZep"):
+        raise InputError("Zep's cloud cannot end an edge, so it is import only: save its edges as JSON, and audit that")
     if type(store).__name__.endswith("MemoryClient"):
         raise InputError("hosted mem0 is import only: save its listing as JSON, then audit or import that file")
     raise InputError(
-        f"{name} is a {type(store).__name__}, not a mem0 Memory, a LangGraph BaseStore or a memtend.tending.Source"
+        f"{name} is a {type(store).__name__}, not a mem0 Memory, a LangGraph BaseStore, a Letta client, a Graphiti "
+        "or a memtend.tending.Source"
     )

@@ -129,6 +129,14 @@ class Rewritable(Protocol):
         """Put `new` in the place of `old`. An undo calls it with the two exchanged."""
 
 
+@runtime_checkable
+class Ending(Protocol):
+    """A source that keeps when a record stopped being true."""
+
+    def end(self, record: Record, successor_at: datetime | None) -> None:
+        """Called in place of `retire`, with the time of the record that stands in for it, if one does."""
+
+
 @dataclass(frozen=True, slots=True)
 class Notice:
     """Something about a source that its owner should know, and that no change to a note fixes."""

@@ -20,7 +20,7 @@ from memtend.store.mirrors import Link, Mirror
 from memtend.tending.opening import clear_errors
 from memtend.tending.planning import standing_in
 from memtend.tending.session import Session
-from memtend.tending.source import PLANNED_FIX, Record, RecordConflict, Rewritable
+from memtend.tending.source import PLANNED_FIX, Ending, Record, RecordConflict, Rewritable
 from memtend.tending.stores.files import FileSource
 from memtend.tending.stores.planned import Planned
 
@@ -171,7 +171,11 @@ class Backlog:
             raise RecordConflict("it was edited or removed in the source since planning")
         if not added:
             self._save([replace(link, state="due", saved=_SAVED.dump_json(_Saved(record)).decode())])
-            self._source.retire(record)
+            if isinstance(self._source, Ending):
+                successor = self._notes.get(self._notes[link.note_id].replaced_by or "")
+                self._source.end(record, successor.at if successor else None)
+            else:
+                self._source.retire(record)
             self._links[link.note_id] = replace(self._links[link.note_id], state="retired")
         elif isinstance(self._source, Rewritable):
             saved = _Saved(record, new := self._source.rewritten(record, added[0].text), added[0].id)

@@ -7,18 +7,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from memtend.records.reach import Reach
+from memtend.tending.stores.langgraph_calls import Calls
 
 Address = tuple[tuple[str, ...], str]
 Keeping = Mapping[str, Any]
 """The arguments with which `put` keeps an item in the same way."""
-_MARKS = {"SqliteStore": "?", "PostgresStore": "%s"}
+_MARKS = {"SqliteStore": "?", "AsyncSqliteStore": "?", "PostgresStore": "%s", "AsyncPostgresStore": "%s"}
 
 
-def keeping(store: Any, addresses: list[Address]) -> dict[Address, Keeping]:
+def keeping(calls: Calls, addresses: list[Address]) -> dict[Address, Keeping]:
     """Without the items of which it is unknown."""
+    store = calls.store
     indexes, kinds = getattr(store, "index_config", None), [kind.__name__ for kind in type(store).__mro__]
     if mark := next((_MARKS[kind] for kind in kinds if kind in _MARKS), None):
-        rows = _rows(store, mark, addresses, indexes=bool(indexes))
+        rows = _rows(calls, mark, addresses, indexes=bool(indexes))
         return {(path, key): rows[row] for path, key in addresses if (row := (".".join(path), key)) in rows}
     if getattr(store, "supports_ttl", False) or (indexes and "InMemoryStore" not in kinds):
         return {}
@@ -37,11 +39,10 @@ def reach(id: str, kept: Keeping | None) -> Reach:
     return found
 
 
-def _rows(store: Any, mark: str, addresses: list[Address], *, indexes: bool) -> dict[tuple[str, str], Keeping]:
+def _rows(calls: Calls, mark: str, addresses: list[Address], *, indexes: bool) -> dict[tuple[str, str], Keeping]:
     indexed = "EXISTS (SELECT 1 FROM store_vectors v WHERE v.prefix = s.prefix AND v.key = s.key)" if indexes else "1"
     query, values = f"SELECT prefix, key, ttl_minutes, {indexed} AS found FROM store s", []
     if len(addresses) == 1:
         query, values = f"{query} WHERE prefix = {mark} AND key = {mark}", [".".join(addresses[0][0]), addresses[0][1]]
-    with store._cursor() as cursor:
-        rows = [row.values() if isinstance(row, Mapping) else row for row in cursor.execute(query, values).fetchall()]
+    rows = [row.values() if isinstance(row, Mapping) else row for row in calls.rows(query, values)]
     return {(prefix, key): {"ttl": ttl} | ({} if found else {"index": False}) for prefix, key, ttl, found in rows}

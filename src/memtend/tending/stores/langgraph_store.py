@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
+from memtend.tending.stores.langgraph_calls import Calls
 from memtend.tending.stores.langgraph_keeping import Keeping, keeping, reach
 from memtend.tending.stores.values import OWNER_FIELDS, TEXT_FIELDS, reach_by, read_time
 
@@ -23,14 +24,14 @@ class LangGraphStore:
     def __init__(
         self, store: Any, *, name: str | None = None, namespace: tuple[str, ...] = (), text_field: str | None = None
     ) -> None:
-        self._store, self._prefix = store, tuple(namespace)
+        self._call, self._prefix = Calls(store), tuple(namespace)
         self._fields = (text_field,) if text_field else TEXT_FIELDS
         self.name = f"LangGraph store {name or type(store).__name__} {'/'.join(self._prefix)}".strip()
         self._unread: list[str] = []
 
     def records(self) -> list[Record]:
         items = {_id(item): item for item in self._items()}
-        kept = keeping(self._store, [_address(id) for id in items])
+        kept = keeping(self._call, [_address(id) for id in items])
         records = {id: self._record(item, kept.get(_address(id))) for id, item in items.items()}
         self._unread = [id for id, record in records.items() if record is None]
         return [record for record in records.values() if record]
@@ -38,26 +39,26 @@ class LangGraphStore:
     def _items(self) -> list[Any]:
         """In one answer if the store allows it: pages sorted by time lose items that tie or are written meanwhile."""
         limit = _FIRST_PAGE
-        while len(items := self._store.search(self._prefix, limit=limit, refresh_ttl=False)) >= limit:
+        while len(items := self._call("search", self._prefix, limit=limit, refresh_ttl=False)) >= limit:
             limit *= 4
         items = list(items)
-        while more := self._store.search(self._prefix, limit=limit, offset=len(items), refresh_ttl=False):
+        while more := self._call("search", self._prefix, limit=limit, offset=len(items), refresh_ttl=False):
             items += more
         return [item for item in items if tuple(item.namespace[: len(self._prefix)]) == self._prefix]
 
     def get(self, id: str) -> Record | None:
-        item = self._store.get(*_address(id), refresh_ttl=False)
-        return self._record(item, keeping(self._store, [_address(id)]).get(_address(id))) if item else None
+        item = self._call("get", *_address(id), refresh_ttl=False)
+        return self._record(item, keeping(self._call, [_address(id)]).get(_address(id))) if item else None
 
     def retire(self, record: Record) -> None:
         if "value" not in record.original:
             raise RecordConflict("its value is not plain JSON, so it could not be put back")
-        self._store.delete(*_address(record.id))
+        self._call("delete", *_address(record.id))
 
     def restore(self, record: Record) -> None:
-        if self._store.get(*_address(record.id), refresh_ttl=False):
+        if self._call("get", *_address(record.id), refresh_ttl=False):
             raise RecordConflict("its key is in use again")
-        self._store.put(*_address(record.id), dict(record.original["value"]), **record.original.get("kept", {}))
+        self._call("put", *_address(record.id), dict(record.original["value"]), **record.original.get("kept", {}))
 
     def rewritten(self, record: Record, text: str) -> Record:
         value = record.original.get("value", {})
@@ -67,7 +68,7 @@ class LangGraphStore:
 
     def replace(self, old: Record, new: Record) -> None:
         value = _with_text(old.original["value"], old.text, new.text)
-        self._store.put(*_address(old.id), value, **old.original.get("kept", {}))
+        self._call("put", *_address(old.id), value, **old.original.get("kept", {}))
 
     def notices(self) -> Iterator[Notice]:
         if self._unread:

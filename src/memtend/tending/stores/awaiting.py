@@ -1,0 +1,50 @@
+"""Calls an async store from tending, which blocks."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from typing import TypeVar
+
+from memtend.errors import InputError
+from memtend.models.loops import CALLERS_LOOP, Loop
+from memtend.tending.source import SourceError
+
+T = TypeVar("T")
+_LOOP = Loop("memtend-store")
+
+
+def wait(work: Awaitable[T], home: asyncio.AbstractEventLoop | None = None) -> T:
+    """A store's connections belong to one loop: its `home`, that of `agent.aio`'s caller, or else memtend's own."""
+
+    async def awaited() -> T:
+        return await work
+
+    loop = home or CALLERS_LOOP.get()
+    if _in_a_loop():
+        problem: Exception = InputError(
+            "an async store cannot be tended by a blocking call inside an event loop; "
+            "use `await agent.aio.tend(store)`, and `agent.aio` for audit, approve and undo too"
+        )
+    elif loop and not loop.is_running():
+        problem = SourceError("the event loop that opened the store has ended; open the store again")
+    else:
+        return asyncio.run_coroutine_threadsafe(awaited(), loop).result() if loop else _LOOP.run(awaited())
+    if asyncio.iscoroutine(work):
+        work.close()
+    raise problem
+
+
+@contextmanager
+def entered(manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
+    value = wait(manager.__aenter__())
+    try:
+        yield value
+    finally:
+        wait(manager.__aexit__(None, None, None))
+
+
+def _in_a_loop() -> bool:
+    try:
+        return bool(asyncio.get_running_loop())
+    except RuntimeError:
+        return False
