@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memtend.tending.report import Report
 
 _FAILURES = 20
-_SOURCE = Parameter(help="A path, a database URL, mem0:CONFIG_FILE or module:object.")
+_SOURCE = Parameter(help="A path, a database URL, mem0:CONFIG_FILE, letta:URL or module:object.")
 SourceName = Annotated[str, _SOURCE]
 Examples = Annotated[int, Parameter(validator=validators.Number(gte=0), help="How many findings of each kind to show.")]
 

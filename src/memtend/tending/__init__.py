@@ -6,6 +6,7 @@ from memtend.tending.report import Finding, Report
 from memtend.tending.source import Notice, Record, RecordConflict, Rewritable, Source, SourceError
 from memtend.tending.stores.graphiti import GraphitiGraph
 from memtend.tending.stores.langgraph_store import LangGraphStore
+from memtend.tending.stores.letta import LettaServer
 from memtend.tending.stores.markdown import MarkdownFolder
 from memtend.tending.stores.mcp_file import McpMemoryFile
 from memtend.tending.stores.mem0_store import Mem0Store
@@ -15,6 +16,7 @@ __all__ = [
     "Finding",
     "GraphitiGraph",
     "LangGraphStore",
+    "LettaServer",
     "MarkdownFolder",
     "McpMemoryFile",
     "Mem0Store",

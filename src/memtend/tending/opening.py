@@ -1,4 +1,4 @@
-"""Recognises a source from a path, a URL, `mem0:CONFIG_FILE`, `module:object` or a live object, and opens it."""
+"""Recognises a source from a path, a URL, `mem0:CONFIG_FILE`, `letta:URL`, `module:object` or an object."""
 
 import importlib
 import inspect
@@ -18,6 +18,7 @@ from memtend.tending.source import Source, SourceError
 from memtend.tending.stores.awaiting import entered, wait
 from memtend.tending.stores.graphiti import GraphitiGraph
 from memtend.tending.stores.langgraph_store import LangGraphStore
+from memtend.tending.stores.letta import LettaServer, at_url
 from memtend.tending.stores.markdown import SUFFIXES, MarkdownFolder
 from memtend.tending.stores.mcp_file import McpMemoryFile
 from memtend.tending.stores.mem0_config import from_config, turn_off_telemetry
@@ -82,8 +83,11 @@ def open_source(what: object, options: Options, *, writable: bool) -> Iterator[S
         spec = os.fspath(what)
         path = Path(os.path.expanduser(spec))  # noqa: PTH111 (pathlib raises on an unknown ~user)
         if not spec.strip():
-            raise InputError("name a source: a path, a database URL, mem0:CONFIG_FILE or module:object")
-        if "://" in spec:
+            raise InputError("name a source: a path, a database URL, mem0:CONFIG_FILE, letta:URL or module:object")
+        if spec.startswith("letta:"):
+            options.only("Letta")
+            yield stack.enter_context(at_url(spec.removeprefix("letta:")))
+        elif "://" in spec:
             yield SqlTable(spec, **options.only("a SQL table", "table", *_COLUMNS))
         elif os.path.exists(path):  # noqa: PTH110 (pathlib raises on a name that is too long)
             yield _at_path(path, options)
@@ -95,8 +99,8 @@ def open_source(what: object, options: Options, *, writable: bool) -> Iterator[S
             yield _adapted(_imported(named["module"], named["object"], stack), options, spec)
         else:
             raise NotFoundError(
-                f"there is no file or folder {spec}. A source is a path, a database URL, mem0:CONFIG_FILE or "
-                "module:object"
+                f"there is no file or folder {spec}. A source is a path, a database URL, mem0:CONFIG_FILE, "
+                "letta:URL or module:object"
             )
 
 
@@ -116,6 +120,8 @@ def address(what: object, source: Source, options: Options) -> dict[str, Any] | 
     if not isinstance(what, str | os.PathLike):
         return None
     spec, given = os.fspath(what), options.given()
+    if spec.startswith("letta:"):
+        return {"source": spec, "options": given}
     if isinstance(source, SqlTable):
         return {"source": source.url, "options": given}
     if isinstance(source, MarkdownFolder | McpMemoryFile) and not _OBJECT.fullmatch(spec):
@@ -199,6 +205,8 @@ def _kind(store: object) -> str | None:
         return "mem0"
     if all(hasattr(getattr(store, "driver", store), name) for name in ("execute_query", "provider")):
         return "graphiti"
+    if all(hasattr(store, name) for name in ("agents", "archives", "blocks")):
+        return "letta"
     return "langgraph" if all(hasattr(store, name) for name in ("list_namespaces", "search", "put")) else None
 
 
@@ -213,6 +221,11 @@ def _adapted(store: Any, options: Options, name: str) -> Source:
         case "langgraph":
             options.only("a LangGraph store", "name", "text_column")
             return LangGraphStore(store, name=options.name or name, text_field=options.text_column)
+        case "letta":
+            options.only("Letta")
+            if isinstance(store, AbstractAsyncContextManager):
+                raise InputError("pass a `Letta` client and not an `AsyncLetta`; `agent.aio` calls it in a thread")
+            return LettaServer(store)
         case "graphiti":
             options.only("Graphiti", "name")
             return GraphitiGraph(store, name=options.name or name)

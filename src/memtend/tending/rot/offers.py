@@ -42,7 +42,7 @@ def of_spot(source: Files, spot: Spot) -> Iterator[Record]:
     else:
         page = source.documents[first.file]
         span = range(first.start, spot.parts[-1].end)
-        archive = archive_of(first.file, source.folder.name) if spot.archive else ""
+        archive = archive_of(first.file, source.folder) if spot.archive else ""
         old = page.lines[span.start : span.stop]
         new = _link(spot.parts, old, archive) if archive else _blank_between(page.lines, span)
         planned = Planned(spot.kind, first.file, "lines", page.edits.address(span), new, archive, needs)

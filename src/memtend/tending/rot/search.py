@@ -67,7 +67,7 @@ def search(session: Session, source: Files, mirrored: Mirrored, *, dry_run: bool
 def _roots(source: Files, owner: str) -> list[Part]:
     if isinstance(source, McpMemoryFile):
         return [read_graph(file, graph) for file, graph in source.documents.items()]
-    return [read_page(page) for page in source.documents.values() if page.owner == owner and not page.is_archive]
+    return [read_page(page) for page in source.documents.values() if page.owner == owner and not page.is_left_alone]
 
 
 def _in_markdown(source: MarkdownFolder, survey: Survey, records: Mapping[str, Record]) -> Iterator[Record]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memtend.tending.source import SourceError
+from memtend.tending.stores.letta_folder import is_lettas
 from memtend.tending.stores.text_files import read_exactly, replacement
 
 _STAMP = "<!-- memtend moved this from "
@@ -12,9 +13,10 @@ _SUFFIX = "-archive"
 _ALL_LOADED = {"rules", ".clinerules", "steering", "system"}  # folders whose every Markdown file is loaded
 
 
-def archive_of(file: str, root: str) -> str:
+def archive_of(file: str, root: Path) -> str:
     """Beside the file, so that the links in moved lines still lead where they did."""
-    loaded = not _ALL_LOADED.isdisjoint([root, *file.split("/")[:-1]])
+    # Letta would load it too, or refuse to commit it for lack of frontmatter.
+    loaded = is_lettas(root) or not _ALL_LOADED.isdisjoint([root.name, *file.split("/")[:-1]])
     return posixpath.splitext(file)[0] + _SUFFIX + (".txt" if loaded else ".md")
 
 

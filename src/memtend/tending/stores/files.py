@@ -250,7 +250,7 @@ class FileSource(ABC, Generic[D]):
         self._stale = False
         self._moved.clear()
         self._moved_back.clear()
-        self._read = {file: read_exactly(self.folder / file, self.encoding) for file in self.files()}
+        self._read = {file: self._fetch(file) for file in self.files()}
         self.survey({file: text for file, (_, text) in self._read.items()})
         self.documents = {file: self.parse(file, text, self._saved(file)) for file, (_, text) in self._read.items()}
         self._homes = {id: file for file, document in self.documents.items() for id in document.records}
@@ -270,12 +270,18 @@ class FileSource(ABC, Generic[D]):
         # Both are kept across the write, so that after a kill the file itself says which one holds.
         self.gaps[digest(file)] = {"layouts": layouts, "unless": digest(text), "earlier": earlier}
         try:
-            with replacement(self.folder / file, document.render().encode(self.encoding)):
-                self._require_unmoved(file)
+            self._put(file, document.render())
         except SourceError:
             self.gaps[digest(file)] = {"layouts": earlier}
             raise
         self.gaps[digest(file)] = {"layouts": layouts}
+
+    def _fetch(self, file: str) -> tuple[bytes, str]:
+        return read_exactly(self.folder / file, self.encoding)
+
+    def _put(self, file: str, text: str) -> None:
+        with replacement(self.folder / file, text.encode(self.encoding)):
+            self._require_unmoved(file)
 
     def _require_unmoved(self, file: str) -> None:
         path = self.folder / file

@@ -15,6 +15,7 @@ from memtend.sources.gathering import read_files
 from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record, RecordConflict
 from memtend.tending.stores.files import FileSource
 from memtend.tending.stores.layout import FIX, Saved, mark
+from memtend.tending.stores.letta_folder import COMMIT, is_lettas
 from memtend.tending.stores.line_edits import LineEdit
 from memtend.tending.stores.markdown_index import index_notices, overflow_notice
 from memtend.tending.stores.markdown_limits import continuation
@@ -109,7 +110,8 @@ class MarkdownFolder(FileSource[Page]):
         if any(id.startswith(FIX) and not id.startswith(PLANNED) for id in ids):
             self.fixes()
 
-    def rewritten(self, record: Record, text: str) -> Record:
+    @staticmethod
+    def rewritten(record: Record, text: str) -> Record:
         """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""
         raw, old, new = "\n".join(record.original["texts"]), record.text.split(), text.split()
         start = Prefix.similarity(old, new)
@@ -142,9 +144,11 @@ class MarkdownFolder(FileSource[Page]):
             yield from index_notices({file: page.text for file, page in pages.items()}, {*pages, *self._links})
         if hidden := [f"{file}:{n + 1}: {why}" for file, page in pages.items() for n, why in page.outline.unread]:
             yield Notice(NOT_READ_IN_FULL, "these files were not read in full", tuple(hidden))
+        if is_lettas(self.folder):
+            yield COMMIT
         if self._links:
             yield Notice("link_not_followed", "symbolic links are not followed", tuple(self._links))
-        if empty := [file for file, page in pages.items() if "description" in page.front and not page.records]:
+        if empty := [file for file, page in pages.items() if "description" in page.front and page.is_empty]:
             yield Notice("empty_file", "no bullet or paragraph is left in these topic files", tuple(empty))
         if lost := [file for file, page in pages.items() if page.session and page.session not in self._transcripts]:
             message = "the transcripts of these files were not found, so they are unchecked; see --transcripts"

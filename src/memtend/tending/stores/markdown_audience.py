@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import reduce
 from operator import or_
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from memtend.language.lexicon.grammar import words
 from memtend.language.marks import marks
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.records.reach import Reach
+from memtend.tending.stores.letta_folder import in_the_prompt, is_lettas
 from memtend.tending.stores.markdown_meaning import TURNS_AROUND, specific_words
 from memtend.tending.stores.values import names_an_expiry, names_an_owner
 
@@ -29,11 +30,12 @@ _FROM_ANYWHERE = ("", "false", "all", "*", "**", "**/*", "always", "always_on", 
 
 
 class Audiences:
-    """`root` is the name of the folder that holds `files`."""
+    """`root` is the folder that holds `files`."""
 
-    def __init__(self, root: str, files: Collection[str]) -> None:
-        self._root = root.casefold().lstrip(".")
-        paths = [PurePosixPath(file) for file in files]
+    def __init__(self, root: Path, files: Collection[str]) -> None:
+        self._folder, self._root, self.are_lettas = root, root.name.casefold().lstrip("."), is_lettas(root)
+        # In Letta's folder no name marks another agent's home: a MEMORY.md is only its subfolder's index.
+        paths = [] if self.are_lettas else [PurePosixPath(file) for file in files]
         self._homes = {path.parent for path in paths if _name(path) in _OF_AN_AGENT}
         self._entries = {path.parent for path in paths if _name(path) in _OF_A_TOOL} | self._homes
         self._tools = {_name(path) for path in paths} & _OF_A_TOOL
@@ -44,6 +46,8 @@ class Audiences:
         return next((re.sub(r"(?i)\.(md|markdown)$", "", step.as_posix()) for step in owned), DEFAULT_MEMORY)
 
     def always_loaded(self, file: str) -> bool:
+        if self.are_lettas:
+            return in_the_prompt(self._folder, file)
         path = PurePosixPath(file)
         in_a_workspace = _name(path) in _ALSO_LOADED and path.parent in self._entries and path.stem.isupper()
         folders = {self._root, *(part.casefold() for part in path.parent.parts)}

@@ -54,7 +54,7 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     turned = any(TURNS_AROUND.search(heading) or marks(heading).withdrawn for heading in headings)
     if lead_in or _TASK.match(text) or turned or not _is_sentence(text, first):
         fields["category"] = digest(setting) if setting else None
-    elif _names_its_subject(text):
+    elif names_its_subject(text):
         fields["context"] = digest(headings[-1].casefold()) if headings else ""
     else:
         fields["context"] = digest(setting)
@@ -102,7 +102,7 @@ def _is_sentence(text: str, first: list[str]) -> bool:
     return not (first[0].endswith("s") and first[0][:-1] in VERBS) and not _is_past(first[0])
 
 
-def _names_its_subject(text: str) -> bool:
+def names_its_subject(text: str) -> bool:
     named = _WITH_A_NAME.match(text)
     verb = named and named["next"] not in AUXILIARIES and text.split()[0].casefold() not in VERBS | _ORDERS | {"the"}
     return bool(_ABOUT_THE_USER.match(text) or (named and verb and _is_verb(named["next"])))

@@ -33,7 +33,7 @@ class Surroundings:
     """What a page needs to know of the rest of its folder."""
 
     def __init__(self, folder: Path, texts: Mapping[str, str], transcripts: Mapping[str, Path]) -> None:
-        self.audiences, self.citations, self.transcripts = Audiences(folder.name, texts), citations(texts), transcripts
+        self.audiences, self.citations, self.transcripts = Audiences(folder, texts), citations(texts), transcripts
         self.folder = folder
 
 
@@ -50,16 +50,17 @@ class Page(Document):
         self.layouts = {"": layout}
         for number in outline.separators:
             slots[number].owner = _SEPARATOR + lines[number]
-        self.is_archive = is_archive(file, text)
-        found = [] if self.is_archive else list(outline.blocks())
+        self.is_left_alone = is_archive(file, text) or self.front.get("read_only", "").casefold() == "true"
+        found = [] if self.is_left_alone else list(outline.blocks())
         ids = layout.name([(stem(file, lines[b.start : b.end]), slots[b.start : b.end]) for b in found])
         owner, reach = around.audiences.owner(file), around.audiences.reach(file, self.front)
         self.always_loaded = always_loaded = around.audiences.always_loaded(file)
         cited = [one for one in around.citations.get(file, ()) if one.lines or not always_loaded]
-        loaded = surely_loaded(file, lines)
+        uncut = around.audiences.are_lettas
+        loaded = len(lines) if uncut else surely_loaded(file, lines)
         self.owner, self.editable, self.records = owner, EditableLines(layout, slots, lines), {}
         self.edits, self._folder = PageEdits(layout, slots, outline, owner), around.folder
-        self.limit = None if outline.separators else limit_of(around.folder, file)
+        self.limit = None if outline.separators or uncut else limit_of(around.folder, file)
         self.spans = {id: range(block.start, block.end) for id, block in zip(ids, found, strict=True)}
         for record_id, block in zip(ids, found, strict=True):
             record = Record(
@@ -77,6 +78,10 @@ class Page(Document):
             self.records[record_id] = _as_cited(record, block, file, cited)
         if "description" in self.front and len(ids) == 1:
             self.records[ids[0]] = replace(self.records[ids[0]], hold="it is the only note in its file")
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.records or self.is_left_alone)
 
     def render(self) -> str:
         return self._start + self.layouts[""].render()
