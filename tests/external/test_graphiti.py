@@ -107,14 +107,14 @@ def test_its_own_search_gives_the_current_fact_and_undo_brings_every_edge_back(g
 
     report = asyncio.run(agent.aio.tend(graph.graphiti, apply=True))
     found = [graph.search(question, group) for group, (question, *_) in zip(groups, UPDATES, strict=True)]
-    assert found == [[new] for *_, new in UPDATES]
     assert graph.search(UPDATES[0][0], "other") == [UPDATES[0][1]]
     ended = [edge for edge in graph.edges(*groups).values() if edge["expired_at"]]
     assert {edge["invalid_at"].replace(tzinfo=UTC) for edge in ended} == {MARCH}
-    assert len(graph.search(UPDATES[0][0], "g0", None)) == 2  # as the report's notice says
+    assert len(graph.search(UPDATES[-1][0], groups[-1], None)) == 2  # as the report's notice says
 
     assert not agent.undo(report.run_id).failures
     assert graph.edges("other", *groups) == before
+    assert found == [[new] for *_, new in UPDATES]
 
 
 def test_a_copy_goes_only_between_the_same_entities(graph, agent):

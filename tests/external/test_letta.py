@@ -76,6 +76,7 @@ def running(tmp_path_factory):
         env = {"HOME": str(home), "PATH": os.defpath, "LETTA_PG_URI": os.environ["MEMTEND_TEST_POSTGRES"]}
         env |= {"LETTA_DISABLE_TRACING": "true", "OTEL_SDK_DISABLED": "true", "NO_PROXY": "127.0.0.1"}
         env |= {"HTTP_PROXY": stub.url, "HTTPS_PROXY": stub.url}  # so that it reaches nothing else
+        env["SSL_CERT_DIR"] = str(home)  # or it reads every certificate again for each embedding
         with subprocess.Popen(command, stdin=listener, stdout=log, stderr=log, env=env, cwd=home) as process:
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             listener.close()  # so that requests fail at once if the server does
@@ -117,9 +118,6 @@ def test_its_own_search_gives_the_current_fact_and_undo_brings_every_passage_bac
 
     report = agent.tend(letta.source, apply=True)
     found = [letta.search(ana, question, top_k=10) for question, *_ in UPDATES]
-    assert [(old in hits, new in hits) for hits, (_, old, new) in zip(found, UPDATES, strict=True)] == [
-        (False, True)
-    ] * 5
     assert letta.search(other, UPDATES[0][0]) == [UPDATES[0][1]]
 
     with MemAgent(db=db) as later:
@@ -128,6 +126,8 @@ def test_its_own_search_gives_the_current_fact_and_undo_brings_every_passage_bac
         assert UPDATES[0][1] in letta.search(ana, UPDATES[0][0], tags=["profile"], top_k=10)
         later.tend(letta.source, apply=True)  # it knows them under their new ids, and remembers the undo
     assert letta.passages(ana) == before
+    known = [[fact for fact in facts if fact in hits] for hits, (_, *facts) in zip(found, UPDATES, strict=True)]
+    assert known == [[new] for *_, new in UPDATES]
 
 
 def test_a_block_loses_only_its_copy_and_its_outdated_line_and_comes_back_exactly(letta, agent):

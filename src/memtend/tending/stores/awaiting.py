@@ -1,8 +1,10 @@
 """Calls an async store from tending, which blocks."""
 
 import asyncio
+import atexit
 from collections.abc import Awaitable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
+from functools import cache
 from typing import TypeVar
 
 from memtend.errors import InputError
@@ -10,7 +12,6 @@ from memtend.models.loops import CALLERS_LOOP, Loop
 from memtend.tending.source import SourceError
 
 T = TypeVar("T")
-_LOOP = Loop("memtend-store")
 
 
 def wait(work: Awaitable[T], home: asyncio.AbstractEventLoop | None = None) -> T:
@@ -28,7 +29,7 @@ def wait(work: Awaitable[T], home: asyncio.AbstractEventLoop | None = None) -> T
     elif loop and not loop.is_running():
         problem = SourceError("the event loop that opened the store has ended; open the store again")
     else:
-        return asyncio.run_coroutine_threadsafe(awaited(), loop).result() if loop else _LOOP.run(awaited())
+        return asyncio.run_coroutine_threadsafe(awaited(), loop).result() if loop else _own_loop().run(awaited())
     if asyncio.iscoroutine(work):
         work.close()
     raise problem
@@ -41,6 +42,21 @@ def entered(manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
         yield value
     finally:
         wait(manager.__aexit__(None, None, None))
+
+
+@cache
+def _own_loop() -> Loop:
+    loop = Loop("memtend-store")
+    atexit.register(lambda: loop.run(_end_tasks(), timeout=5))
+    return loop
+
+
+async def _end_tasks() -> None:
+    """LangGraph's stores leave one running, of which Python would complain at exit."""
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _in_a_loop() -> bool:

@@ -85,8 +85,8 @@ class LettaServer(FileSource[BlockText]):
             raise SourceError(f"{file} changed while memtend was writing, and was left as it is")
 
     def _writable(self, record: Record) -> BlockText:
-        if record.original["file"] not in self.documents:
-            raise RecordConflict("its block was deleted or detached")
+        if record.original["file"] not in self.documents or self._blocks[record.original["file"]].read_only:
+            raise RecordConflict("its block was deleted, detached or made read-only")
         return self.documents[record.original["file"]]
 
 

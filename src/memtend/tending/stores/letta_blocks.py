@@ -23,7 +23,7 @@ class BlockText(Document):
         loose = set(_loose_lines(lines))
         outline = Outline([f"- {line}" if number in loose else line for number, line in enumerate(lines)])
         self.layouts = {"": Layout(slots, saved, (ended[0][1] if ended else None) or "\n", unbroken=outline.closed)}
-        notes, label = list(outline.blocks()), block.label or block.id
+        notes, label = [] if block.read_only else list(outline.blocks()), block.label or block.id
         ids = self.layouts[""].name([(stem(file, lines[n.start : n.end]), slots[n.start : n.end]) for n in notes])
         reach = Reach(limits=("no search finds a block",), routes=(f"it is in the block {label}",))
         self.records = {}
@@ -31,7 +31,7 @@ class BlockText(Document):
             record = Record(
                 id,
                 memory_id=memory_id,
-                version=digest(*note.headings, note.lead_in, note.fixed, block.read_only),
+                version=digest(*note.headings, note.lead_in, note.fixed),
                 original={"file": file, "layout": "", "texts": lines[note.start : note.end]},
                 place=f"{label}:{note.start + 1}",
                 prominent=True,
@@ -40,7 +40,7 @@ class BlockText(Document):
             )
             if note.start in loose and not names_its_subject(record.text):
                 record = replace(record, hold="it may depend on the lines above it")
-            self.records[id] = replace(record, pinned=True) if block.read_only else record
+            self.records[id] = record
 
     def render(self) -> str:
         return self.layouts[""].render()
