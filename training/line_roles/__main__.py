@@ -1,27 +1,47 @@
 """Trains the classifier of a document's lines: `python -m training.line_roles`.
 
-Each text file here holds model-written examples of one role, as "heading :: line".
+Each text file here holds model-written examples of one role, as "heading :: line". Those in crossed/ are put together,
+so that the same subject appears in every role: "CSV export" under "Next steps", and "Added CSV export" under "Backend".
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
-from memtend.tending.rot.roles import WEIGHTS, placed_vectors
+from memtend.tending.rot.roles import WEIGHTS, as_read, placed_vectors
 from training.classifier import Example, held_out, save, train, vectors_of
 
+_HERE = Path(__file__).parent
+_EACH = 4  # examples of a crossed heading or wording
+_CROSSED_WEIGHT = 0.5
 
-def examples() -> list[Example]:
-    files = sorted(Path(__file__).parent.glob("*.txt"))
-    return [Example(line, (file.stem,)) for file in files for line in file.read_text("utf-8").splitlines() if line]
+
+def lines(name: str) -> list[str]:
+    return [line for line in (_HERE / f"{name}.txt").read_text("utf-8").splitlines() if line]
 
 
-def placed(texts):
-    return placed_vectors([text.rpartition(" :: ")[::2] for text in texts], vectors_of)
+def placed_lines() -> Iterator[tuple[str, str, str, str]]:
+    """The heading, the line, its role, and what it was crossed from."""
+    for role in ("lasting", "passing", "done", "open"):
+        yield from ((*line.rpartition(" :: ")[::2], role, "") for line in lines(role))
+    subjects, headings = cycle(lines("crossed/neutral-lines")), cycle(lines("crossed/neutral-headings"))
+    for role in ("lasting", "done", "open"):
+        for heading in lines(f"crossed/{role}-headings"):
+            for number, line in enumerate(islice(subjects, _EACH)):
+                yield heading, "✅ " * (role != "open" and number == 0) + line, role, heading
+        for wording in lines(f"crossed/{role}-wordings"):
+            for line in islice(subjects, _EACH):
+                inside = line[0].lower() + line[1:] if line[1].islower() and not wording.startswith("{") else line
+                yield next(headings), wording.format(inside), role, wording
 
 
 if __name__ == "__main__":
-    options = {"penalty": 0.02, "vectors_of": placed}
-    tested = held_out(examples(), **options)
+    rows = list(placed_lines())
+    places = {as_read(under, text): (under, text) for under, text, *_ in rows}
+    examples = [Example(as_read(u, t), (role,), _CROSSED_WEIGHT if group else 1, group) for u, t, role, group in rows]
+    options = {"penalty": 0.03, "vectors_of": lambda texts: placed_vectors([places[t] for t in texts], vectors_of)}
+    tested = [row for row in held_out(examples, **options) if not row[0].group]
     right = Counter(head for e, *heads in tested for head, p in enumerate(heads) if max(p, key=p.get) in e.labels)
-    print(f"Of {len(tested)} held out, {right[0]} are right with the vector and {right[1]} without.")
-    save(train(examples(), **options), WEIGHTS)
+    print(f"Of {len(tested)} written lines held out, {right[0]} are right with the vector and {right[1]} without.")
+    save(train(examples, **options), WEIGHTS)

@@ -1,5 +1,6 @@
 """What a line is in its document: a lasting note, a passing state, finished work or something still open."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,11 @@ import numpy as np
 from memtend.models.text_classifier import TextClassifier
 from memtend.records.index import Vectors
 
-WEIGHTS = Path(__file__).with_name("roles.npz")  # made by training/line_roles.py
+WEIGHTS = Path(__file__).with_name("roles.npz")  # made by training/line_roles
 CLASSIFIER = TextClassifier(WEIGHTS)
 _HEADING = 0.7  # the weight of its vector against the line's
 _TEMPLATE = 0.8
+_READ = 300  # characters of a line
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -37,6 +39,11 @@ def placed_vectors(lines: Sequence[tuple[str, str]], embed: Embed) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
 
 
+def as_read(under: str, text: str) -> str:
+    """The line comes first, since its opening tells most. A word in a heading is another feature than in a line."""
+    return " ".join([text[:_READ], "::", *(f"_{word}" for word in re.findall(r"\w+|[^\w\s,]", under))])
+
+
 def roles(lines: Sequence[tuple[str, str]], vectors: Vectors | None) -> list[Role]:
     """`vectors` are the `placed_vectors` of an embedder that the classifier reads."""
     return [_role(under, text, None if vectors is None else vectors[n]) for n, (under, text) in enumerate(lines)]
@@ -44,5 +51,5 @@ def roles(lines: Sequence[tuple[str, str]], vectors: Vectors | None) -> list[Rol
 
 def _role(under: str, text: str, vector: Vectors | None) -> Role:
     """A check box decides, except in what is plainly a list to go through each time."""
-    role = Role(**CLASSIFIER.chances(f"{under} :: {text}" if under else text, vector))
+    role = Role(**CLASSIFIER.chances(as_read(under, text), vector))
     return _BOXES.get(text[:4].casefold(), role) if role.lasting < _TEMPLATE else role
