@@ -1,28 +1,36 @@
-"""Rot in memories that agents really wrote: how much of what is labelled `audit` finds, and what cleaning saves.
+"""Rot in memories that agents really wrote: how much of what is labelled `tend` finds, and what cleaning does.
 
-A label counts as found if a finding's lines overlap it. Only the public interface is used, so an earlier release can
-be measured with the same script.
+Each memory is copied, tended with `--apply`, tended again with everything approved, and undone step by step. A label
+counts as found if a finding's lines overlap it. The baseline calls a line rot if an earlier one has the same text.
 """
 
 import json
+import random
 import re
 import shutil
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from inspect import signature
 from pathlib import Path
 
-from common import parser, print_rows, share
+from common import embedder, parser, print_rows, share
 
 from memtend import MemAgent
+from memtend.compare.questions import Questions
+from memtend.compare.relate import relate
+from memtend.models.judge import OnnxJudge
+from memtend.records.settings import Settings
 from memtend.tending import MarkdownFolder
+from memtend.tending.rot.reading import read_page
 
 SET_ASIDE = ("bank-project-mcp", "claude-stockerly", "graph-think-tank", "openclaw-starknet")
 NOW = datetime(2026, 10, 1, tzinfo=UTC)
 SAME_KIND = {"conflict": "outdated", "junk": "passing_state"}
 ALWAYS_LOADED = ("MEMORY.md", "CLAUDE.md", "memory-bank/*.md")
+SHORTEST_REPEAT = 20  # characters
+JUDGE = OnnxJudge(Settings().judge or "")
 
 
 @dataclass
@@ -31,6 +39,8 @@ class Tally:
     findings: list[dict] = field(default_factory=list)
     loaded: Counter = field(default_factory=Counter)
     undone: list[bool] = field(default_factory=list)
+    applied: list[str] = field(default_factory=list)
+    """The diffs of what was written with no person."""
 
 
 def lay_out(memory: Path, repository: Path) -> Path:
@@ -48,42 +58,74 @@ def contents(folder: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def measure(memory: Path, work: Path, tally: Tally, *, clean: bool) -> None:
-    shutil.rmtree(work / "memory", ignore_errors=True)
-    copy = lay_out(memory, work / "repository")
+def measure(memory: Path, work: Path, tally: Tally) -> None:
+    copy = lay_out(memory, repo := work / "repository")
     source = next((path for path in (*copy.glob("*.json*"), copy / ".serena/memories") if path.exists()), copy)
     prefix = ".serena/memories/" if source.name == "memories" else ""
-    options = {"repo": work / "repository"} if "repo" in signature(MarkdownFolder).parameters else {}
-    with MemAgent("benchmark", work / "mirror.db", clock=lambda: NOW) as agent:
-        findings = []
-        for finding in agent.tend(source, **options).findings:
-            path, first, last = re.match(r"(.+?):(\d+)(?:-(\d+))?", finding.note.place).groups()
-            kind = SAME_KIND.get(finding.kind, finding.kind)
-            lines = {"path": prefix + path, "line": int(first), "end_line": int(last or first)}
-            findings.append({"memory": memory.name, "kind": kind, **lines, "finding": finding})
-        labels = [json.loads(line) for line in (memory / "labels.jsonl").read_text("utf-8").splitlines()]
-        for one, others in [(label, findings) for label in labels] + [(finding, labels) for finding in findings]:
-            one["met"] = [other for other in others if overlap(one, other)]
-        tally.labels += [label | {"memory": memory.name} for label in labels]
-        tally.findings += findings
-        if clean:
-            before = contents(copy)
-            loaded = [path for pattern in ALWAYS_LOADED for path in copy.glob(pattern)]
-            report = agent.tend(source, apply=True, approved_by="benchmark", **options)
-            sizes = sum(len(before[path]) for path in loaded), sum(path.stat().st_size for path in loaded)
-            tally.loaded += Counter(before=sizes[0], after=sizes[1])
+    labels = [json.loads(line) for line in (memory / "labels.jsonl").read_text("utf-8").splitlines()]
+    if source.is_dir():
+        relate_pairs(labels, source, prefix)
+    original = contents(copy)
+    with MemAgent("benchmark", work / "mirror.db", clock=lambda: NOW, embedder=embedder(), judge=JUDGE) as agent:
+        alone = agent.tend(source, apply=True, repo=repo)
+        between = contents(copy)
+        approved = agent.tend(source, apply=True, approved_by="benchmark", repo=repo)
+        loaded = [path for pattern in ALWAYS_LOADED for path in copy.glob(pattern) if path in original]
+        sizes = sum(len(original[path]) for path in loaded), sum(path.stat().st_size for path in loaded)
+        undone = []
+        for report, expected in ((approved, between), (alone, original)):
             for id in report.undo:
                 agent.undo(id)
-            tally.undone.append(contents(copy) == before)
-            skipped = len(report.of(None, "skipped"))
-            print(f"{memory.name}: {sizes[0] // 4:,} → {sizes[1] // 4:,} tokens, {skipped} skipped")
+            undone.append(contents(copy) == expected)
+    findings = []
+    for finding in alone.findings:
+        path, first, last = re.fullmatch(r"(.+?):(\d+)(?:-(\d+))?", finding.place).groups()
+        lines = {"path": prefix + path, "line": int(first), "end_line": int(last or first)}
+        kind = SAME_KIND.get(finding.kind, finding.kind)
+        findings.append({"memory": memory.name, "kind": kind, **lines, "finding": finding})
+    for one, others in [(label, findings) for label in labels] + [(finding, labels) for finding in findings]:
+        one["met"] = [other for other in others if overlap(one, other)]
+    repeated = list(repeated_lines(original, copy))
+    for label in labels:
+        label |= {"memory": memory.name, "baseline": any(overlap(label, line) for line in repeated)}
+    tally.labels += labels
+    tally.findings += findings
+    tally.loaded += Counter(before=sizes[0], after=sizes[1])
+    tally.undone.append(all(undone))
+    tally.applied.append(f"APPLIED {memory.name}\n{alone.diff}")
+    skipped = len(alone.of(None, "skipped") + approved.of(None, "skipped"))
+    state = f"{skipped} skipped, {alone.remaining} past the limits, undone: {undone}"
+    print(f"{memory.name}: {sizes[0] // 4:,} → {sizes[1] // 4:,} tokens, {state}", *alone.errors, flush=True)
+
+
+def relate_pairs(labels: list[dict], source: Path, prefix: str) -> None:
+    """Gives `relate` each labelled line with its counterpart, so that no search for the pair is measured."""
+    folder = MarkdownFolder(source)
+    folder.records()
+    lines = (line for page in folder.documents.values() for line in read_page(page).statements)
+    said = {(prefix + line.file, line.start + 1): line.said for line in lines}
+    questions = Questions(Settings().memory_consolidation, JUDGE.weigh, JUDGE.compare)
+    for label in labels:
+        pair = said.get((label["path"], label["line"])), said.get((label["other_path"], label["other_line"]))
+        if label["kind"] in ("duplicate", "outdated") and label["line"] == label["end_line"] and all(pair):
+            (relation,) = relate([pair], questions)
+            label["related"] = relation.ends if label["kind"] == "outdated" else relation.covers or relation.covered
+
+
+def repeated_lines(files: dict[Path, bytes], folder: Path) -> Iterator[dict]:
+    seen = set()
+    for path, content in sorted(files.items()):
+        for number, line in enumerate(map(bytes.strip, content.splitlines()), 1):
+            if line in seen and len(line) >= SHORTEST_REPEAT:
+                yield {"path": path.relative_to(folder).as_posix(), "line": number, "end_line": number}
+            seen.add(line)
 
 
 def overlap(one: dict, other: dict) -> bool:
     return one["path"] == other["path"] and one["line"] <= other["end_line"] and other["line"] <= one["end_line"]
 
 
-def show(tally: Tally) -> None:
+def show(title: str, tally: Tally) -> None:
     rot = [label for label in tally.labels if label["kind"] != "keep"]
     rows = []
     for kind in [*dict(Counter(label["kind"] for label in rot).most_common()), "all"]:
@@ -91,38 +133,51 @@ def show(tally: Tally) -> None:
         named = (any(found["kind"] == label["kind"] for found in label["met"]) for label in own)
         made = [finding for finding in tally.findings if kind in ("all", finding["kind"])]
         on_a_label = (any(label["kind"] != "keep" for label in finding["met"]) for finding in made)
-        rows.append((kind, share(label["met"] for label in own), share(named), share(on_a_label)))
-    print_rows(("Kind", "Labels found", "Found as that kind", "Findings on a label"), rows)
-    keeps = [[found["finding"].action for found in label["met"]] for label in tally.labels if label["kind"] == "keep"]
-    print(f"\n`keep` lines applied: {share('certain' in actions for actions in keeps)}; proposed: {share(keeps)}")
-    print(f"Findings that need no person: {sum(found['finding'].action == 'certain' for found in tally.findings)}")
-    if before := tally.loaded["before"]:
-        after = tally.loaded["after"]
-        print(f"Always-loaded files: {before // 4:,} → {after // 4:,} tokens ({1 - after / before:.1%} fewer)")
-        print(f"Undone to the byte: {share(tally.undone)}")
+        baseline = share(label["baseline"] for label in own)
+        rows.append((kind, share(label["met"] for label in own), share(named), baseline, share(on_a_label)))
+    print_rows((title, "Labels found", "Found as that kind", "Baseline", "Findings on a label"), rows)
+    keeps = [label for label in tally.labels if label["kind"] == "keep"]
+    actions = [[found["finding"].action for found in label["met"]] for label in keeps]
+    print(f"\n`keep` lines applied: {share('written' in own for own in actions)}; proposed: {share(actions)}")
+    print(f"`keep` lines that the baseline removes: {share(label['baseline'] for label in keeps)}")
+    print(f"Written with no person: {sum(found['finding'].action == 'written' for found in tally.findings)}")
+    before, after = tally.loaded["before"], tally.loaded["after"]
+    print(f"Always-loaded files: {before // 4:,} → {after // 4:,} tokens ({1 - after / max(before, 1):.1%} fewer)")
+    print(f"Undone to the byte: {share(tally.undone)}")
+    for kind in ("duplicate", "outdated"):
+        pairs = [label["related"] for label in rot if label["kind"] == kind and "related" in label]
+        print(f"Pairs of one line that `relate` recognises, {kind}: {share(pairs)}")
+
+
+def show_finding(word: str, found: dict) -> None:
+    finding, labels = found["finding"], ",".join(label["kind"] for label in found["met"]) or "unlabelled"
+    print(f"{word} {found['memory']} {finding.place} {finding.kind} {finding.action} [{labels}] {finding.reason[:90]}")
+    for quote in (finding.note, *finding.kept[:1]):
+        print(f"    {quote.place[-24:]}: {' '.join(quote.text.split())[:200]}")
 
 
 def show_cases(tally: Tally) -> None:
+    print(*tally.applied, sep="\n")
     for found in tally.findings:
-        finding, labels = found["finding"], ",".join(label["kind"] for label in found["met"]) or "unlabelled"
-        print(f"FOUND {found['memory']} {finding.note.place} {finding.kind} {finding.action} [{labels}]")
-        for quote in (finding.note, *finding.kept[:1]):
-            print(f"    {quote.place.rpartition(':')[2]}: {' '.join(quote.text.split())[:130]}")
+        show_finding("FOUND", found)
     for label in (label for label in tally.labels if not label["met"] and label["kind"] != "keep"):
         print(f"MISSED {label['memory']} {label['path']}:{label['line']} {label['kind']}: {label['why']}")
 
 
 if __name__ == "__main__":
     options = parser(__doc__)
-    options.add_argument("--set-aside", action="store_true", help="run the four memories that were set aside")
+    options.add_argument("--set-aside", action="store_true", help="also run the four memories that were set aside")
     options.add_argument("--only", default="", help="only the memories whose names match this pattern")
-    options.add_argument("--work", type=Path, help="a folder in which the judge's verdicts are kept between runs")
-    options.add_argument("--find-only", action="store_true", help="do not approve and undo the fixes")
-    arguments, tally = options.parse_args(), Tally()
+    arguments, tallies = options.parse_args(), {"Developed on": Tally(), "Set aside": Tally()}
     with tempfile.TemporaryDirectory() as scratch:
         for memory in sorted(path.parent for path in (arguments.data / "agent-memory").glob("*/labels.jsonl")):
-            if (memory.name in SET_ASIDE) == arguments.set_aside and re.search(arguments.only, memory.name):
-                measure(memory, (arguments.work or Path(scratch)) / memory.name, tally, clean=not arguments.find_only)
-    if arguments.show:
-        show_cases(tally)
-    show(tally)
+            if (arguments.set_aside or memory.name not in SET_ASIDE) and re.search(arguments.only, memory.name):
+                title = "Set aside" if memory.name in SET_ASIDE else "Developed on"
+                measure(memory, Path(scratch, memory.name), tallies[title])
+    for title, tally in tallies.items():
+        if arguments.show:
+            show_cases(tally)
+            for found in random.Random(0).sample(tally.findings, min(100, len(tally.findings))):
+                show_finding("SAMPLE", found)
+        if tally.labels:
+            show(title, tally)

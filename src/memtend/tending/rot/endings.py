@@ -1,14 +1,22 @@
 """Lines that a later one has ended: a to-do that is done, a blocker that is cleared, a count that has changed."""
 
+import re
 from collections.abc import Iterator
 
+from memtend.language.terms import query_terms
 from memtend.tending.report import Kind
 from memtend.tending.rot.parts import Part, is_later
 from memtend.tending.rot.survey import Spot, Survey, runs
+from memtend.tending.rot.wording import is_denied, lacks_a_figure
 
 _OPEN = 0.5
-_ASKED_OF_A_TASK, _ASKED = 3, 2
-_COSINE_OF_A_TASK, _COSINE = 0.5, 0.65
+_ASKED_OF_A_TASK, _ASKED = 2, 1
+_COSINE_OF_A_TASK, _COSINE = 0.55, 0.65
+_SHARED = 0.3  # of its words; with less, a line that is near in meaning only has the same heading
+_SURE = 0.8  # the judge takes many a tick in a list of features for an ending, though not with this probability
+_NAMES_THE_TASK = 0.7  # the share of a to-do's words in a line that reports finished work
+_CORRECTION = re.compile(r"(?i)\W*(?:correction|corrected|erratum)\b[^:—]{0,30}[:—]")
+_COSINE_OF_A_CORRECTION = 0.5
 
 
 def endings(survey: Survey) -> None:
@@ -16,6 +24,7 @@ def endings(survey: Survey) -> None:
     likely = {line: _likely(survey, line) for line in free}
     survey.ask((line, other) for line, others in likely.items() for other in others)
     ended = {line: found for line, others in likely.items() if (found := next(_enders(survey, line, others), None))}
+    ended |= _corrected(survey)
     # Of three values the last ends both others, so a line that is ended itself passes its place on.
     for line, ender in list(ended.items()):
         seen = {line}
@@ -30,6 +39,17 @@ def endings(survey: Survey) -> None:
         _claim(survey, kind, {line: by for line, by in ended.items() if _kind(survey, line) == kind})
 
 
+def _corrected(survey: Survey) -> dict[Part, Part]:
+    """A line that calls itself a correction ends the earlier line that is most like it."""
+    found = {}
+    for line in (line for line in survey.lines if _CORRECTION.match(line.text) and survey.stays(line)):
+        near = (n.part for n in survey.neighbours(line) if n.cosine >= _COSINE_OF_A_CORRECTION)
+        wrong = next((other for other in near if is_later(line, other) and other.shape != "code"), None)
+        if wrong and survey.may_go(wrong) and not wrong.children and not _CORRECTION.match(wrong.text):
+            found[wrong] = line
+    return found
+
+
 def _likely(survey: Survey, line: Part) -> list[Part]:
     role = survey.role[line]
     if role.done > 0.5:  # what happened stays true
@@ -38,7 +58,10 @@ def _likely(survey: Survey, line: Part) -> list[Part]:
     others = [
         near.part
         for near in survey.neighbours(line)
-        if near.cosine >= (_COSINE_OF_A_TASK if is_task else _COSINE) and _could_end(survey, near.part, line)
+        if near.cosine >= (_COSINE_OF_A_TASK if is_task else _COSINE)
+        and near.shared >= _SHARED
+        and _could_end(survey, near.part, line)
+        and (is_task or _is_news(survey, near.part, line))
     ]
     return others[: _ASKED_OF_A_TASK if is_task else _ASKED]
 
@@ -52,15 +75,41 @@ def _could_end(survey: Survey, other: Part, line: Part) -> bool:
     return survey.role[line].open >= _OPEN or is_later(other, line) is not False
 
 
+def _is_news(survey: Survey, other: Part, line: Part) -> bool:
+    """Two lasting lines with no date between them both hold, as a rule, unless a figure or a negation differs."""
+    if line.parent is other.parent and line.shape == "row":
+        return False
+    if survey.role[other].lasting < _OPEN or (other.at and other.at != line.at) or other.parent is line.parent:
+        return not line.terms <= other.terms_in_place or is_denied(line) != is_denied(other)
+    return is_denied(line) != is_denied(other) or (
+        lacks_a_figure(line, other.terms) and lacks_a_figure(other, line.terms)
+    )
+
+
 def _enders(survey: Survey, line: Part, others: list[Part]) -> Iterator[Part]:
     for other in others:
         older, relation = survey.relation(line, other)
         against = survey.objection(other, line, update=True)
-        if not (ending := relation.ends) or ending.rest or (against and against.final):
+        if against and against.final:
+            continue
+        if _reports_done(survey, other, line):
+            yield other
+        if not (ending := relation.ends) or ending.rest or ending.share < _SURE:
             continue
         by_words = {"as given": older is line, "turned": older is not line, None: None}[ending.order]
         if by_words or (by_words is None and ending.certain and _follows(other, line)):
             yield other
+
+
+def _reports_done(survey: Survey, other: Part, task: Part) -> bool:
+    """The first word of a to-do is its verb, and a log has many for one deed: "Add", "Implemented", "Built"."""
+    is_done = survey.role[other].done >= 0.6 or other.text.startswith("✅")
+    if not (is_done and survey.role[task].open >= 0.6) or is_denied(other):
+        return False
+    matter = task.terms - set(query_terms(task.text)[:1])
+    if len(matter) < 2 or lacks_a_figure(task, other.terms_in_place):
+        return False
+    return survey.share(matter, other.terms) >= _NAMES_THE_TASK and survey.cosine(task, other) >= _COSINE_OF_A_TASK
 
 
 def _follows(other: Part, line: Part) -> bool:

@@ -13,6 +13,7 @@ from memtend.tending.rot.entities import Twin
 from memtend.tending.rot.parts import Part
 from memtend.tending.rot.references import Dead
 from memtend.tending.rot.survey import Spot
+from memtend.tending.rot.tallies import Tally
 from memtend.tending.source import Fix, Record
 from memtend.tending.stores.archives import archive_of
 from memtend.tending.stores.layout import mark
@@ -107,6 +108,23 @@ def of_moves(source: MarkdownFolder, moved: Sequence[Dead]) -> Iterator[Record]:
     reason = "; ".join(dead.reason for dead in moved)
     fix = Fix("dead_reference", reason, result=new.strip(), covers=_records([moved[0].part]), tokens=0)
     return _offer(source, planned, f"{file}:{number + 1}", fix)
+
+
+def of_tallies(source: MarkdownFolder, outdated: Sequence[tuple[Tally, Tally]]) -> Iterator[Record]:
+    """They stand in one note. Only the numbers change, since the rest of it may well be true."""
+    line = outdated[0][0].line
+    page, span = source.documents[line.file], range(line.start, line.children[0].start if line.children else line.end)
+    new = old = "\n".join(page.lines[span.start : span.stop])
+    for tally, last in outdated:
+        new = re.sub(rf"(?<![\w.,]){tally.number}(?=\+?\**\s+\**{re.escape(tally.things)})", last.number, new)
+    evidence = list(dict.fromkeys(last.line for _, last in outdated))
+    needs = tuple(need for later in evidence for need in _needs(source, later))
+    planned = Planned("outdated", line.file, "lines", page.edits.address(span), tuple(new.split("\n")), needs=needs)
+    reason = "; ".join(f"a later line counts {last.number} {last.things}, not {one.number}" for one, last in outdated)
+    covers, kept = _records([line]), tuple(map(quoted, evidence))
+    fix = Fix("outdated", reason, result=new.strip(), covers=covers, kept=kept, tokens=0, claims=covers)
+    if new != old:
+        yield from _offer(source, planned, f"{line.file}:{line.start + 1}", fix)
 
 
 def quoted(line: Part) -> Record:

@@ -7,6 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
+from memtend.compare.paragraph import Paragraph
+from memtend.compare.relation import Said
+from memtend.language.reading import Reading
 from memtend.language.terms import query_terms
 from memtend.tending.source import Record
 
@@ -71,6 +74,16 @@ class Part:
         return ", ".join(part.text.removesuffix(":")[:_CONTEXT] for part in reversed(nearest))
 
     @cached_property
+    def said(self) -> Said:
+        """As the judge was trained to read it: under its nearest heading or lead-in alone."""
+        above = next((part.text for part in self.above if part.text and part.shape not in ("table", "file")), "")
+        return Said(self.text, above.removesuffix(":")[:_CONTEXT])
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Paragraph(self.text).reading
+
+    @cached_property
     def is_title(self) -> bool:
         """Whether it is the one heading over all of its file."""
         top = self.parent
@@ -79,13 +92,17 @@ class Part:
         return sum(part.shape == "section" for part in top.children) == 1
 
     @cached_property
-    def in_place(self) -> str:
-        """As the models read it."""
-        return f"{self.under} :: {self.text}" if self.under else self.text
-
-    @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(query_terms(self.text))
+
+    @cached_property
+    def terms_in_place(self) -> frozenset[str]:
+        return self.terms | frozenset(query_terms(self.under))
+
+    @cached_property
+    def all_terms(self) -> frozenset[str]:
+        """Of every line in it."""
+        return frozenset(term for line in self.statements for term in line.terms)
 
     def walk(self) -> "Iterator[Part]":
         yield self

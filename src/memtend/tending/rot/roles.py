@@ -14,6 +14,7 @@ WEIGHTS = Path(__file__).with_name("roles.npz")  # made by training/line_roles
 CLASSIFIER = TextClassifier(WEIGHTS)
 _HEADING = 0.7  # the weight of its vector against the line's
 _TEMPLATE = 0.8
+_FOREIGN = 0.1  # the share of letters
 _READ = 300  # characters of a line
 
 Embed = Callable[[Sequence[str]], Vectors]
@@ -51,5 +52,8 @@ def roles(lines: Sequence[tuple[str, str]], vectors: Vectors | None) -> list[Rol
 
 def _role(under: str, text: str, vector: Vectors | None) -> Role:
     """A check box decides, except in what is plainly a list to go through each time."""
+    letters = [sign for sign in f"{under} {text[:_READ]}" if sign.isalpha()]
+    if sum(not sign.isascii() for sign in letters) > _FOREIGN * len(letters):  # it was trained on English
+        return _BOXES.get(text[:4].casefold(), Role(1, 0, 0, 0))
     role = Role(**CLASSIFIER.chances(as_read(under, text), vector))
     return _BOXES.get(text[:4].casefold(), role) if role.lasting < _TEMPLATE else role

@@ -17,8 +17,10 @@ from memtend.tending.rot.reading import read_graph, read_page
 from memtend.tending.rot.references import Dead, dead_references, page_name
 from memtend.tending.rot.repeats import repeats, verbatim_blocks
 from memtend.tending.rot.repository import Repository
-from memtend.tending.rot.stale import passed_plans, passing_lines, stale_blocks
+from memtend.tending.rot.snapshots import snapshots
+from memtend.tending.rot.stale import finished_entities, passed_plans, passing_lines, stale_blocks
 from memtend.tending.rot.survey import Survey
+from memtend.tending.rot.tallies import Tally, outdated_tallies
 from memtend.tending.session import Session
 from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record
 from memtend.tending.stores.markdown import MarkdownFolder
@@ -27,7 +29,7 @@ from memtend.tending.stores.mcp_file import McpMemoryFile
 
 MAX_LINES = 20_000
 # Each leaves alone what those before it have found.
-_IN_MARKDOWN = (verbatim_blocks, stale_blocks, endings, passed_plans, passing_lines, repeats)
+_IN_MARKDOWN = (verbatim_blocks, stale_blocks, snapshots, endings, passed_plans, passing_lines, repeats)
 # An entity is read when it is asked for, so its history costs little and its observations are its own.
 _IN_GRAPHS = (endings, passed_plans, passing_lines)
 
@@ -58,6 +60,7 @@ def search(session: Session, source: Files, mirrored: Mirrored, *, dry_run: bool
         survey = Survey(roots, session.context.now(), models.relate_lines, models.vectors_of if models.reads else None)
         found.fixes += _in_markdown(source, survey, records) if isinstance(source, MarkdownFolder) else ()
         found.fixes += _in_graph(source, survey, records) if isinstance(source, McpMemoryFile) else ()
+        found.findings += _logs_in_graph(survey, memory_id) if isinstance(source, McpMemoryFile) else ()
         _references(source, survey, repository or None, memory_id, found)
         found.remaining += models.remaining
         found.errors += models.errors
@@ -81,6 +84,12 @@ def _in_markdown(source: MarkdownFolder, survey: Survey, records: Mapping[str, R
     _look(survey, records, _IN_MARKDOWN)
     for spot in survey.spots:
         yield from offers.of_spot(source, spot)
+    counts: dict[Part, list[tuple[Tally, Tally]]] = defaultdict(list)
+    for tally, last in outdated_tallies(survey):
+        counts[tally.line].append((tally, last))
+    for line, outdated in counts.items():
+        survey.needed.update([line, *(last.line for _, last in outdated)])
+        yield from offers.of_tallies(source, outdated)
     for root in survey.roots:
         yield from offers.of_overflow(source, root.file)
 
@@ -95,6 +104,14 @@ def _in_graph(source: McpMemoryFile, survey: Survey, records: Mapping[str, Recor
     _look(survey, records, _IN_GRAPHS)
     for spot in survey.spots:
         yield from offers.of_spot(source, spot)
+
+
+def _logs_in_graph(survey: Survey, memory_id: str) -> Iterator[Finding]:
+    """A graph has no archive, and finished work is never deleted, so these are only reported."""
+    for entity, kind in finished_entities(survey):
+        quote = Quote("", entity.text, f"{entity.file}:{entity.start + 1}", entity.at)
+        what = "finished work" if kind == "finished_log" else "the state of one day"
+        yield Finding(kind, "read", memory_id, quote, f"most of this entity records {what}")
 
 
 def _look(survey: Survey, records: Mapping[str, Record], steps: Sequence[Callable[[Survey], None]]) -> None:

@@ -1,15 +1,18 @@
 """What time alone has spoiled: passing states, logs of finished work, and plans whose day has gone by."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 
+from memtend.tending.report import Kind
 from memtend.tending.rot.parts import Part
 from memtend.tending.rot.roles import Role
 from memtend.tending.rot.survey import Spot, Survey, runs
-from memtend.tending.stores.markdown_stamps import dates_in
+from memtend.tending.stores.markdown_stamps import DATE, dates_in
 
 _BLOCK = 0.6  # the mean probability over a block's lines
+_STATUS = 0.35
 _LINE = 0.8  # for a line by itself, or for each line of a block that is removed
 _STANDS_OUT = 0.85  # a line this likely to last, or to be open, is not swept along
 _WORTH_A_LINK = 150  # bytes
@@ -19,15 +22,23 @@ _OUTPUT = re.compile(
     r"(?:^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d.*\n){3}",
     re.M,
 )
+_PLAN = 0.6
+_NO_DEADLINE = re.compile(rf"`[^`]*`|\S*/\S*[a-zA-Z]\S*|(?i:as of|since|from|after|added|opened):? {DATE}")
+_DAYS_AHEAD = {"tonight": 1, "tomorrow": 1, "this week": 7, "this weekend": 7, "next week": 14, "this month": 31}
 _PASSING = "it was true for an hour or a day"
 
 
 def stale_blocks(survey: Survey) -> None:
     """A block is moved to the archive unless each of its lines is surely a passing state."""
 
+    def is_status(lines: Sequence[Part]) -> bool:
+        """A status report mixes readings with what is blocked."""
+        passing, lasting = (_mean(survey, lines, attrgetter(role)) for role in ("passing", "lasting"))
+        return len(lines) > 1 and passing >= _STATUS > lasting
+
     def is_stale(part: Part) -> bool:
         lines = part.statements
-        if not all(map(survey.is_free, lines)) or _mean(survey, lines, _spent) < _BLOCK:
+        if not all(map(survey.is_free, lines)) or not (_mean(survey, lines, _spent) >= _BLOCK or is_status(lines)):
             return False
         inner = [child for child in part.children if child.shape == "section" and child.statements]
         return all(map(is_stale, inner)) and not any(_stands_out(survey, line) for line in lines)
@@ -49,19 +60,36 @@ def passing_lines(survey: Survey) -> None:
 
 def passed_plans(survey: Survey) -> None:
     for line in survey.lines:
-        if survey.role[line].open >= 0.5 and not line.children and survey.may_go(line) and line.shape != "code":
-            due = max((mention.at for mention in dates_in(line.text, line.at)), default=None)
-            # A date that was not ahead when the line was written tells since when it is open.
-            if due and due + _FRESH < survey.now and (not line.at or due > line.at):
-                reason = f"it is a plan for {due:%Y-%m-%d}, which has passed"
-                survey.claim(Spot("passed_plan", [line], reason))
+        if survey.role[line].open >= _PLAN and not line.children and survey.may_go(line) and line.shape != "code":
+            if (due := _due(line)) and due + _FRESH < survey.now:
+                survey.claim(Spot("passed_plan", [line], f"it is a plan for {due:%Y-%m-%d}, which has passed"))
+
+
+def _due(line: Part) -> datetime | None:
+    text = _NO_DEADLINE.sub("", line.text)
+    if due := max((mention.at for mention in dates_in(text, line.at)), default=None):
+        # A date that was not ahead when the line was written tells since when it is open.
+        return due if not line.at or due > line.at else None
+    said = f"{line.parent.text if line.parent else ''} {text}".casefold()
+    days = max((days for words, days in _DAYS_AHEAD.items() if re.search(rf"\b{words}\b", said)), default=None)
+    return line.at + timedelta(days=days) if line.at and days else None
+
+
+def finished_entities(survey: Survey) -> Iterator[tuple[Part, Kind]]:
+    """Entities that are a log, or a status report."""
+    for entity in (entity for root in survey.roots for entity in root.children):
+        lines = [line for line in entity.statements if survey.is_free(line)]
+        if len(lines) > 1 and _mean(survey, lines, _spent) >= _BLOCK:
+            yield entity, "finished_log" if _is_log(survey, lines) else "passing_state"
 
 
 def _claim_block(survey: Survey, parts: list[Part]) -> None:
     lines = [line for part in parts for line in part.statements]
     worth_a_link = sum(len(line.text.encode()) for line in lines) >= _WORTH_A_LINK
     if _is_log(survey, lines):
-        if worth_a_link:
+        # A few entries in a list of other things have no heading that calls them a log.
+        is_loose = all(not part.children and not part.at for part in parts)
+        if worth_a_link and not (is_loose and _mean(survey, lines, _spent) < _LINE):
             survey.claim(Spot("finished_log", parts, "it records finished work", archive=True))
     elif len(lines) > 1 and not any(_is_fresh(line.at, survey.now) for line in lines):
         if all(_surely_passing(survey, line) and survey.may_go(line) for line in lines):
@@ -89,7 +117,7 @@ def _surely_passing(survey: Survey, line: Part) -> bool:
         return False
     if line.shape == "code":  # under "Troubleshooting" a traceback is there to be recognised
         return bool(_OUTPUT.search(line.text)) and survey.role[line].lasting < 0.5
-    return survey.role[line].passing >= _LINE
+    return survey.role[line].passing >= _LINE and line.shape != "row"  # a table goes whole, to the archive
 
 
 def _stands_out(survey: Survey, line: Part) -> bool:

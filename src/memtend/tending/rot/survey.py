@@ -1,7 +1,8 @@
 """One memory's documents, read: what each line is, which lines resemble it, and what has been said about them."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -65,6 +66,7 @@ class Survey:
     taken: dict[Part, Spot] = field(default_factory=dict)
     needed: set[Part] = field(default_factory=set)
     """Lines that a spot rests on."""
+    _neighbours: dict[Part, list[Neighbour]] = field(default_factory=dict)
     _relations: dict[tuple[Part, Part], Relation | None] = field(default_factory=dict)
 
     @cached_property
@@ -92,6 +94,11 @@ class Survey:
 
     def neighbours(self, line: Part) -> list[Neighbour]:
         """The lines most like it in words or in meaning."""
+        if line not in self._neighbours:
+            self._neighbours[line] = self._nearest(line)
+        return self._neighbours[line]
+
+    def _nearest(self, line: Part) -> list[Neighbour]:
         own, shared = self._places[line], np.zeros(len(self.lines), np.float32)
         for term in line.terms:
             shared[self._holders[term]] += self.rarity(term)
@@ -102,14 +109,22 @@ class Survey:
         found = (Neighbour(self.lines[n], float(shared[n]), float(cosines[n])) for n in nearest)
         return [near for near in found if not (line.holds(near.part) or near.part.holds(line))]
 
+    def cosine(self, one: Part, other: Part) -> float:
+        if self._vectors is None:
+            return self.share(one.terms, other.terms)
+        return float(self._vectors[self._places[one]] @ self._vectors[self._places[other]])
+
+    def share(self, terms: Set[str], among: Set[str]) -> float:
+        """How much of some lines' wording is among other terms, with rare words counting most."""
+        return sum(map(self.rarity, sorted(terms & among))) / max(sum(map(self.rarity, sorted(terms))), 1e-9)
+
     def rarity(self, term: str) -> float:
-        return float(np.log(1 + len(self.lines) / len(self._holders[term])))
+        return math.log(1 + len(self.lines) / len(self._holders[term]))
 
     def ask(self, pairs: Iterable[tuple[Part, Part]]) -> None:
         """Has the judge read these pairs, each in its likely order."""
         new = [pair for pair in dict.fromkeys(map(_in_order, pairs)) if pair not in self._relations]
-        said = [(Said(old.text, old.under), Said(later.text, later.under)) for old, later in new]
-        self._relations |= zip(new, self.relate(said), strict=True)
+        self._relations |= zip(new, self.relate([(old.said, later.said) for old, later in new]), strict=True)
 
     def relation(self, one: Part, other: Part) -> tuple[Part, Relation]:
         """Which of the two was read as the older, and what the judge said."""

@@ -1,0 +1,36 @@
+"""What two lines' words alone show. Fragments such as "OKX DEX SDK" are too short for the judge, and are common."""
+
+from collections.abc import Collection
+
+from memtend.compare.exact import Limit, merge_limit
+from memtend.language.terms import stem, telling_words
+from memtend.tending.rot.parts import Part
+
+_SHOWN = 8  # words
+
+
+def same_words(one: Part, other: Part) -> bool:
+    return wording(one) == wording(other)
+
+
+def wording(line: Part) -> str:
+    return " ".join(line.text.split()).removesuffix(".")
+
+
+def lacks_a_figure(line: Part, terms: Collection[str]) -> bool:
+    return any(any(map(str.isdigit, term)) for term in line.terms if term not in terms)
+
+
+def exactly_differs(survivor: Part, copy: Part) -> bool:
+    """In a number, a name, a symbol, a negation or who does what."""
+    if is_denied(survivor) != is_denied(copy) or lacks_a_figure(copy, survivor.terms_in_place):
+        return True
+    return merge_limit(survivor.reading, copy.reading) is Limit.NEVER
+
+
+def is_denied(line: Part) -> bool:
+    return bool(line.reading.negations)
+
+
+def lacking_words(line: Part, terms: Collection[str]) -> list[str]:
+    return [word for word in telling_words(line.text) if stem(word) not in terms][:_SHOWN]
