@@ -8,6 +8,8 @@ REACH = "reach"
 """The key in `Note.data` that every mirrored note has."""
 UNDER = "under"
 """The key in `Note.data` of the heading, lead-in or entity that a mirrored note stands under."""
+TERSE = "terse"
+"""The key in `Note.data` that marks a document's line which does not say whom it is about."""
 
 
 @dataclass(frozen=True, slots=True)

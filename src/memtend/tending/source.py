@@ -10,7 +10,7 @@ from memtend.language.secrets import masked
 from memtend.records.conversation import Message
 from memtend.records.index import digest
 from memtend.records.note import DEFAULT_MEMORY, Kind, Trust
-from memtend.records.reach import REACH, UNDER, Reach
+from memtend.records.reach import REACH, TERSE, UNDER, Reach
 from memtend.records.times import to_utc
 from memtend.store.foreign import RecordConflict as RecordConflict
 
@@ -83,6 +83,8 @@ class Record:
     """Who reads it and for how long, if that is not everyone in its memory, for good."""
     under: str = ""
     """The words of the heading, lead-in or entity that it stands under."""
+    terse: bool = False
+    """True for a document's line that does not say whom it is about. Fewer pairs of those are worth comparing."""
     fix: Fix | None = None
     """Set only by `Fixing.fixes`."""
 
@@ -91,7 +93,8 @@ class Record:
         """What its mirrored note carries as `data`."""
         reach = self.reach | Reach(routes=("the agent always loads this note",) * self.prominent)
         planned = {PLANNED_FIX: self.fix.planned} if self.fix and self.fix.planned else {}
-        return {REACH: reach.to_dict()} | planned | ({UNDER: masked(self.under)} if self.under else {})
+        placed = ({UNDER: masked(self.under)} if self.under else {}) | ({TERSE: True} if self.terse else {})
+        return {REACH: reach.to_dict()} | planned | placed
 
     @property
     def fingerprint(self) -> str:

@@ -11,10 +11,12 @@ from memtend.jobs.merge.group import Group, Pair
 from memtend.jobs.merge.neighbours import nearest
 from memtend.language.index import claim_key
 from memtend.language.terms import telling_words
+from memtend.records.reach import TERSE
 
 NEIGHBOURS = 4
 _LEAST_COSINE = 0.3
 _ALIKE_COSINE = 0.4  # without the trained judge, only notes that are worded alike are related
+_TERSE_COSINE = 0.55
 _TOPIC_REACH = 4
 _RARE = 6  # notes that hold a word
 _BY_WORDS = 2
@@ -29,7 +31,16 @@ class Candidates:
         found = self._same_topic() | self.neighbours_of(self._group.fresh)
         if self._view.models.relating:
             found.update(self._sharing_rare_words())
-        return self._group.closest_first(found)
+        return self._group.closest_first(filter(self._worth_reading, found))
+
+    def _worth_reading(self, pair: Pair) -> bool:
+        """A document has hundreds of lines with no subject and no date between them, and few are news of another."""
+        notes, memory = [self._group.note(note_id) for note_id in pair], self._view.memory
+        if notes[0].at != notes[1].at or not all(note.data.get(TERSE) for note in notes):
+            return True
+        one, other = map(self._group.place, pair)
+        usable = memory.facts["usable_vector"][one] and memory.facts["usable_vector"][other]
+        return not usable or float(memory.vectors[one] @ memory.vectors[other]) >= _TERSE_COSINE
 
     def repeats(self) -> Iterator[list[str]]:
         """Sets of notes with one wording."""
