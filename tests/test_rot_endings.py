@@ -82,6 +82,14 @@ def test_an_earlier_list_of_a_series_moves_to_the_archive(cleaned):
     assert "Rename the pantry tab" in after["MEMORY-archive.md"]
 
 
+def test_a_note_does_not_go_for_a_copy_that_moves_to_the_archive(cleaned):
+    rule = "- Oona's exports are kept in the shared drive for a year.\n"
+    log = "- Fixed the rounding of quantities\n- Added a spinner to the pantry page\n- Updated the README\n"
+    log += "- Refactored the barcode scanner\n- Removed the old importer\n- Renamed the settings tab\n"
+    after = cleaned({"MEMORY.md": f"{RULES}## Recent changes\n{rule}{log}\n## Exports\n{rule}"})
+    assert rule in after["MEMORY.md"] and "spinner" not in after["MEMORY.md"]
+
+
 def test_the_lists_of_two_topics_are_no_series(agent, tmp_path):
     text = RULES + next_steps("Kiosk", "Rename the pantry tab") + next_steps("Website", "Write the release notes")
     assert not agent.audit(write_files(tmp_path / "theirs", {"MEMORY.md": text})).counts["outdated"]
@@ -101,8 +109,8 @@ def test_a_reworded_section_is_one_finding_and_is_kept_in_the_archive(agent, tmp
 """
     report = agent.audit(write_files(tmp_path / "theirs", {"MEMORY.md": RULES + first + second}))
     (finding,) = report.findings
-    assert (finding.kind, finding.action, finding.place) == ("duplicate", "review", "MEMORY.md:11-14")
-    assert "launch" in finding.reason and "+++ b/MEMORY-archive.md" in report.review_diff
+    assert (finding.kind, finding.action, finding.place) == ("duplicate", "review", "MEMORY.md:6-9")
+    assert "automatically" in finding.reason and "+++ b/MEMORY-archive.md" in report.review_diff
 
 
 @pytest.mark.parametrize(

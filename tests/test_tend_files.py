@@ -231,7 +231,7 @@ def test_links_are_not_followed(tmp_path):
         ("MEMORY.md", "- **2026-01-08**: Teo lives in Ghent.", 8),
         ("MEMORY.md", "- Teo lives in Ghent. (added 2026-01-09)", 9),
         ("teo.md", "---\ndate: 2026-01-10\n---\nTeo lives in Ghent.", 10),
-        ("teo.md", "---\nmodified: 2026-01-10\n---\nTeo lives in Ghent.", None),
+        ("teo.md", "---\nmodified: 2026-01-10\n---\nTeo lives in Ghent.", 10),
         ("MEMORY.md", "## Launch on 2026-01-11\n- Teo lives in Ghent.", None),
     ],
 )
@@ -251,8 +251,8 @@ def test_an_index_past_its_load_limit_is_reported_with_one_that_fits(tmp_path):
     assert (tmp_path / "MEMORY.md").read_text().endswith("".join(lines[-5:]))
 
 
-def test_an_index_can_be_too_large_in_bytes_or_lead_nowhere(tmp_path):
-    index = "- [Gone](gone.md)\n" + f"- {'é' * 499}\n" * 26
+def test_an_index_can_be_too_large_in_characters_or_lead_nowhere(tmp_path):
+    index = "- [Gone](gone.md)\n" + f"- {'é' * 999}\n" * 26
     found = notices(MarkdownFolder(write_files(tmp_path, {"MEMORY.md": index, "lost.md": "---\nname: x\n---\nHi"})))
     assert [line.partition(": ")[0] for line in found["index_overflow"].lines] == ["MEMORY.md:26", "MEMORY.md:27"]
     assert (found["broken_link"].lines, found["unlisted_file"].lines) == (("gone.md",), ("lost.md",))

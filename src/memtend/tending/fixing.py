@@ -57,6 +57,13 @@ def claimed(view: View, records: Mapping[str, Record]) -> dict[str, bool]:
     return found
 
 
+def leaving(view: View, records: Mapping[str, Record]) -> set[str]:
+    """The ids of the notes that a planned fix would take out of their file. They stand in for no other."""
+    planned = ((view.memory.get(id), r.fix) for id, r in records.items() if r.fix and r.fix.planned and r.fix.tokens)
+    going = {id for note, fix in planned if note and not view.refused(PREFIX + fix.kind, note) for id in fix.covers}
+    return {id for id, record in records.items() if record.id in going}
+
+
 def to_be_masked(view: View, source: Source, records: Mapping[str, Record], note_id: str) -> bool:
     """A doubtful change to such a note is put off, so that its credential is what a person hears of."""
     record, note = records[note_id], view.memory.notes[view.memory.position[note_id]]

@@ -22,7 +22,7 @@ from memtend.records.run import RefineRun
 from memtend.records.settings import Consolidation
 from memtend.store.mirrors import Mirrors
 from memtend.store.store import Transaction
-from memtend.tending.fixing import claimed, fixes, to_be_masked
+from memtend.tending.fixing import claimed, fixes, leaving, to_be_masked
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
@@ -115,14 +115,14 @@ def _within_bounds(
 ) -> Callable[[View, Consolidation, datetime], Iterator[Change]]:
     def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
         records = mirrored[view.memory_id]
-        in_blocks = claimed(view, records)
+        in_blocks, going = claimed(view, records), leaving(view, records)
         for change in job.plan(view, settings, now):
             if not any(edit.note_id in records and edit.makes_version for edit in change.edits):
                 if not any(edit.after.get("replaced_by") in records for edit in change.edits):
                     yield change
             elif not _expressible(change, source, records):
                 view.count("not_expressible", 1)
-            elif (against := _objection(change, view)) and against.final:
+            elif ((against := _objection(change, view)) and against.final) or _rests_on(going, change):
                 continue
             else:
                 bounded = _doubted(change, against.reason if against else _doubt(change, records))
@@ -133,6 +133,10 @@ def _within_bounds(
                     yield bounded
 
     return plan
+
+
+def _rests_on(going: set[str], change: Change) -> bool:
+    return change.targets[0] not in going and not going.isdisjoint(change.targets)
 
 
 def _doubted(change: Change, doubt: str | None) -> Change:

@@ -166,7 +166,7 @@ def _claim_repeats(survey: Survey, survivors: Survivors, only_with: Mapping[Part
 
 def _may_stand_in(survey: Survey, other: Part, line: Part) -> bool:
     """What is on its way to the archive takes only other entries of a log along."""
-    return other not in survey.taken or survey.role[line].lasting < 0.5
+    return other not in survey.taken or survey.role[line].done + survey.role[line].passing >= 0.5
 
 
 def _share_repeated(part: Part, survivors: Survivors) -> float:

@@ -60,9 +60,9 @@ def passing_lines(survey: Survey) -> None:
 
 def passed_plans(survey: Survey) -> None:
     for line in survey.lines:
-        if survey.role[line].open >= _PLAN and not line.children and survey.may_go(line) and line.shape != "code":
-            if (due := _due(line)) and due + _FRESH < survey.now:
-                survey.claim(Spot("passed_plan", [line], f"it is a plan for {due:%Y-%m-%d}, which has passed"))
+        is_plan = survey.role[line].open >= _PLAN and not line.children and line.shape != "code"
+        if is_plan and survey.may_go(line) and (due := _due(line)) and due + _FRESH < survey.now:
+            survey.claim(Spot("passed_plan", [line], f"it is a plan for {due:%Y-%m-%d}, which has passed"))
 
 
 def _due(line: Part) -> datetime | None:

@@ -12,7 +12,8 @@ from memtend.tending.rot.survey import Survey
 
 _NUMBER = r"(?P<number>\d{1,3}(?:,\d{3})+|\d{2,7})"
 _COUNT = re.compile(
-    rf"(?<![\w.,:/#$€£<>≤≥=+–-])(?<![<>≤≥=] ){_NUMBER}\+? (?P<kind>(?:[A-Za-z][\w-]* )??)(?P<things>[a-z]{{2,}}[^\Wsu]s)\b(?!/| per )"
+    rf"(?<![\w.,:/#$€£<>≤≥=+–-])(?<![<>≤≥=] ){_NUMBER}\+? "
+    r"(?P<kind>(?:[A-Za-z][\w-]* )??)(?P<things>[a-z]{2,}[^\Wsu]s)\b(?!/| per )"
 )
 _CODE = re.compile(r"`[^`]*`")
 _MOST_CHANGE = 1.6  # the ratio beyond which two counts are of a whole and its part, as a rule

@@ -42,7 +42,7 @@ def meaning(block: Block, id: str, file: str, front: Mapping[str, str]) -> dict[
     if not at and (modified := _date([front.get("modified", "")])):  # the line may be older than its file's last edit
         fields |= {"at": modified, "time_unsure": True}
     fields["under"] = _plain(block.lead_in or "".join(block.headings[-1:]))
-    fields["terse"] = not _names_its_subject(text)
+    fields["terse"] = not names_its_subject(text)
     if block.fixed:
         return fields | {"category": id, "pinned": True}
     if target := link_target(text):

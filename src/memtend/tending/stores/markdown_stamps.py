@@ -21,7 +21,10 @@ _SIGNED = re.compile(
     rf"(?P<rest>.*\S)\s+[*_]?[\[(](?i:added|as of|noted|updated|saved|recorded|learned):? (?P<date>{DATE})[\])][*_]?\.?"
 )
 _CODE = r"(?P<code>`[^`]*`)"
-_LABELS = re.compile(rf"{_CODE}|(?<=\S)\s*<!--.*?-->|^<!--.*?-->\s*(?=\S)|\s\^[a-z0-9-]{{4,}}$")
+# Any other comment may say something that the rest of its line does not.
+_KEYED = r"(?i:(?:[\w.-]{1,30}[_:-])?(?:id|uuid|hash|ts|created|updated))\s*[:=]\s*\S+(?:\s+[\w-]+[:=]\S+){0,5}"
+_ID = rf"<!--\s*(?:{_KEYED}|(?=[\w:-]{{0,40}}\d)[\w:-]{{4,60}})\s*-->"
+_LABELS = re.compile(rf"{_CODE}|(?<=\S)\s*{_ID}|^{_ID}\s*(?=\S)|\s\^[a-z0-9-]{{4,}}$")
 _TAGS = re.compile(r"(?<=[.!?)])(?:\s+#[^\W\d][\w/-]*)+$")
 
 
