@@ -1,5 +1,7 @@
 """A person's edits and decisions have the same effect by whichever way, and in whichever order, they come."""
 
+import shutil
+
 import pytest
 from fakes import open_agent
 from helpers import approve_all, live, waiting
@@ -160,11 +162,14 @@ NOTES = st.lists(
 @settings(max_examples=20, deadline=None, derandomize=True, database=None)
 @given(NOTES, st.randoms(use_true_random=False))
 def test_the_order_of_approvals_does_not_matter(tmp_path_factory, notes, random):
+    folder = tmp_path_factory.mktemp("order")
+    with open_agent(folder / "planned.db", memory_consolidation=REVIEWED) as agent:
+        for day, (text, importance, pinned) in enumerate(notes, 1):
+            agent.remember(text, id=f"n{day}", at=f"2026-01-{day:02}", importance=importance, pinned=pinned)
+        agent.refine(jobs="merge")
+
     def after(arrange):
-        with open_agent(tmp_path_factory.mktemp("order") / "m.db", memory_consolidation=REVIEWED) as agent:
-            for day, (text, importance, pinned) in enumerate(notes, 1):
-                agent.remember(text, id=f"n{day}", at=f"2026-01-{day:02}", importance=importance, pinned=pinned)
-            agent.refine(jobs="merge")
+        with open_agent(shutil.copy(folder / "planned.db", folder / "approved.db")) as agent:
             for change in arrange(waiting(agent)):
                 assert agent.approve(change.change_id, "ana").skipped == []
             return [(n.status, n.replaced_by, n.mentions, n.importance, n.pinned) for n in agent.notes()]
