@@ -6,7 +6,7 @@ import stat
 import unicodedata
 
 import pytest
-from helpers import between_plan_and_apply, file_bytes, live
+from helpers import between_plan_and_apply, file_bytes, live, statuses
 from pages import every_page
 
 from memtend import InputError, Job
@@ -144,6 +144,27 @@ def test_an_erased_lead_in_does_not_stay_with_the_lines_under_it(agent, db, tmp_
     )
     agent.tend(tmp_path / "MEMORY.md")
     agent.erase(note_id=next(note.id for note in agent.notes(agent.memories()[0]) if "quokka" in note.text))
+    assert b"quokka" not in file_bytes(db)
+    agent.tend(tmp_path / "MEMORY.md")
+    assert b"quokka" not in file_bytes(db)
+
+
+@pytest.mark.parametrize("apply", [False, True])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "- Mia keeps a quokka.\n- Kai bakes.\n- Mia keeps a quokka.\n",
+        "## TODO\n\n- [x] Feed the quokka.\n- [x] Buy flour.\n- [x] Call Kai.\n",
+        "- The zoo's password is quokka&3.\n",
+        "".join(f"## {h}\n\n- Mia keeps a quokka.\n- Kai bakes bread.\n- Di sails boats.\n\n" for h in ("Us", "Us")),
+    ],
+)
+def test_an_erased_line_does_not_stay_in_a_fix_that_was_offered_for_it(agent, db, tmp_path, page, apply):
+    (tmp_path / "MEMORY.md").write_text(page)
+    agent.tend(tmp_path / "MEMORY.md", apply=apply, approved_by="ana" if apply else None)
+    for note in agent.notes():
+        if "quokka" in note.text and not (note.category or "").startswith("fix-") and note.id in statuses(agent):
+            agent.erase(note_id=note.id)
     assert b"quokka" not in file_bytes(db)
     agent.tend(tmp_path / "MEMORY.md")
     assert b"quokka" not in file_bytes(db)

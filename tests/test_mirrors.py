@@ -75,6 +75,7 @@ def test_in_a_memory_that_an_earlier_release_shared_neither_side_changes_the_oth
     assert (agent.memories(), agent.refine().changed) == (["default"], 1)
     agent.tend(folder, apply=True)
     assert sorted(tree(folder)["a.md"].decode().splitlines()) == [f"- {BEES}", f"- {OBOE}"]
+    agent.tend(folder)  # withdraws its offer to cut the line that has gone
     assert sorted(live(agent)) == [BEES, OBOE, OBOE, "Cy rows.", "Di sails."]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from memtend.changes.apply import refresh_entities
-from memtend.changes.redaction import Redaction
+from memtend.changes.redaction import Redaction, shows_any
 from memtend.context import Context
 from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError, NotFoundError
@@ -14,8 +14,9 @@ from memtend.records import operations
 from memtend.records.change import LIVE, Change
 from memtend.records.entity import affected_entities
 from memtend.records.entry import check_name
-from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, Note, erased_name
+from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, FIX, Note, erased_name
 from memtend.records.run import Erasure
+from memtend.store.mirrors import Link
 
 
 def erase(
@@ -51,6 +52,7 @@ def erase(
         spared = [note.text for note in notes.values() if note.id not in gone] if conversation_id else []
         redaction = Redaction([notes[i] for i in gone] if note_id or conversation_id else [], spared)
         gone |= closure(notes, [note.id for note in notes.values() if redaction.repeats(note)], copies=False)
+        gone |= closure(notes, _fixes_of(notes, gone, transaction.mirrors.links(memory_id)), copies=False)
         conversations.rewrite(redaction.message)
         staying = {i: note for i, note in notes.items() if i not in gone}
         redacted = (redaction.record(_without(note, notes, gone, conversation_id)) for note in staying.values())
@@ -97,6 +99,13 @@ def _of_note(notes: Mapping[str, Note], note_id: str) -> set[str]:
     while top.status == "merged" and (up := notes.get(top.replaced_by or "")) and wording(up.text) == wording(top.text):
         top = up
     return closure(notes, [top.id], copies=True)
+
+
+def _fixes_of(notes: Mapping[str, Note], gone: set[str], links: Mapping[str, Link]) -> list[str]:
+    """A fix to a mirrored file shows the lines that it edits, and once it is made keeps them for its undo."""
+    fixes = {i for i in links if (notes[i].category or "").startswith(FIX)}
+    lines = [notes[i].text for i in (gone & links.keys()) - fixes]
+    return [i for i in fixes - gone if shows_any(lines, notes[i].text, links[i].saved or "")]
 
 
 def _of_conversation(notes: Mapping[str, Note], conversation_id: str) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from memtend.language.phrase_finding import folded, places
+from memtend.language.secrets import masked
 from memtend.records.change import Change
 from memtend.records.conversation import Message
 from memtend.records.entity import Claim
@@ -78,6 +79,14 @@ class Redaction:
         quote = _phrase(source.quote)
         shared = (part for erased in self._cited.get(source.conversation_id, ()) for part in _overlaps(quote, erased))
         return replace(source, quote=_without({*self._in(source.conversation_id), *shared}, source.quote))
+
+
+def shows_any(lines: Iterable[str], shown: str, *whole: str) -> bool:
+    """Whether a fix holds one of these lines. `shown` has its credentials masked, and may be cut short."""
+    phrases = {_phrase(text) for line in lines for text in (line, masked(line))}
+    start = _phrase(shown.removesuffix("…"))
+    cut = (part for phrase in phrases for part in _overlaps(start, phrase))
+    return any(places(phrases, text) for text in (shown, *whole)) or any(cut)
 
 
 def bare_words(text: str) -> str:

@@ -21,6 +21,8 @@ ERASED_MEMORY = "memtend:erased:"
 RECALLED = frozenset({"note", "entity"})
 TOOL_OUTPUT = "tool_output"
 CONVERSATION_SUMMARY = "conversation_summary"
+FIX = "fix-"
+"""Starts the id of an edit to a mirrored file's lines, and the category of the note that offers it."""
 _AUTHORITY = {"inferred": 0, "user": 1, "host": 2}
 
 

@@ -1,5 +1,6 @@
 """Brings the mirror in line with its source. Only a new or rewritten record is embedded."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,7 +10,7 @@ from memtend.capture import recording
 from memtend.changes import editing
 from memtend.changes.apply import writing
 from memtend.changes.mirror_names import names_for
-from memtend.changes.redaction import ERASED, bare_words
+from memtend.changes.redaction import ERASED, bare_words, shows_any
 from memtend.drafts.markers import conversation_marker, text_marker
 from memtend.errors import InputError
 from memtend.records.change import Change, retire, update
@@ -118,9 +119,12 @@ def _compare(
         memory_id,
         *takewhile(lambda name: name != memory_id and transaction.was_used(name), names_for(mirrors.owner(memory_id))),
     ]
-    texts = (record.text for record in records) if markers else ()
-    erased = {bare_words(text) for text in texts for name in names if text_marker(Note("", name, text, now)) in markers}
+    texts = (record.text for record in records if not record.fix) if markers else ()
+    lines = {text for text in texts for name in names if text_marker(Note("", name, text, now)) in markers}
+    erased = set(map(bare_words, lines))
     for record in records:
+        if lines and record.fix and _holds_any(record, lines):
+            continue
         if erased and record.under and bare_words(record.under) in erased:
             record = replace(record, under=ERASED)  # the line that it stands under
         if link := known.get((record.id, record.text)):
@@ -142,6 +146,11 @@ def _compare(
         if (note := notes[link.note_id]).status == "live":
             found.changes.append(retire(MIRROR, note, "archived", "it was rewritten or removed in its source", now))
     return found
+
+
+def _holds_any(offer: Record, lines: set[str]) -> bool:
+    kept = (line.text for line in offer.fix.kept) if offer.fix else ()
+    return shows_any(lines, offer.text, json.dumps(offer.original, default=dict), *kept)
 
 
 def _markers(note: Note, record: Record) -> set[str]:

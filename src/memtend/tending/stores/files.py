@@ -10,9 +10,10 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from memtend.errors import NotFoundError
 from memtend.records.index import digest
+from memtend.records.note import FIX
 from memtend.tending.source import Record, RecordConflict, SourceError
 from memtend.tending.stores.archives import add_entries, remove_entries, with_entries
-from memtend.tending.stores.layout import FIX, Layout, Saved
+from memtend.tending.stores.layout import Layout, Saved
 from memtend.tending.stores.planned import PLANNED, Planned
 from memtend.tending.stores.text_files import read_exactly, replacement, unified_diff
 

@@ -9,11 +9,10 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from memtend.records.index import digest
+from memtend.records.note import FIX
 
 Saved = list[list[Any]]
 """For each slot its mark, glue and owner, and whether it is removed. It holds no text."""
-FIX = "fix-"
-"""Starts the id of an edit to lines, which may stand anywhere."""
 
 
 def mark(*parts: object) -> str:

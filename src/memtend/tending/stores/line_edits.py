@@ -10,8 +10,9 @@ from itertools import count
 
 from memtend.language import secrets
 from memtend.records.index import digest
+from memtend.records.note import FIX
 from memtend.tending.source import Fix, Record, RecordConflict
-from memtend.tending.stores.layout import FIX, Layout, Slot, mark
+from memtend.tending.stores.layout import Layout, Slot, mark
 
 _SHOWN = 2000  # characters
 

@@ -10,11 +10,12 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from memtend.errors import InputError, NotFoundError
 from memtend.records.conversation import Message
+from memtend.records.note import FIX
 from memtend.records.times import system_clock
 from memtend.sources.gathering import read_files
 from memtend.tending.source import NOT_READ_IN_FULL, Notice, Record, RecordConflict
 from memtend.tending.stores.files import FileSource
-from memtend.tending.stores.layout import FIX, Saved, mark
+from memtend.tending.stores.layout import Saved, mark
 from memtend.tending.stores.letta_folder import COMMIT, is_lettas
 from memtend.tending.stores.line_edits import LineEdit
 from memtend.tending.stores.markdown_index import index_notices, overflow_notice

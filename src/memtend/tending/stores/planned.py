@@ -6,8 +6,8 @@ from typing import Literal
 
 from memtend.language import secrets
 from memtend.records.index import digest
+from memtend.records.note import FIX
 from memtend.tending.source import Fix, Record
-from memtend.tending.stores.layout import FIX
 
 PLANNED = f"{FIX}planned-"
 """Starts the id of such a fix."""
