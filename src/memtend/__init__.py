@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memtend.records.health import Health
     from memtend.records.note import Hit, Note, Source
     from memtend.records.persona import Persona
+    from memtend.records.proposal import Proposal, Receipt, Work
     from memtend.records.run import Outcome, Plan, RefineRun
     from memtend.records.schedule import Schedule
     from memtend.records.skills import Skill
@@ -41,6 +42,8 @@ __all__ = [
     "Outcome",
     "Persona",
     "Plan",
+    "Proposal",
+    "Receipt",
     "RefineRun",
     "Schedule",
     "Skill",
@@ -49,6 +52,7 @@ __all__ = [
     "Tool",
     "ToolRevision",
     "View",
+    "Work",
     "add",
     "audit",
     "keep",
@@ -65,6 +69,7 @@ _HOMES = (
     "records.health",
     "records.note",
     "records.persona",
+    "records.proposal",
     "records.run",
     "records.schedule",
     "records.skills",

@@ -20,6 +20,7 @@ from memtend.front.entities import EntityMethods
 from memtend.front.flags import FlagMethods
 from memtend.front.notes import NoteMethods
 from memtend.front.persona import PersonaMethods
+from memtend.front.proposals import ProposalMethods
 from memtend.front.response import Response
 from memtend.front.schedules import ScheduleMethods
 from memtend.front.settings import SettingMethods
@@ -60,6 +61,7 @@ class MemAgent(
     CheckMethods,
     ScheduleMethods,
     SourceMethods,
+    ProposalMethods,
     ToolboxMethods,
     SkillMethods,
     PersonaMethods,

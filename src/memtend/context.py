@@ -1,9 +1,12 @@
 """What every operation on an agent needs: its store, its models and its clock."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
+from memtend.models.background import Background
 from memtend.models.choosing import Models
 from memtend.models.embedder import embed
 from memtend.records.index import Vectors
@@ -24,6 +27,12 @@ class Context:
 
     def now(self) -> datetime:
         return to_utc(self._clock())
+
+    def with_background(self, model: Background | None) -> "Context":
+        """The same, for one call that names its own language model or none."""
+        twin = copy.copy(self)
+        twin.models = replace(self.models, background=model, strong=None)
+        return twin
 
     @cached_property
     def cache(self) -> SnapshotCache:

@@ -19,6 +19,7 @@ from memtend.records.index import Vectors
 from memtend.records.note import DEFAULT_MEMORY, RECALLED, Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
+from memtend.records.reach import REACH
 from memtend.store.database import chunks
 
 _log = logging.getLogger("memtend.secrets")
@@ -65,6 +66,19 @@ def correct(context: Context, note_id: str, text: str, memory_id: str | None, by
     corrected = _edit(context, note_id, memory_id, by, change, context.embed([text]))
     _warn_of_secret(corrected)
     return corrected
+
+
+def forget(context: Context, note_id: str, memory_id: str | None, by: str | None) -> Note:
+    def change(applier: Applier, note: Note) -> Change:
+        if note.form != "note":
+            raise InputError(f"{note.id} is no note but a record of the form {note.form!r}")
+        if note.status != "live":
+            raise InputError(f"{note.id} is {note.status} already")
+        if REACH in note.data:
+            raise InputError(f"{note.id} mirrors a record of another store; remove it there")
+        return retire(operations.FORGET, note, "suppressed", "it was forgotten on request", applier.now)
+
+    return _edit(context, note_id, memory_id, by, change)
 
 
 def set_pin(context: Context, note_id: str, memory_id: str | None, by: str | None, *, pinned: bool) -> Note:

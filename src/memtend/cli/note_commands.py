@@ -134,6 +134,12 @@ def unpin(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
         _print_note(agent.unpin(id, memory_id=shared.memory_id, by=by), shared)
 
 
+def forget(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
+    """Take a note out of recall, until `restore` brings it back."""
+    with shared.open() as agent:
+        _print_note(agent.forget(id, by=by, memory_id=shared.memory_id), shared, "Forgotten: ")
+
+
 def restore(id: NoteId, /, *, by: By = None, shared: Shared = DEFAULTS) -> None:
     """Make a merged, superseded, suppressed or archived note live again."""
     with shared.open() as agent:
@@ -202,4 +208,4 @@ def _print_note(note: "Note", shared: Shared, lead: str = "") -> None:
     return print_json(note) if shared.json else show_note(note, lead)
 
 
-COMMANDS = (remember, recall, notes, history, correct, pin, unpin, restore, erase)
+COMMANDS = (remember, recall, notes, history, correct, pin, unpin, forget, restore, erase)

@@ -2,13 +2,15 @@
 
 import os
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from memtend.errors import InputError, NotFoundError
+from memtend.errors import InputError, MemtendError, NotFoundError
 
 if TYPE_CHECKING:
     from memtend.agent import MemAgent
@@ -52,6 +54,19 @@ class Shared:
             place, known = "the database" if "://" in self.db else self.db, ", ".join(others[:10])
             raise NotFoundError(f"{place} has no agent {self.agent_id!r}; pass --agent-id with one of: {known}")
         return agent
+
+    @contextmanager
+    def open_for(self, source: str | None) -> Iterator["MemAgent"]:
+        """A source's mirror may start the database, but a bad source must not leave an empty one behind."""
+        was_new = self.is_new
+        with self.open(create=source is not None) as agent:
+            try:
+                yield agent
+            except MemtendError:
+                if was_new and not agent.memories():
+                    agent.close()
+                    self.path.unlink()
+                raise
 
     def require_memory(self, agent: "MemAgent", unless_named: str | None = None) -> None:
         """A misspelled memory is an error and not an empty answer."""

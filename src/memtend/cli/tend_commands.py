@@ -10,7 +10,7 @@ from cyclopts import Parameter, validators
 
 from memtend.cli.options import DEFAULTS, Shared
 from memtend.cli.output import count, print_json, progress_bar, say
-from memtend.errors import InputError, MemtendError, NotFoundError
+from memtend.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from memtend.tending.report import Report
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _FAILURES = 20
 _SOURCE = Parameter(help="A path, a database URL, mem0:CONFIG_FILE, letta:URL or module:object.")
 SourceName = Annotated[str, _SOURCE]
+Model = Annotated[str | None, Parameter(help="A language model that reads the memory and proposes changes.")]
 Examples = Annotated[int, Parameter(validator=validators.Number(gte=0), help="How many findings of each kind to show.")]
 
 
@@ -59,6 +60,7 @@ def audit(
         Literal["jsonl", "json", "csv", "text"] | None, Parameter(help="For a file of notes whose name does not say.")
     ] = None,
     date_order: Annotated[Literal["dmy", "mdy"] | None, Parameter(help="For dates such as 01/02/2026.")] = None,
+    background_model: Model = None,
     ci: CheckOptions = _NO_CHECK,
     options: SourceOptions = _USUAL,
     shared: Shared = DEFAULTS,
@@ -74,6 +76,7 @@ def audit(
     if html:
         _check_page(html, sources)
     given = asdict(options) | {"format": format, "date_order": date_order, "memory_id": shared.memory_id}
+    given["background_model"] = background_model
     if source is None and (project := work_tree(Path.cwd())):  # Claude Code keeps its memory outside the project
         given["repo"] = options.repo or str(project)
     reports = [_audit(one, given, shared) for one in sources]
@@ -139,28 +142,23 @@ def tend(
         str | None, Parameter(help="With --apply: your name, to approve the doubtful changes as well.")
     ] = None,
     examples: Examples = 10,
+    background_model: Model = None,
     options: SourceOptions = _USUAL,
     shared: Shared = DEFAULTS,
 ) -> int:
     """Plan the upkeep of a memory that lives elsewhere, and with --apply carry it out there."""
     from memtend.cli.tend_output import show_tend
 
-    was_new = shared.is_new
-    with shared.open(create=True) as agent, progress_bar() as progress:
-        try:
-            report = agent.tend(
-                source,
-                apply,
-                approved_by=approve_all_by,
-                memory_id=shared.memory_id,
-                progress=progress,
-                **asdict(options),
-            )
-        except MemtendError:
-            if was_new and not agent.memories():  # a bad source must not leave an empty database behind
-                agent.close()
-                shared.path.unlink()
-            raise
+    with shared.open_for(source) as agent, progress_bar() as progress:
+        report = agent.tend(
+            source,
+            apply,
+            approved_by=approve_all_by,
+            background_model=background_model,
+            memory_id=shared.memory_id,
+            progress=progress,
+            **asdict(options),
+        )
     report.command = _on_this_store(report.command, shared)
     if shared.json:
         print_json(report.to_dict())

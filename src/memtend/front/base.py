@@ -1,6 +1,8 @@
 """The state that `MemAgent`'s groups of methods share."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,13 +13,17 @@ from memtend.cycle.publishing import publish
 from memtend.jobs.job import Job
 from memtend.models.choosing import BackgroundChoice, EmbedderChoice, JudgeChoice, choose_models
 from memtend.records.persona import Persona, persona_fields
+from memtend.records.progress import Progress
 from memtend.records.run import Outcome
 from memtend.records.settings import Settings
 from memtend.records.times import Clock
 from memtend.schedule.counters import Background
 from memtend.store.store import Store
+from memtend.tending import opening
 from memtend.tending.deciding import carry_over
+from memtend.tending.session import Session, open_session
 from memtend.tending.source import Source
+from memtend.tending.stores.sql_table import SqlTable
 from memtend.turns.usage import UsageLog
 
 
@@ -82,6 +88,17 @@ class Base:
         context = Context(self._store, models, options.clock)
         context.propagates = self._propagates
         return context
+
+    @contextmanager
+    def _session(
+        self, context: Context, source: object, options: opening.Options, progress: Progress, *, writable: bool
+    ) -> Iterator[Session]:
+        with opening.open_source(source, options, writable=writable) as opened:
+            # The stored address of a table lacks its password.
+            if isinstance(opened, SqlTable) or not isinstance(source, str | os.PathLike):
+                self._live_sources[opened.name] = opened
+            with open_session(context, opened, opening.address(source, opened, options), progress) as session:
+                yield session
 
     def _approve(self, plan_id: str, by: str | None, only: review.Selection = None) -> Outcome:
         self.flush()

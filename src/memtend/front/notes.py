@@ -66,6 +66,10 @@ class NoteMethods(Base):
         """Supersede a note at once, and return the new one. Notes that still rely on the old value are flagged."""
         return editing.correct(self._context, note_id, text, memory_id, by)
 
+    def forget(self, note_id: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
+        """Take a note out of recall. Unlike `erase` it keeps the text, so `restore` can bring it back."""
+        return editing.forget(self._context, note_id, memory_id, by)
+
     def pin(self, note_id: str, *, memory_id: str | None = None, by: str | None = None) -> Note:
         return editing.set_pin(self._context, note_id, memory_id, by, pinned=True)
 

@@ -7,6 +7,8 @@ from typing import Any, get_args
 
 from memtend.errors import InputError
 from memtend.front.base import Base
+from memtend.models.background import Background
+from memtend.models.providers import ModelChoice
 from memtend.records.entry import check_memory, check_name
 from memtend.records.progress import Progress, no_progress
 from memtend.records.run import ImportReport
@@ -15,11 +17,9 @@ from memtend.sources.bundle import export_lines
 from memtend.sources.fields import DateOrder
 from memtend.sources.gathering import read_files
 from memtend.sources.readers import Format
-from memtend.tending.auditing import audit_in, command, scratch
-from memtend.tending.opening import Options, address, open_source
+from memtend.tending.auditing import audit_in, command, model_option, scratch
+from memtend.tending.opening import Options
 from memtend.tending.report import Report
-from memtend.tending.session import open_session
-from memtend.tending.stores.sql_table import SqlTable
 from memtend.tending.tend import tend
 
 
@@ -51,11 +51,20 @@ class SourceMethods(Base):
         return export_lines(self._context, memory_id, notes_only=notes_only)
 
     def audit(
-        self, source: object, *, memory_id: str | None = None, progress: Progress = no_progress, **options: Any
+        self,
+        source: object,
+        *,
+        memory_id: str | None = None,
+        background_model: "ModelChoice | None" = None,
+        progress: Progress = no_progress,
+        **options: Any,
     ) -> Report:
-        """What is wrong with a store, by this agent's settings and local models. It changes and keeps nothing."""
+        """What is wrong with a store, by this agent's settings and local models. It changes and keeps nothing.
+
+        Its text goes to a language model only if this call names one.
+        """
         with scratch(self.settings, self._context.models, self._options.clock) as context:
-            return audit_in(context, self._jobs, source, memory_id, options, progress)
+            return audit_in(context, self._jobs, source, memory_id, options, progress, background_model)
 
     def tend(
         self,
@@ -63,6 +72,7 @@ class SourceMethods(Base):
         apply: bool = False,
         *,
         approved_by: str | None = None,
+        background_model: "ModelChoice | None" = None,
         memory_id: str | None = None,
         progress: Progress = no_progress,
         **options: Any,
@@ -71,16 +81,17 @@ class SourceMethods(Base):
 
         `source` is a mem0 `Memory`, a LangGraph `BaseStore`, a `memtend.tending.Source`, or text as the CLI takes it.
         With `apply`, `approved_by` names a person who approves the doubtful changes too.
+        `background_model` makes proposals in this call, in place of the agent's own.
         """
         if approved_by is not None and check_name("the person's name", approved_by) and not apply:
             raise InputError("approving everything writes to the source: pass --apply too")
         chosen = Options.read(options)
         self.flush()
-        with open_source(source, chosen, writable=bool(apply)) as opened:
-            # The stored address of a table lacks its password.
-            if isinstance(opened, SqlTable) or not isinstance(source, str | os.PathLike):
-                self._live_sources[opened.name] = opened
-            with open_session(self._context, opened, address(source, opened, chosen), progress) as session:
-                report = tend(session, self._jobs, memory_id, apply=bool(apply), approved_by=approved_by)
-        report.command = None if apply else command(source, report, {"memory_id": memory_id, **chosen.given()})
+        context = (
+            self._context if background_model is None else self._context.with_background(Background(background_model))
+        )
+        with self._session(context, source, chosen, progress, writable=bool(apply)) as session:
+            report = tend(session, self._jobs, memory_id, apply=bool(apply), approved_by=approved_by)
+        named = {"memory_id": memory_id, **chosen.given(), **model_option(background_model)}
+        report.command = None if apply else command(source, report, named)
         return report

@@ -7,6 +7,7 @@ from memtend.jobs.learning import PROMOTION, SKILL_REVIEW, SKILL_STALENESS, TOOL
 from memtend.jobs.merge import MERGE
 from memtend.jobs.persona import PERSONA_LEARNING
 from memtend.jobs.propagation import PROPAGATION
+from memtend.jobs.proposals.asking import then_asking
 from memtend.jobs.retention import RETENTION
 from memtend.jobs.stated_facts import STATED_FACTS
 from memtend.jobs.summarize import SUMMARIZE
@@ -16,7 +17,7 @@ ORDER = (
     VERIFY,
     ENTITIES,
     STATED_FACTS,
-    MERGE,
+    then_asking(MERGE),
     PROPAGATION,
     SUMMARIZE,
     TOOLBOX,

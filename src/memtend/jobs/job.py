@@ -29,6 +29,8 @@ class View(Protocol):
     """True outside a cycle, where changes land at once and what waits for review holds nothing up."""
     propagates: bool
     """False if the agent's `propagate_supersessions` is off."""
+    remaining: int
+    """The work that this job has left for the next cycle so far."""
 
     @property
     def room(self) -> int:

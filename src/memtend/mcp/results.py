@@ -32,6 +32,17 @@ class Hits(BaseModel):
     hits: list[HitResult]
 
 
+class ListedNote(NoteResult):
+    status: str
+
+
+class Notes(BaseModel):
+    notes: list[ListedNote]
+    page: int
+    more: bool
+    total: int | None
+
+
 class Recorded(BaseModel):
     conversation_id: str
     memory_id: str

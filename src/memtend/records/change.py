@@ -158,6 +158,8 @@ class Change:
     approver: str | None = None
     plan_kind: str | None = None
     """The kind of plan in which it would wait; by default its job's."""
+    proposed_by: str | None = None
+    """The model or client that proposed it; None for memtend's own."""
 
     def __post_init__(self) -> None:
         if not self.targets:

@@ -20,7 +20,7 @@ from memtend.store.schema import change_targets, changes, from_micros, to_micros
 TEXT_ERASED = "its text was erased"
 TEXT_EXPIRED = "its text has expired"
 _PLAIN = "change_id memory_id run_id plan_id job operation reason rule trigger state detail approver".split()
-_BODY = ("evidence", "edits", "plan_kind")
+_BODY = ("evidence", "edits", "plan_kind", "proposed_by")
 _CHANGE = TypeAdapter(Change)
 _CONFLICTS = (
     select(changes.c.targets)
@@ -61,6 +61,7 @@ def _read(row: Row[Any]) -> Change:
         **{name: getattr(row, name) for name in _PLAIN},
         evidence=body["evidence"],
         plan_kind=body.get("plan_kind"),
+        proposed_by=body.get("proposed_by"),
         edits=tuple(_read_edit(edit) for edit in body["edits"]),
         waits=row.outcome in ("waiting", "would_wait"),
         targets=tuple(json.loads(row.targets)),

@@ -14,7 +14,9 @@ from memtend.jobs import ORDER
 from memtend.jobs.job import Job
 from memtend.language.index import index
 from memtend.language.secrets import masked_data
+from memtend.models.background import Background
 from memtend.models.choosing import EmbedderChoice, JudgeChoice, Models, Saved, check_choice, choose_models
+from memtend.models.providers import ModelChoice
 from memtend.records.progress import Progress, no_progress
 from memtend.records.settings import Settings
 from memtend.records.times import Clock, system_clock
@@ -39,6 +41,7 @@ def audit(
     memory_id: str | None = None,
     embedder: EmbedderChoice = Saved.SETTING,
     judge: JudgeChoice = Saved.SETTING,
+    background_model: "ModelChoice | None" = None,
     clock: Clock = system_clock,
     progress: Progress = no_progress,
     **options: Any,
@@ -47,7 +50,7 @@ def audit(
     check_choice("embedder", embedder, "name", "dimensions", "embed")
     check_choice("judge", judge, "name", "compare")
     with scratch(Settings(), choose_models(Settings(), embedder, judge, None), clock) as context:
-        return audit_in(context, ORDER, source, memory_id, options, progress)
+        return audit_in(context, ORDER, source, memory_id, options, progress, background_model)
 
 
 @contextmanager
@@ -65,7 +68,9 @@ def audit_in(
     memory_id: str | None,
     given: dict[str, Any],
     progress: Progress,
+    model: "ModelChoice | None",
 ) -> Report:
+    context = context if model is None else context.with_background(Background(model))
     reading = {key: given[key] for key in _FOR_IMPORT if given.get(key)}
     options = Options.read({key: value for key, value in given.items() if key not in _FOR_IMPORT})
     try:
@@ -82,8 +87,18 @@ def audit_in(
         )
     report.findings = [replace(finding, change_id=None, plan_id=None) for finding in report.findings]
     report.run_id, report.pending = None, []
-    report.command = command(source, report, {"memory_id": memory_id, **reading, **options.given()})
+    named = {
+        "memory_id": memory_id,
+        **reading,
+        **options.given(),
+        **model_option(None if report.import_only else model),
+    }
+    report.command = command(source, report, named)
     return report
+
+
+def model_option(model: "ModelChoice | None") -> dict[str, str]:
+    return {"background_model": model} if isinstance(model, str) else {}
 
 
 def _audit_file(

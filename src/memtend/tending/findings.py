@@ -33,8 +33,8 @@ def fill(
     report.notes, report.memories = len(records), sum(map(bool, mirrored.values()))
     report.tokens = sum(tokens_in(record.text) for record in records)
     report.checked = sum(bool(record.conversation_id) for record in records)
-    report.remaining = sum(job.remaining for job in run.jobs)
-    report.errors = [f"{job.name} failed in {e.memory_id}: {e.message}" for job in run.jobs for e in job.errors]
+    report.remaining += sum(job.remaining for job in run.jobs)
+    report.errors += [f"{job.name} failed in {e.memory_id}: {e.message}" for job in run.jobs for e in job.errors]
     if refused := sum(job.counts.get("not_expressible", 0) for job in run.jobs):
         report.notices.append(Notice("not_expressible", f"this source cannot take {refused:,} of the proposed changes"))
     previewed = [change for change in transaction.journal.find(run_id=run.run_id) if change.state.startswith("would")]
@@ -61,6 +61,8 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
     kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
     if change.operation == operations.SUPERSEDE:
         kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
+    if change.operation == operations.REWORD:
+        kind = "wording"
     if change.operation.startswith(PREFIX):
         kind = cast(Kind, change.operation.removeprefix(PREFIX))
         record = records.get(change.targets[0])
@@ -81,6 +83,7 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
         0 if kind == "secret" else tokens_in(gone.text) - tokens_in(rest or "") if saved is None else saved,
         change.change_id,
         change.plan_id,
+        proposed_by=change.proposed_by,
     )
 
 

@@ -22,13 +22,15 @@ MASK_SECRET = f"{PREFIX}secret"
 def fixes(source: Source, mirrored: Mirrored) -> list[Job]:
     """They run last: the other changes then find their survivors as they were, and nothing that goes is fixed.
 
-    Each kind but secrets has a job of its own, and so a plan that a person can approve by itself.
+    Each kind but secrets has a job of its own, and so a plan that a person can approve by itself. So has
+    each kind of a model's proposals.
     """
-    kinds = {record.fix.kind for records in mirrored.values() for record in records.values() if record.fix}
-    return [_job(source, mirrored, kind) for kind in ("secret", *sorted(kinds - {"secret"}))]
+    found = (record.fix for records in mirrored.values() for record in records.values())
+    kinds = {(bool(fix.proposed_by), fix.kind) for fix in found if fix and fix.edits and fix.kind != "secret"}
+    return [_job(source, mirrored, kind, proposed=proposed) for proposed, kind in ((False, "secret"), *sorted(kinds))]
 
 
-def _job(source: Source, mirrored: Mirrored, kind: str) -> Job:
+def _job(source: Source, mirrored: Mirrored, kind: str, *, proposed: bool) -> Job:
 
     def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
         records = mirrored[view.memory_id]
@@ -38,14 +40,14 @@ def _job(source: Source, mirrored: Mirrored, kind: str) -> Job:
         unsettled = going | asked
         for note in (note for id, note in live.items() if id not in asked):
             record = records[note.id]
-            if (fix := record.fix) and fix.kind == kind:
+            if (fix := record.fix) and fix.edits and (fix.kind, bool(fix.proposed_by)) == (kind, proposed):
                 rests_on = (*fix.covers, *(line.id for line in fix.kept))
                 if (unsettled if fix.planned else going).isdisjoint(rests_on):
                     yield _fix(note, fix, record.place, now, waits=not (fix.certain and settings.auto_apply))
             elif kind == "secret" and (text := _masked(source, record)):
                 yield _rewrite(note, text, now)
 
-    return Job("fixes" if kind == "secret" else PREFIX + kind, plan, timed=True)
+    return Job("fixes" if kind == "secret" else ("proposed_" if proposed else PREFIX) + kind, plan, timed=True)
 
 
 def claimed(view: View, records: Mapping[str, Record]) -> dict[str, bool]:
@@ -86,7 +88,8 @@ def _masked(source: Source, record: Record) -> str | None:
 
 def _fix(note: Note, fix: Fix, place: str, now: datetime, *, waits: bool) -> Change:
     evidence = "; ".join(filter(None, (place, fix.evidence, *(f'{line.place} "{line.text}"' for line in fix.kept[:3]))))
-    return retire(PREFIX + fix.kind, note, "suppressed", fix.reason, now, waits=waits, evidence=evidence)
+    change = retire(PREFIX + fix.kind, note, "suppressed", fix.reason, now, waits=waits, evidence=evidence)
+    return replace(change, proposed_by=fix.proposed_by)
 
 
 def _rewrite(note: Note, text: str, now: datetime) -> Change:

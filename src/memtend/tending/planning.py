@@ -105,12 +105,12 @@ def _basis(
 def _cycle(session: Session, jobs: Sequence[Job], mirrored: Mirrored, *, dry_run: bool) -> RefineRun:
     with session.write() as (_, mirrors):
         mirrors.withdraw(session.mirror, mirrored)
-    limited = [replace(job, plan=_within_bounds(job, session.source, mirrored)) for job in useful(jobs)]
+    limited = [replace(job, plan=within_bounds(job, session.source, mirrored)) for job in useful(jobs)]
     limited += fixes(session.source, mirrored)
     return run_cycle(session.context, limited, list(mirrored), session.progress, dry_run=dry_run)
 
 
-def _within_bounds(
+def within_bounds(
     job: Job, source: Source, mirrored: Mirrored
 ) -> Callable[[View, Consolidation, datetime], Iterator[Change]]:
     def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
@@ -137,6 +137,11 @@ def _within_bounds(
 
 def _rests_on(going: set[str], change: Change) -> bool:
     return change.targets[0] not in going and not going.isdisjoint(change.targets)
+
+
+def doubt_about(change: Change, view: View, records: Mapping[str, Record]) -> str | None:
+    """Why the source's layout lets only a person make this change."""
+    return against.reason if (against := _objection(change, view)) else _doubt(change, records)
 
 
 def _doubted(change: Change, doubt: str | None) -> Change:

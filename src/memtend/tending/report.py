@@ -26,6 +26,7 @@ Kind = Literal[
     "dead_reference",
     "duplicate_entity",
     "index_overflow",
+    "wording",
 ]
 Action = Literal["certain", "review", "read", "written", "skipped"]
 """`--apply` does it; it waits for an approval; it is only for reading; it was written back; it was left."""
@@ -42,6 +43,7 @@ TITLES: dict[Kind, tuple[str, str]] = {
     "dead_reference": ("Dead references", "a path, script or link that is gone"),
     "duplicate_entity": ("Twin entities", "two records of one thing"),
     "index_overflow": ("Over the limit", "the agent never loads the end"),
+    "wording": ("Rewordings", "a model's wording of the same facts"),
     "junk": ("Junk", "a fragment, or a state that has passed"),
     "unsupported": ("Unsupported", "its transcript does not say it"),
     "flagged": ("Worth a look", "it may repeat an old value"),
@@ -83,6 +85,8 @@ class Finding:
     plan_id: str | None = None
     place: str = ""
     """In a file, `path:line` or `path:first-last`."""
+    proposed_by: str | None = None
+    """The model or client; None for memtend's own."""
 
     def __post_init__(self) -> None:
         in_a_graph = re.fullmatch(r"(?s)(.+?:\d+) .*", self.note.place)  # the entity's name follows
@@ -221,7 +225,8 @@ class Report:
         groups = []
         for plan_id, findings in plans.items():
             kinds = ", ".join(f"{number:,} {kind}" for kind, number in Counter(f.kind for f in findings).most_common())
-            saved = _saved(findings)
+            proposers = ", ".join(dict.fromkeys(filter(None, (finding.proposed_by for finding in findings))))
+            saved, kinds = _saved(findings), kinds + f" proposed by {proposers}" * bool(proposers)
             groups.append(Group(plan_id, kinds + f", {saved:,} tokens" * (saved > 0), saved))
         return sorted(groups, key=lambda group: -group.tokens)
 

@@ -46,6 +46,11 @@ class Fix:
     """The ids of records about which nothing else is proposed: a block is one finding."""
     leads: bool = False
     """True if even a certain change to one of those gives way to it."""
+    proposed_by: str | None = None
+    edits: bool = True
+    """False for a model's remark, which is only shown."""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """What else its mirrored note carries."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +98,7 @@ class Record:
         """What its mirrored note carries as `data`."""
         reach = self.reach | Reach(routes=("the agent always loads this note",) * self.prominent)
         planned = {PLANNED_FIX: self.fix.planned} if self.fix and self.fix.planned else {}
+        planned |= self.fix.data if self.fix else {}
         placed = ({UNDER: masked(self.under)} if self.under else {}) | ({TERSE: True} if self.terse else {})
         return {REACH: reach.to_dict()} | planned | placed
 

@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from memtend.changes import review
 from memtend.jobs.job import Job
+from memtend.jobs.proposals.asking import ON_A_MIRROR
 from memtend.records.change import Change
 from memtend.tending import planning
 from memtend.tending.findings import fill
 from memtend.tending.listing import read_listing
 from memtend.tending.mirroring import Mirrored, mirror
 from memtend.tending.opening import clear_errors
+from memtend.tending.proposals.asking import ask_background
+from memtend.tending.proposals.standing import Standing
 from memtend.tending.report import Action, Loaded, Report, tokens_in
+from memtend.tending.rot.offers import Files
 from memtend.tending.rot.search import Found, search
 from memtend.tending.session import Session
 from memtend.tending.source import Notice, Source, SourceError
@@ -34,8 +38,10 @@ def tend(
     mirrored = mirror(session, listing, memory_id, spare=PLANNED)
     found = Found()
     if isinstance(session.source, MarkdownFolder | McpMemoryFile):
-        found = search(session, session.source, mirrored, dry_run=not apply)
+        found = _in_files(session, session.source, mirrored, report, dry_run=not apply)
         mirrored = mirror(session, listing.with_records(found.fixes), memory_id)
+    elif session.context.models.background:
+        jobs = [*jobs, ON_A_MIRROR]
     always = always_loaded(session.source, memory_id)
     texts = [record.text for records in listing.by_owner.values() for record in records]
     texts += session.source.texts() if isinstance(session.source, FileSource) else []
@@ -69,6 +75,18 @@ def tend(
     if lost := tuple(f"{note.id}: {why}" for note, why in written.not_restored):
         report.notices.append(Notice("not_restored", "an earlier undo could not bring these back", lost))
     return without_secrets(report, texts)
+
+
+def _in_files(session: Session, source: Files, mirrored: Mirrored, report: Report, *, dry_run: bool) -> Found:
+    """What models have proposed, and then what memtend finds in the rest."""
+    standing = Standing(session, source, mirrored, dry_run=dry_run)
+    if session.context.models.background:
+        ask_background(standing, mirrored, report)
+    found = search(session, source, mirrored, standing.reserve, dry_run=dry_run)
+    found.fixes = standing.records(found.fixes)
+    found.findings += standing.findings()
+    found.notices += standing.notices()
+    return found
 
 
 def _approve_waiting(session: Session, mirrored: Mirrored, by: str) -> None:

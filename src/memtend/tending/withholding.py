@@ -14,11 +14,14 @@ def reason_for(kind: str) -> str:
     return f"it holds a credential ({kind}), which you should also revoke"
 
 
-def without_secrets(report: Report, texts: Iterable[str]) -> Report:
+def known_secrets(texts: Iterable[str]) -> set[str]:
     """`texts` are all that the source holds, since what tells that a word is a credential can be far from it."""
     known = secrets.values(*set(texts))
-    known |= {piece for value in known for piece in value.split() if len(piece) >= _LEAST_PIECE}
-    if known:
+    return known | {piece for value in known for piece in value.split() if len(piece) >= _LEAST_PIECE}
+
+
+def without_secrets(report: Report, texts: Iterable[str]) -> Report:
+    if known := known_secrets(texts):
         report = replace(report, diff=_diff(report.diff, known), review_diff=_diff(report.review_diff, known))
     return secrets.masked_data(report, known)
 

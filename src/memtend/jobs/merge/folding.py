@@ -108,14 +108,14 @@ class Folding:
             "merged",
             f"{reason}; {doubt.reason}" if doubt else reason,
             self._now,
-            _inheritance(survivor, copy),
+            inheritance(survivor, copy),
             replaced_by=survivor.id,
             waits=waits,
             evidence=match.cover.evidence,
         )
 
 
-def _inheritance(survivor: Note, copy: Note) -> Edit:
+def inheritance(survivor: Note, copy: Note) -> Edit:
     """The survivor keeps its own words, and takes over the copy's sources, counts, pin and standing."""
     values: dict[str, Any] = {
         name: getattr(survivor, name) + getattr(copy, name) for name in ("mentions", "recall_count")

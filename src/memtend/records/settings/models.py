@@ -24,6 +24,7 @@ class ModelTuning(Strict):
     model_backoff_minutes: _Minutes = 5
     max_model_backoff_minutes: _Minutes = 360
     merge_model_exam: bool = True
+    model_proposals: bool = True
     goal_conversations: Limit = 3
     goal_window: Annotated[int, Field(ge=1, le=10_000)] = 200
     rule_conversations: Limit = 2

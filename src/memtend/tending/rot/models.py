@@ -12,6 +12,7 @@ from memtend.jobs.job import Job
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.records.reach import UNDER
+from memtend.records.run import JobReport
 from memtend.tending.rot.roles import CLASSIFIER
 from memtend.tending.session import Session
 
@@ -26,6 +27,13 @@ class MirrorModels(MemoryView):
         self._start_job(0, Allowance.of(_JOB, settings.memory_consolidation, Spending()))
         self.reads = CLASSIFIER.reads(self.models.embedder.name if self.models.embedder else None)
         self.errors: list[str] = []
+
+    @property
+    def report(self) -> JobReport:
+        return self._allowance.report
+
+    def share_budget(self, other: "MirrorModels") -> None:
+        self._allowance = other._allowance
 
     def relate_lines(self, pairs: Sequence[tuple[Said, Said]]) -> Sequence[Relation | None]:
         """A judge that fails is reported, and what needs no judge is still found."""

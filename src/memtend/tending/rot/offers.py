@@ -64,7 +64,7 @@ def of_spot(source: Files, spot: Spot) -> Iterator[Record]:
         leads=is_block,
     )
     if saved > 0:
-        yield from _offer(source, planned, place, fix)
+        yield from offer(source, planned, place, fix)
 
 
 def of_twin(source: McpMemoryFile, file: str, twin: Twin) -> Iterator[Record]:
@@ -82,7 +82,7 @@ def of_twin(source: McpMemoryFile, file: str, twin: Twin) -> Iterator[Record]:
         claims=tuple(gone.observations if is_copy else source.documents[file].relations_of(gone.name)),
         leads=is_copy,
     )
-    return _offer(source, planned, f"{file}:{gone.line}", fix)
+    return offer(source, planned, f"{file}:{gone.line}", fix)
 
 
 def of_overflow(source: MarkdownFolder, file: str) -> Iterator[Record]:
@@ -91,7 +91,7 @@ def of_overflow(source: MarkdownFolder, file: str) -> Iterator[Record]:
         seen = loaded(page.lines, page.limit)
         reason = f"{file} is past {page.limit} from here on; what the other fixes leave over moves to a linked file"
         planned = Planned("index_overflow", file, "fit", (digest(page.text),))
-        offers = _offer(source, planned, f"{file}:{seen + 1}", Fix("index_overflow", reason, tokens=0))
+        offers = offer(source, planned, f"{file}:{seen + 1}", Fix("index_overflow", reason, tokens=0))
         yield from (record for record in offers if record.original["texts"])
 
 
@@ -107,7 +107,7 @@ def of_moves(source: MarkdownFolder, moved: Sequence[Dead]) -> Iterator[Record]:
     planned = Planned("dead_reference", file, "lines", page.edits.address(range(number, number + 1)), (new,))
     reason = "; ".join(dead.reason for dead in moved)
     fix = Fix("dead_reference", reason, result=new.strip(), covers=_records([moved[0].part]), tokens=0)
-    return _offer(source, planned, f"{file}:{number + 1}", fix)
+    return offer(source, planned, f"{file}:{number + 1}", fix)
 
 
 def of_tallies(source: MarkdownFolder, outdated: Sequence[tuple[Tally, Tally]]) -> Iterator[Record]:
@@ -124,7 +124,7 @@ def of_tallies(source: MarkdownFolder, outdated: Sequence[tuple[Tally, Tally]]) 
     covers, kept = _records([line]), tuple(map(quoted, evidence))
     fix = Fix("outdated", reason, result=new.strip(), covers=covers, kept=kept, tokens=0, claims=covers)
     if new != old:
-        yield from _offer(source, planned, f"{line.file}:{line.start + 1}", fix)
+        yield from offer(source, planned, f"{line.file}:{line.start + 1}", fix)
 
 
 def quoted(line: Part) -> Record:
@@ -132,7 +132,7 @@ def quoted(line: Part) -> Record:
     return Record(line.record.id if line.record else "", text, at=line.at, place=f"{line.file}:{line.start + 1}")
 
 
-def _offer(source: Files, planned: Planned, place: str, fix: Fix) -> Iterator[Record]:
+def offer(source: Files, planned: Planned, place: str, fix: Fix) -> Iterator[Record]:
     source.planned[planned.id] = planned
     if record := source.documents[planned.file].locate(planned):
         yield replace(record, place=place, fix=replace(fix, planned=to_plain(planned)))

@@ -44,7 +44,10 @@ class Found:
     errors: list[str] = field(default_factory=list)
 
 
-def search(session: Session, source: Files, mirrored: Mirrored, *, dry_run: bool) -> Found:
+def search(
+    session: Session, source: Files, mirrored: Mirrored, reserve: Callable[[Survey], None], *, dry_run: bool
+) -> Found:
+    """`reserve` marks the lines that are spoken for."""
     found = Found()
     repository = source.repo and Repository(source.repo)
     with session.read() as (_, mirrors):
@@ -58,6 +61,7 @@ def search(session: Session, source: Files, mirrored: Mirrored, *, dry_run: bool
             continue
         models = MirrorModels(session, memory_id, dry_run=dry_run)
         survey = Survey(roots, session.context.now(), models.relate_lines, models.vectors_of if models.reads else None)
+        reserve(survey)
         found.fixes += _in_markdown(source, survey, records) if isinstance(source, MarkdownFolder) else ()
         found.fixes += _in_graph(source, survey, records) if isinstance(source, McpMemoryFile) else ()
         found.findings += _logs_in_graph(survey, memory_id) if isinstance(source, McpMemoryFile) else ()

@@ -23,16 +23,20 @@ class PageEdits:
         before = next(n for n, slot in enumerate(self._namesakes(slots[0].mark)) if slot is slots[0])
         return slots[0].mark, str(before), str(len(slots)), digest([slot.text for slot in slots])
 
-    def locate(self, planned: Planned) -> Record | None:
+    def lines_at(self, address: Sequence[str]) -> range | None:
         """None if the lines are no longer as they were."""
-        first, before, length, content = planned.where
+        first, before, length, content = address
         start = next(iter(self._namesakes(first)[int(before) :]), None)
         if start is None or id(start) not in self._numbers:
             return None
         number = self._numbers[id(start)]
-        slots = list(self._slots[number : number + int(length)])
-        if digest([slot.text for slot in slots]) != content:
+        lines = range(number, number + int(length))
+        return lines if digest([slot.text for slot in self._slots[number : lines.stop]]) == content else None
+
+    def locate(self, planned: Planned) -> Record | None:
+        if not (lines := self.lines_at(planned.where)):
             return None
+        number, slots = lines.start, list(self._slots[lines.start : lines.stop])
         text = "\n".join(slot.text or "" for slot in slots)
         return self._record(planned, text, slots, planned.new, planned.archive, self._outline.headings_at(number))
 

@@ -1,0 +1,50 @@
+"""Whether the local judge and the rules would make a change by themselves. They hear nothing of the proposal."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from memtend.jobs.job import View
+from memtend.jobs.source_rule import order_doubt
+from memtend.jobs.standing_in import objection
+from memtend.language.claims import relative_periods
+from memtend.records.note import TOOL_OUTPUT, Note
+
+UNCONFIRMED = "the local judge does not confirm it"
+
+
+def doubt(view: View, kind: str, target: Note, evidence: Sequence[Note]) -> str | None:
+    """Why retiring `target` has to wait for a person."""
+    if kind not in ("duplicate", "outdated", "finished_task") or len(evidence) != 1 or not view.models.judge:
+        return UNCONFIRMED
+    other, is_copy = evidence[0], kind == "duplicate"
+    if against := objection(other, target, update=not is_copy):
+        return against.reason
+    if target.authority > other.authority:
+        return "its evidence is trusted less than it is"
+    if view.flagged(other):
+        return "its evidence has an open flag"
+    if not view.policy(target).auto_apply:
+        return "auto_apply is off"
+    comparable = (target.kind, target.category) == (other.kind, other.category) and not view.copies(target)
+    if not comparable or target.kind == "episodic" or target.category == TOOL_OUTPUT:
+        return UNCONFIRMED
+    return _as_a_copy(view, target, other) if is_copy else _as_outdated(view, target, other)
+
+
+def _as_a_copy(view: View, copy: Note, survivor: Note) -> str | None:
+    if relative_periods(copy.text) or relative_periods(survivor.text):
+        return "its sense depends on the day it was said"
+    copy_is_newer = copy.when > survivor.when
+    relation = view.relate([(survivor, copy) if copy_is_newer else (copy, survivor)])[0]
+    cover = relation and (relation.covered if copy_is_newer else relation.covers)
+    return None if cover and cover.certain else UNCONFIRMED
+
+
+def _as_outdated(view: View, older: Note, newer: Note) -> str | None:
+    if older.dated and newer.dated and newer.when < older.when:
+        return "its evidence is the older of the two"
+    relation = view.relate([(older, newer)])[0]
+    if not (relation and (ending := relation.ends) and ending.certain and not ending.rest):
+        return UNCONFIRMED
+    tie = timedelta(minutes=view.settings.memory_consolidation.tie_minutes)
+    return order_doubt(older, newer, tie, told=ending.order == "as given")

@@ -1,0 +1,1 @@
+"""Proposals about a memory that lives in another store."""
