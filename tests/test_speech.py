@@ -10,7 +10,6 @@ from memtend.language.speech import dates
 from memtend.language.speech.extract import MAX_MESSAGE, stated
 from memtend.language.speech.held import held
 from memtend.language.speech.spans import own_assertions, spans
-from memtend.language.speech.things import Sure, covers
 
 FRIDAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 
@@ -272,25 +271,6 @@ def test_with_no_time_no_date_is_invented():
 def test_relative_dates(words, label):
     resolved = dates.resolve(f"It was {words}.", FRIDAY)
     assert (resolved and resolved.label) == label
-
-
-@pytest.mark.parametrize(
-    ("ended", "liked", "sure"),
-    [
-        ("Ada Quill", "Ada Quill's early films", Sure.YES),
-        ("Quill", "Ada Quill", Sure.YES),
-        ("70s music", "music from the 1970s", Sure.YES),
-        ("coffee", "coffee in the morning", Sure.YES),
-        ("coffee in the evening", "coffee", Sure.NO),
-        ("coffee", "coffee ice cream", Sure.NO),
-        ("tennis", "table tennis", Sure.NO),
-        ("Italian films", "Italian food", Sure.NO),
-        ("coffee", "tea and coffee", Sure.MAYBE),
-        ("Paris", "Paris Hilton", Sure.MAYBE),
-    ],
-)
-def test_which_likings_a_retraction_ends(ended, liked, sure):
-    assert covers(ended, liked) is sure
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from memtend.records.settings import Settings
 _CACHE = Path(__file__).with_name("vectors.cache.npz")
 _VECTOR_SCALE = 0.8  # against the features of the text, which have length 1 together
 _STEPS = 120
+_GRAIN = 1 / 16  # rounded to this, the weights compress to a fraction
 
 
 class Example(NamedTuple):
@@ -64,7 +65,7 @@ def train(
     text_head = _fit(words, ones, allowed, weights, penalty)
     vector_head = _fit(words, np.hstack([vectors * _VECTOR_SCALE, ones]), allowed, weights, penalty)
     vector_head[len(known) : -1] *= _VECTOR_SCALE
-    heads = (head.astype(np.float16) for head in (text_head, vector_head))
+    heads = ((np.round(head / _GRAIN) * _GRAIN + 0.0).astype(np.float16) for head in (text_head, vector_head))
     return Weights(np.array(labels), np.array(embedder().name), known, *heads)
 
 

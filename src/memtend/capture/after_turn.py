@@ -60,13 +60,8 @@ def _capture(context: Context, memory_id: str, turns: Sequence[Conversation]) ->
     with context.store.read() as transaction:
         if not transaction.settings().memory_consolidation.capture:
             return
-    starts: dict[str, int] = {}
-    for grown in turns:
-        first = next(filter(stated_facts.holds_something, grown.messages), None)
-        if first and grown.id not in starts:
-            starts[grown.id] = first.index
-    if starts:
-        act(context, memory_id, stated_facts.capture(starts), PROPAGATION, trigger="capture")
+    if spoken := dict.fromkeys(grown.id for grown in turns if any(m.role == "user" for m in grown.messages)):
+        act(context, memory_id, stated_facts.capture(spoken), PROPAGATION, trigger="capture")
 
 
 def _compact(context: Context, memory_id: str, turns: Sequence[Conversation]) -> None:

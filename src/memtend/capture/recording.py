@@ -15,6 +15,7 @@ from memtend.records import operations
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation, Message
 from memtend.records.messages import unseen
+from memtend.records.note import MESSAGE
 from memtend.store.store import Transaction
 
 
@@ -57,7 +58,7 @@ def append(transaction: Transaction, sent: Conversation, default_time: datetime 
 
 
 def seal(context: Context, memory_id: str, conversation_id: str, by: str | None) -> None:
-    """Drop the transcript for good. Notes keep their quotes."""
+    """Drop the transcript for good, and the rows that made it findable. Notes keep their quotes."""
     with context.store.write() as transaction:
         stored = transaction.conversations(memory_id)
         if (known := stored.get(conversation_id, None)) is None:
@@ -67,7 +68,11 @@ def seal(context: Context, memory_id: str, conversation_id: str, by: str | None)
         memory = transaction.memory(memory_id)
         stored.drop_messages(conversation_id)
         stored.save(memory, replace(known, sealed=True))
-        memory.touch(note.id for note in memory.citing(conversation_id))
+        citing = memory.citing(conversation_id)
+        memory.touch(note.id for note in citing if note.form != MESSAGE)
+        words = [gone for row in citing if row.form == MESSAGE for gone in (row, *memory.about(row.id))]
+        transaction.journal.erase_text(memory_id, [row.id for row in words])
+        memory.delete(words)
         memory.drop_model_caches()
         memory.demand_scrub()
         entry = Change(operations.SEAL, "a conversation was sealed", targets=(conversation_id,), memory_id=memory_id)

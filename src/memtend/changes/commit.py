@@ -22,6 +22,7 @@ def commit(context: Context, draft: Draft, origin: Origin, progress: Progress = 
     plan_ids: dict[object, str] = defaultdict(lambda: new_id("plan"))
     written: list[Change] = []
     failed: set[str] = set()
+    _store_messages(context, draft, origin)
     size = _batch_size(draft.changes)
     for number, batch in enumerate(chunks(draft.changes, size)):
         progress("Applying", number * size, len(draft.changes))
@@ -47,6 +48,18 @@ def commit(context: Context, draft: Draft, origin: Origin, progress: Progress = 
         if not erasure:  # the cycle's own purges are none
             draft.memory.epoch = applier.memory.next_epoch
     return written
+
+
+def _store_messages(context: Context, draft: Draft, origin: Origin) -> None:
+    """They only make stored transcripts findable, so like vectors they have no journal entry."""
+    for batch in chunks(draft.messages, CHANGES_PER_TRANSACTION):
+        with writing(context, draft.memory_id, origin) as applier:
+            memory = applier.memory
+            if memory.epoch != draft.memory.epoch:  # after an erasure or a sealing, what is left is read again
+                return
+            stored = memory.load(row.id for row in batch)
+            memory.add(new := [row for row in batch if row.id not in stored])
+            context.put_vectors(memory, new, draft.vectors)
 
 
 def _batch_size(changes: Sequence[Change]) -> int:

@@ -16,7 +16,7 @@ from memtend.records import operations
 from memtend.records.change import LIVE, Change, add, retire, update
 from memtend.records.entry import Entry, check_memory, check_name
 from memtend.records.index import Vectors
-from memtend.records.note import DEFAULT_MEMORY, RECALLED, Note
+from memtend.records.note import DEFAULT_MEMORY, MESSAGE, RECALLED, Note
 from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.reach import REACH
@@ -51,14 +51,15 @@ def correct(context: Context, note_id: str, text: str, memory_id: str | None, by
     text = Entry.read({"text": text}).text
 
     def change(applier: Applier, old: Note) -> Change:
-        if old.form != "note":
+        if old.form not in ("note", MESSAGE):
             raise InputError(f"{old.id} is no note but a record of the form {old.form!r}, which has no text to correct")
         if old.status != "live":
             instead = f"correct {old.replaced_by}, which replaced it" if old.replaced_by else "restore it first"
             raise InputError(f"{old.id} is {old.status}; {instead}")
         kept = {name: getattr(old, name) for name in ("kind", "category", "importance", "pinned", "metadata")}
         now, trust = applier.memory.time_said(applier.now), "host" if old.trust == "host" else "user"
-        kept |= {"at": old.at if old.kind == "episodic" else now, "trust": trust}
+        kept |= {"kind": "semantic"} if old.form == MESSAGE else {}
+        kept |= {"at": old.at if kept["kind"] == "episodic" else now, "trust": trust}
         new = restated(applier, old, Note(new_id("note"), old.memory_id, text, now, **kept))
         reason = "it was corrected"
         return retire(operations.CORRECT, old, "superseded", reason, now, add(new), replaced_by=new.id, valid_until=now)

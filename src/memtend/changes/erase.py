@@ -14,7 +14,7 @@ from memtend.records import operations
 from memtend.records.change import LIVE, Change
 from memtend.records.entity import affected_entities
 from memtend.records.entry import check_name
-from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, FIX, Note, erased_name
+from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, FIX, MESSAGE, Note, erased_name
 from memtend.records.run import Erasure
 from memtend.store.mirrors import Link
 
@@ -80,7 +80,12 @@ def erase(
     context.store.scrub_if_due()
     restored = [note.id for note in mended if note.status != notes[note.id].status]
     saying = [note.id for note in staying.values() if note.form == "note" and redaction.is_in(note.text)]
-    return Erasure([note.id for note in erased if note.form != "flag"], restored, talks, saying)
+    return Erasure(
+        [note.id for note in erased if note.form not in ("flag", MESSAGE) or note.id == note_id],
+        restored,
+        talks,
+        saying,
+    )
 
 
 def cites(change: Change, gone: set[str], conversation_id: str | None) -> bool:

@@ -10,7 +10,7 @@ from memtend.language.secrets import masked
 from memtend.records.change import Change
 from memtend.records.conversation import Message
 from memtend.records.entity import Claim
-from memtend.records.note import CONVERSATION_SUMMARY, Note, Source
+from memtend.records.note import CONVERSATION_SUMMARY, MESSAGE, Note, Source
 from memtend.records.reach import UNDER
 
 ERASED = "[erased]"
@@ -23,7 +23,7 @@ class Redaction:
         """`spared` texts go only from the conversations that an erased note cites."""
         self._cited: dict[str, set[str]] = defaultdict(set)
         self._anywhere: set[str] = set()
-        for note in (note for note in erased if note.form in ("note", "value")):
+        for note in (note for note in erased if note.form in ("note", "value", MESSAGE)):
             claim = Claim.of(note)
             value = str(claim.value) if claim and not claim.many else ""
             text = _phrase(note.text) if note.form == "note" else ""
@@ -50,8 +50,8 @@ class Redaction:
         return replace(note, sources=sources, data=data, reason=note.reason and _without(self._sentences, note.reason))
 
     def repeats(self, note: Note) -> bool:
-        """Whether it summarizes a conversation with words that are erased there."""
-        cited = note.sources if note.category == CONVERSATION_SUMMARY else ()
+        """Whether it summarizes or indexes a conversation with words that are erased there."""
+        cited = note.sources if note.category == CONVERSATION_SUMMARY or note.form == MESSAGE else ()
         return any(places(self._in(source.conversation_id), note.text) for source in cited)
 
     def is_in(self, text: str) -> bool:

@@ -48,6 +48,8 @@ def show_changes(changes: Sequence["Change"]) -> None:
 
 def show_note(note: "Note", lead: str = "") -> None:
     facts = [f"{note.at:%Y-%m-%d}" if note.at else "", note.id, "pinned" if note.pinned else ""]
+    if note.form == "message":
+        facts += [f"said in {source.conversation_id}" for source in note.sources[:1]]
     if note.status != "live":
         facts.append(note.status + (f" → {note.replaced_by}" if note.replaced_by else ""))
     say((lead, "cyan"), _shortened(note.text), ("  " + "  ".join(filter(None, facts)), "dim"))

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
@@ -58,18 +59,28 @@ def recall(
     kind: Kind | None = None,
     category: str | None = None,
     metadata: Metadata = None,
+    messages: Annotated[
+        bool, Parameter(negative="--no-messages", help="Also what the user said that no note holds.")
+    ] = True,
     shared: Shared = DEFAULTS,
 ) -> None:
     """Find the notes that best match a question."""
     with shared.open() as agent:
         shared.require_memory(agent, "default")
         hits = agent.recall(
-            query, shared.memory_id, k, as_of=as_of, kind=kind, category=category, metadata=_object(metadata)
+            query,
+            shared.memory_id,
+            k,
+            as_of=as_of,
+            kind=kind,
+            category=category,
+            metadata=_object(metadata),
+            messages=messages,
         )
     if shared.json:
         return print_json(hits, exact=True)
     for hit in hits:
-        show_note(hit.note, f"{hit.score:.2f}  ")
+        show_note(replace(hit.note, text=hit.text), f"{hit.score:.2f}  ")
     return None if hits else say("No note matches.")
 
 

@@ -25,6 +25,8 @@ class Draft(MemoryView):
         self.changes: list[Change] = []
         self.off_limits: Set[str] = frozenset()
         """Notes that mirror another store, in a memory that an earlier release let it share."""
+        self.messages: list[Note] = []
+        """New rows of the form `message`."""
         self._edited_by: dict[str, list[str]] = defaultdict(list)
         self._versioned_by: dict[str, str] = {}
         self._unchanged: Snapshot | None = None
@@ -33,6 +35,10 @@ class Draft(MemoryView):
         """A copy to search, with none of the changes."""
         twin = copy.copy(self)
         twin.memory, twin._new_terms = self._unchanged if self._unchanged is not None else self.memory, {}
+        if late := [row for row in self.messages if row.id not in twin.memory.position]:  # changes may edit them
+            twin.memory = twin.memory.fork()
+            for row in late:
+                twin._put(row, None, rewritten=True)
         return twin
 
     def extended(self, changes: Iterable[Change]) -> Self:
@@ -58,6 +64,12 @@ class Draft(MemoryView):
         for change in allowance.job.plan(self, self.settings.memory_consolidation, now):
             self.propose(change)
         allowance.report.remaining += self.remaining
+
+    def keep_findable(self, row: Note) -> None:
+        if row.id in self.memory.position or text_marker(row) in self._markers:
+            return
+        self.messages.append(row)
+        self._put(row, None, rewritten=True)
 
     def propose(self, change: Change) -> None:
         """Take a job's change into the draft, unless a person or a limit stands against it."""
@@ -114,6 +126,8 @@ class Draft(MemoryView):
                 c.operation == change.operation and _standing(c) == _standing(change)
                 for c in self._waiting.get(first, ())
             )
+        if change.operation == operations.SUPPRESS and not change.waits:  # the user withdrew it, whatever waits
+            return False
         waiting = {c.operation for edit in change.edits for c in self._waiting.get(edit.note_id, ())}
         if change.operation in (operations.MERGE, operations.SUPERSEDE):
             waiting.discard(operations.MERGE)  # or one doubtful duplicate would hold up a fact for good

@@ -16,7 +16,7 @@ from memtend.records.progress import Progress
 from memtend.records.snapshot import Places, Snapshot
 from memtend.store.database import chunks
 from memtend.turns.recall import Wanted, ranked
-from memtend.turns.scoring import score
+from memtend.turns.scoring import match, score
 
 _log = logging.getLogger(__name__)
 _QUERIES_PER_PRODUCT = 32
@@ -37,7 +37,13 @@ class Searching(ABC):
     def search(self, query: str, k: int = 10) -> list[Hit]:
         vector = self.vectors[query] if query in self.vectors else self._context.embed([query]).get(query)
         scores = score(self.memory, None if vector is None else self.memory.vectors @ vector, self._holders_of(query))
-        return ranked(self.memory, query, scores, Wanted(k), self.rivals)
+        return ranked(self.memory, query, scores, Wanted(k, messages=False), self.rivals)
+
+    def closest(self, text: str, count: int, *, live: bool = False) -> list[Note]:
+        vector = self.vectors.get(text)
+        scores = match(self.memory, None if vector is None else self.memory.vectors @ vector, self._holders_of(text))
+        places = np.flatnonzero((scores > 0) & (self.memory.facts["live"] | (not live)))
+        return self.memory.at(places[np.argsort(-scores[places], kind="stable")[:count]])
 
     def search_like(
         self, rows: Sequence[Note], k: int, *, through_retired: bool = True, embed: bool = True
@@ -53,7 +59,7 @@ class Searching(ABC):
             for row in part:
                 scores = score(memory, cosines.get(row.id), self._holders_of(row.text))
                 shown = scores if through_retired else scores * memory.facts["live"]
-                yield ranked(memory, row.text, shown, Wanted(k), self.rivals)
+                yield ranked(memory, row.text, shown, Wanted(k, messages=False), self.rivals)
 
     def _vector_of(self, row: Note, *, embed: bool) -> Vectors | None:
         if self.memory.facts["usable_vector"][place := self.memory.position[row.id]]:
@@ -93,4 +99,8 @@ class Searching(ABC):
         return np.concatenate([stored[~np.isin(stored, list(self._new_terms))], np.array(drafted, np.int64)])
 
     def embed(self, notes: Sequence[Note]) -> None:
-        self.vectors |= self._context.embed([n.text for n in notes if n.text not in self.vectors], self._progress)
+        self.embed_texts([note.text for note in notes])
+
+    def embed_texts(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        self.vectors |= self._context.embed([text for text in texts if text not in self.vectors], self._progress)
+        return {text: self.vectors[text] for text in texts if text in self.vectors}

@@ -129,9 +129,9 @@ class MemoryView(Searching):
         with self._context.store.read() as transaction:
             return transaction.conversations(self.memory_id).get(conversation_id, start)
 
-    def fresh_conversations(self) -> list[Conversation]:
+    def fresh_conversations(self, *, every: bool = False) -> list[Conversation]:
         with self._context.store.read() as transaction:
-            return transaction.conversations(self.memory_id).find(touched_after=self._cursor)
+            return transaction.conversations(self.memory_id).find(touched_after=-1 if every else self._cursor)
 
     def marks(self, keys: Sequence[str] | None = None, job: str | None = None) -> dict[str, str]:
         with self._context.store.read() as transaction:

@@ -87,7 +87,7 @@ class Browsing:
     def search(self, query: str, memory_id: str, as_of: datetime | None, number: int = 1, size: int = 50) -> Page[Hit]:
         """What `recall` would find. With an empty query: all that it could find, the latest first."""
         context, memory_id = self._agent._context, check_memory(memory_id)
-        wanted = Wanted(k=number * size + 1, as_of=as_of)
+        wanted = Wanted(k=number * size + 1, as_of=as_of, messages=False, now=context.now())
         if query:
             named("the query", check_text, query)
             hits = search(context.cache, memory_id, query, context.embed([query]).get(query), wanted)

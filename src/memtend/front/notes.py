@@ -1,6 +1,7 @@
 """Writing, finding and editing notes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, get_args
 
 from memtend.changes import editing
@@ -51,10 +52,14 @@ class NoteMethods(Base):
         kind: Kind | None = None,
         category: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        messages: bool = True,
     ) -> list[Hit]:
-        """The live notes and entities that best match `query`, or with `as_of` those that held then."""
+        """The live notes and entities that best match `query`, or with `as_of` those that held then.
+
+        Unless `messages` is False, also what the user said that no note holds. Such a hit has `from_message` set.
+        """
         context, memory_id = self._context, check_memory(memory_id)
-        wanted = Wanted.read(k, as_of, kind, category, metadata)
+        wanted = replace(Wanted.read(k, as_of, kind, category, metadata), messages=messages, now=context.now())
         named("the query", check_text, query)
         self._await_capture(memory_id)
         hits = search(context.cache, memory_id, query, context.embed([query]).get(query), wanted)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 
 from memtend.jobs.job import Job, View
-from memtend.language.speech.extract import stated
-from memtend.language.speech.summary import condense, lines_of
+from memtend.jobs.stated_facts.listening import sorts
+from memtend.language.speech.extract import LASTS
+from memtend.language.speech.summary import condense, lines_of, without_echoes, without_quotes
+from memtend.language.speech.voice import Sentence
 from memtend.records.change import LIVE, Change, add, update
 from memtend.records.conversation import Conversation, Message
 from memtend.records.index import digest
@@ -37,7 +40,7 @@ def compaction(conversation_ids: Iterable[str]) -> Job:
             conversation = view.conversation(conversation_id, known.data["through"] if known else 0)
             older = conversation.messages[: -settings.conversation_keep_recent] if conversation else ()
             if conversation and older:
-                lines = _condensed(known.text.split("\n")[1:] if known else [], older, _leaves_out_attributes, settings)
+                lines = _condensed(view, conversation, known.text.split("\n")[1:] if known else [], older, _is_no_fact)
                 yield _change(view, conversation, older[-1], lines, now)
 
     return Job(NAME, plan)
@@ -48,29 +51,32 @@ def final_summary(conversation_id: str) -> Job:
         conversation = view.conversation(conversation_id)
         if conversation is None or not conversation.messages:
             return
-        gone = (note for note in view.memory.records("note") if note.status not in ("live", "merged"))
-        outdated = [s.quote for note in gone for s in note.sources if s.conversation_id == conversation_id and s.quote]
-
-        def still_holds(message: Message, sentence: str) -> bool:
-            return not any(quote in sentence or sentence in quote for quote in outdated)
-
-        lines = _condensed([], conversation.messages, still_holds, settings)
+        lines = _condensed(view, conversation, [], conversation.messages, lambda message, sentence: True)
         yield _change(view, conversation, conversation.messages[-1], lines, now)
 
     return Job(NAME, plan)
 
 
-def _leaves_out_attributes(message: Message, sentence: str) -> bool:
+def _is_no_fact(message: Message, sentence: Sentence) -> bool:
     """Those are notes of their own, which a correction replaces. A copy here would outlive it."""
-    return message.role != "user" or not any(fact.claim for fact in stated(sentence))
+    return message.role != "user" or sentence.sort["lasting"] < LASTS
 
 
 def _condensed(
-    lines: list[str], messages: Sequence[Message], keep: Callable[[Message, str], bool], settings: Consolidation
+    view: View,
+    conversation: Conversation,
+    lines: list[str],
+    messages: Sequence[Message],
+    keep: Callable[[Message, Sentence], bool],
 ) -> list[str]:
+    rows = view.memory.at(view.memory.places_said_in(conversation.id))
+    gone = [row for row in rows if (view.memory.survivor(row) or row).status != "live" and row.sources[0].quote]
+    outdated = [row.sources[0].quote or "" for row in gone]
+    withdrawn = [row.sources[0].quote or "" for row in gone if row.status == "suppressed"]
     for start in range(0, len(messages), _BATCH):
-        new = lines_of(messages[start : start + _BATCH], keep)
-        lines = condense([*lines, *new], settings.conversation_summary_characters)
+        new = "\n".join(["", *lines_of(messages[start : start + _BATCH], keep, partial(sorts, view))])
+        holding = without_echoes(without_quotes(new, outdated), withdrawn).split("\n")[1:]
+        lines = condense([*lines, *holding], view.settings.memory_consolidation.conversation_summary_characters)
     return lines
 
 

@@ -12,6 +12,7 @@ from memtend.models.judge import Verdict
 from memtend.models.tasks import T, Task
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
+from memtend.records.index import Vectors
 from memtend.records.note import Form, Hit, Note
 from memtend.records.settings import Consolidation, Policy, Settings
 from memtend.records.snapshot import Snapshot
@@ -48,8 +49,8 @@ class View(Protocol):
     def conversation(self, conversation_id: str, start: int | None = 0) -> Conversation | None:
         """With its messages from `start` on; with none if that is None."""
 
-    def fresh_conversations(self) -> list[Conversation]:
-        """Those that this job has not seen as they are now, without their messages."""
+    def fresh_conversations(self, *, every: bool = False) -> list[Conversation]:
+        """Those that this job has not seen as they are now, or `every` one, without their messages."""
 
     def marks(self, keys: Sequence[str] | None = None, job: str | None = None) -> dict[str, str]:
         """What this job, or the named one, has noted under these keys, or under all."""
@@ -75,6 +76,9 @@ class View(Protocol):
     def search(self, query: str, k: int = 10) -> list[Hit]:
         """Recall, without counting as one."""
 
+    def closest(self, text: str, count: int, *, live: bool = False) -> list[Note]:
+        """The notes, entities and messages that best match a text: by keywords, and by its vector if it has one."""
+
     def holding(self, phrase: str) -> Iterator[Note]:
         """The live notes that have all of the phrase's search terms."""
 
@@ -92,6 +96,12 @@ class View(Protocol):
 
     def embed(self, notes: Sequence[Note]) -> None:
         """Compute the vectors of notes that this job is about to add or re-embed."""
+
+    def embed_texts(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        """Their vectors; none if there is no embedder."""
+
+    def keep_findable(self, row: Note) -> None:
+        """Store a row of the form `message`. That is no change: it only indexes a transcript."""
 
     def count(self, name: str, number: int = 1) -> None:
         """Report something that is no change."""

@@ -10,7 +10,7 @@ from memtend.jobs.job import Job, View
 from memtend.language.junk import fragment, passing_state
 from memtend.records import operations
 from memtend.records.change import Change, keep, retire
-from memtend.records.note import TOOL_OUTPUT, Note
+from memtend.records.note import MESSAGE, TOOL_OUTPUT, Note
 from memtend.records.settings import Consolidation, Policy
 from memtend.records.snapshot import Places
 
@@ -25,8 +25,14 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
     for note in memory.at(np.flatnonzero(memory.facts["archived"])):
         days = view.policy(note).purge_after_days
         if _older(note.retired_at, days, now) and not (note.pinned or _is_cited(view, note)):
-            edits = tuple(keep(gone) for gone in (note, *view.copies(note)))
+            edits = tuple(keep(gone) for gone in (note, *view.copies(note), *_messages_with(view, note)))
             yield Change(operations.PURGE, f"deleted more than {days:g} days ago; purging is final", edits)
+
+
+def _messages_with(view: View, note: Note) -> list[Note]:
+    """Only the deleted note keeps these out of recall."""
+    rows = (row for source in note.sources[:1] for row in view.memory.said_in(source.conversation_id, source.message))
+    return [row for row in rows if row.form == MESSAGE and row.sources[0].overlaps(note.sources[0])]
 
 
 def _suspects(view: View, places: Places, now: datetime) -> Iterator[Places]:

@@ -129,7 +129,7 @@ def own_sentences(message: str) -> list[str]:
     for _, group in groupby(spans(message[:_MAX_MESSAGE]), key=lambda span: span.sentence):
         clauses = list(group)
         meant = clauses[0].mood != "supposed" or _STILL_MEANT.match(clauses[0].text)
-        if meant and all(c.mood not in ("pasted", "joked", "reported") for c in clauses):
+        if meant and all(c.mood not in ("pasted", "reported") for c in clauses):
             own.append(message[clauses[0].start : clauses[-1].end])
     return [sentence for sentence in own if len(sentence) <= 2 * MAX_RULE]
 

@@ -26,6 +26,9 @@ class NoteResult(BaseModel):
 
 class HitResult(NoteResult):
     score: float
+    from_message: bool = False
+    """The user said it, and no note holds it."""
+    conversation_id: str | None = None
 
 
 class Hits(BaseModel):

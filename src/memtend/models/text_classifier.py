@@ -24,6 +24,13 @@ _TOKEN = re.compile(r"\w+|[^\w\s]")
 _LETTERS = 4
 _OPENING = 3
 _GAP = 3
+_WRITER = frozenset("i im ive id ill me my we weve our us".split())
+_GRAMMAR = _WRITER | frozenset(
+    """you your youre he she they his her their them it its this that thats these those there here heres a an the some
+    any all no not never always dont cant am is are was were be been have has had do does did can could would will
+    should might lets what how why when where which who if and but or so as of in on at to for from with about by like
+    than now just really actually used please""".split()
+)
 
 
 def features(text: str) -> NDArray[np.uint32]:
@@ -36,7 +43,15 @@ def features(text: str) -> NDArray[np.uint32]:
     found |= {f"g {a} {b}" for i, a in enumerate(words) for b in words[i + 2 : i + 1 + _GAP]}
     found |= {f"o {word}" for word in words[:_OPENING]} | {f"t {' '.join(words[i : i + 3])}" for i in range(len(words))}
     found |= {f"l {w[i : i + _LETTERS]}" for w in (f"<{w}>" for w in words) for i in range(len(w) - _LETTERS + 1)}
+    # Its grammar without its topic: "those are _ _s".
+    frame = ["^", *(word if word in _GRAMMAR or not word.isalpha() else _ending(word) for word in words), "$"]
+    found |= {f"f {' '.join(frame[i : i + size])}" for size in (2, 3, 4) for i in range(len(frame) - size + 1)}
+    found |= {f"b {word} {words[-1]}" for word in words[:1]} | {f"i {not _WRITER.isdisjoint(words)} {frame[1]}"}
     return np.unique(np.array([zlib.crc32(name.encode(errors="replace")) for name in found], np.uint32))
+
+
+def _ending(word: str) -> str:
+    return "_" + next((ending for ending in ("ing", "ed", "ly", "s") if word.endswith(ending)), "")
 
 
 def encode(text: str, known: NDArray[np.uint32]) -> tuple[NDArray[np.intp], float]:

@@ -17,6 +17,7 @@ SOURCE_SEALED = "source_sealed"
 UNVERIFIED = (UNSUPPORTED, SOURCE_MISSING, SOURCE_SEALED)
 UNANCHORED = "unanchored_date"
 SECRET = "secret"
+FORGOTTEN = "asked_to_forget"
 STALE = "stale_reference"
 
 
@@ -37,7 +38,7 @@ class Flag:
     def of(cls, row: Note, subject: Note | None) -> Self:
         """A flag whose note has been retired counts as lapsed at once, though only the next cycle closes it."""
         status = status_of(row)
-        if status == "open" and (subject is None or subject.status != "live"):
+        if status == "open" and not is_current(row, subject):
             status = "lapsed"
         reason, detail = row.data.get("reason", ""), row.data.get("detail", row.text)
         text = subject.text if subject else ""
@@ -45,6 +46,11 @@ class Flag:
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))
+
+
+def is_current(flag: Note, subject: Note | None) -> bool:
+    """Its subject is live. An offer to erase stands for as long as there is something to erase."""
+    return subject is not None and (subject.status == "live" or flag.data.get("reason") == FORGOTTEN)
 
 
 def refuse_if_closed(flag_id: str, status: FlagStatus) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from memtend.records.index import digest
 from memtend.records.plain import to_plain
@@ -11,14 +11,20 @@ from memtend.records.plain import to_plain
 Kind = Literal["episodic", "semantic", "procedural"]
 Status = Literal["live", "merged", "superseded", "suppressed", "archived"]
 Trust = Literal["host", "user", "inferred"]
-Form = Literal["note", "entity", "value", "flag", "check", "tool", "tool_revision", "skill", "persona", "rule"]
+Form = Literal[
+    "note", "entity", "value", "flag", "check", "tool", "tool_revision", "skill", "persona", "rule", "message"
+]
 """Every record is a row like a note's, so that one applier, one undo and one erasure serve them all."""
 
 DEFAULT_MEMORY = "default"
 AGENT_MEMORY = "memtend:agent"
 """Holds the agent's own records: tools, skills and persona. No end user's data belongs in it."""
 ERASED_MEMORY = "memtend:erased:"
-RECALLED = frozenset({"note", "entity"})
+MESSAGE: Final = "message"
+"""The form of a row that holds words of the user's that no note holds. It stands and falls with the transcript."""
+RECALLED = frozenset({"note", "entity", MESSAGE})
+# Keys in the data of what was captured: a plan's end, a named speaker, and earlier rows that it may have outdated.
+UNTIL, SPEAKER, MAY_END = "until", "speaker", "may_end"
 TOOL_OUTPUT = "tool_output"
 CONVERSATION_SUMMARY = "conversation_summary"
 FIX = "fix-"
@@ -38,6 +44,15 @@ class Source:
     quote: str | None = None
     via: str | None = None
     """The merged copy this source was inherited from; None for the note's own."""
+
+    def overlaps(self, other: "Source") -> bool:
+        """Both quote one message, and one quote holds the other."""
+        if not (self.quote and other.quote) or (self.conversation_id, self.message) != (
+            other.conversation_id,
+            other.message,
+        ):
+            return False
+        return self.quote in other.quote or other.quote in self.quote
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +117,8 @@ class Hit:
     text: str
     score: float
     note: Note
+    from_message: bool = False
+    """True for words of the user's that no note holds. `note.at` and `note.sources` say when and where."""
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))

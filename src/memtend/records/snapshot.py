@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtend.records.index import Vectors
-from memtend.records.note import RECALLED, Form, Note
+from memtend.records.note import CONVERSATION_SUMMARY, MAY_END, RECALLED, Form, Note
 
 T = TypeVar("T")
 Places = NDArray[np.int64]
@@ -26,7 +26,7 @@ class Stamp(NamedTuple):
     keys: tuple[str, ...]
 
 
-_FORMS = {form: number for number, form in enumerate(get_args(Form))}
+FORMS = {form: number for number, form in enumerate(get_args(Form))}
 _FACTS = np.dtype(
     [
         ("key", np.int64),
@@ -34,6 +34,8 @@ _FACTS = np.dtype(
         ("weight", np.float32),
         ("length", np.float32),
         ("touched", np.int64),
+        ("talk", np.int64),  # numbers the conversation that it cites first, or 0
+        ("said", np.int64),  # and that message
         ("size", np.int32),
         ("shelf", np.int32),  # numbers its kind and category
         ("form", np.int8),
@@ -42,6 +44,7 @@ _FACTS = np.dtype(
         ("cites", np.bool_),  # a conversation or other notes
         ("live", np.bool_),  # and of a form that recall returns
         ("turn", np.bool_),  # an episode or part of a conversation, so its neighbours in time are its context
+        ("digest", np.bool_),  # of a conversation
         ("stored_vector", np.bool_),
         ("usable_vector", np.bool_),
     ],
@@ -51,6 +54,16 @@ _FACTS = np.dtype(
 
 def _keys(facts: np.ndarray) -> NDArray[np.int64]:
     return np.ascontiguousarray(facts["key"])
+
+
+def _origin(note: Note) -> tuple[int, int]:
+    if not note.sources or (first := note.sources[0]).via:
+        return 0, 0
+    return hash((first.conversation_id,)), 0 if first.message is None else hash((first.conversation_id, first.message))
+
+
+def _messages(facts: np.ndarray) -> NDArray[np.int64]:
+    return np.ascontiguousarray(facts["said"])
 
 
 class Snapshot:
@@ -103,7 +116,7 @@ class Snapshot:
         return np.asarray(places[known[places] == keys], np.int64)
 
     def of_form(self, form: Form) -> NDArray[np.bool_]:
-        return np.asarray(self.facts["form"] == _FORMS[form])
+        return np.asarray(self.facts["form"] == FORMS[form])
 
     def get(self, note_id: str | None) -> Note | None:
         position = self.position.get(note_id or "")
@@ -149,6 +162,19 @@ class Snapshot:
 
     def derived_from(self, note_id: str) -> list[Note]:
         return [note for note in self._linked("derived", note_id) if note_id in note.derived_from]
+
+    def may_end(self, note_id: str) -> list[Note]:
+        """The later statements that the judge thought might outdate this one."""
+        return self._linked(MAY_END, note_id)
+
+    def said_in(self, conversation_id: str, message: int | None) -> list[Note]:
+        """The rows, of any status, that were made from this message."""
+        rows = self.at(np.flatnonzero(self.derived(_messages) == hash((conversation_id, message))))
+        return [row for row in rows if row.sources[0].conversation_id == conversation_id]
+
+    def places_said_in(self, conversation_id: str) -> Places:
+        """Where the rows are that cite this conversation first."""
+        return np.flatnonzero(self.facts["talk"] == hash((conversation_id,)))
 
     def _linked(self, how: str, note_id: str) -> list[Note]:
         """Links are only ever added, so the caller checks that each still holds."""
@@ -201,16 +227,27 @@ class Snapshot:
             has_vector = self._facts[position].item()[-2:]
         shelf = self._shelves.setdefault((note.kind, note.category), len(self._shelves))
         turn = note.kind == "episodic" or bool(note.sources)
+        digest = note.category == CONVERSATION_SUMMARY
         live = note.status == "live" and note.form in RECALLED
-        facts = (stamp.key, note.when.timestamp(), note.weight, stamp.length, stamp.touched, len(note.text))
+        facts = (
+            stamp.key,
+            note.when.timestamp(),
+            note.weight,
+            stamp.length,
+            stamp.touched,
+            *_origin(note),
+            len(note.text),
+        )
         marks = (note.status == "archived", note.status == "superseded", bool(note.sources or note.derived_from))
-        self._facts[position] = (*facts, shelf, _FORMS[note.form], *marks, live, turn, *has_vector)
+        self._facts[position] = (*facts, shelf, FORMS[note.form], *marks, live, turn, digest, *has_vector)
         if note.about:
             self._link("about", note.about, note.id)
         if note.status == "merged":
             self._link("merged", note.replaced_by or "", note.id)
         for source in note.derived_from:
             self._link("derived", source, note.id)
+        for earlier in note.data.get(MAY_END, ()):
+            self._link(MAY_END, earlier, note.id)
         return position
 
     def put_vector(self, position: int, vector: Vectors | None, *, stored: bool) -> None:

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from sqlalchemy import ClauseElement, ColumnElement, Connection, Text, bindparam, delete, insert, select, true, update
 
 from memtend.records.index import KEYS_VERSION, UNINDEXED, Indexed, Indexer, Vectors
-from memtend.records.note import RECALLED, Note, erased_name
+from memtend.records.note import MESSAGE, RECALLED, Note, erased_name
 from memtend.store.database import Database, chunks
 from memtend.store.rows import NOTE_COLUMNS, from_row, to_row
 from memtend.store.schema import (
@@ -44,6 +44,8 @@ def names(agent_id: str, memory_id: str) -> dict[str, str]:
 
 
 def index_record(indexer: Indexer, note: Note) -> Indexed:
+    if note.form == MESSAGE:  # it is searched for, and never merged
+        return Indexed(indexer(note.text).terms, UNINDEXED.keys)
     return indexer(note.text) if note.form in RECALLED else UNINDEXED
 
 

@@ -34,4 +34,8 @@ def recent(messages: Sequence[Message], message: str) -> list[Message]:
 
 def _dated(hit: Hit) -> str:
     text = hit.text if len(hit.text) <= _NOTE_CHARACTERS else hit.text[:_NOTE_CHARACTERS] + "…"
+    if hit.from_message:
+        return (
+            f"[{hit.note.when:%Y-%m-%d}, the user's words] {text}" if hit.note.dated else f"[the user's words] {text}"
+        )
     return f"[{hit.note.when:%Y-%m-%d}] {text}" if hit.note.dated and hit.note.form == "note" else text

@@ -11,10 +11,11 @@ from memtend.errors import InputError
 from memtend.language.index import read_topics
 from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
-from memtend.records.note import RECALLED, Hit, Kind, Note
+from memtend.records.note import MESSAGE, RECALLED, Hit, Kind, Note
 from memtend.records.plain import unknown
 from memtend.records.snapshot import Ends, Snapshot
 from memtend.records.times import TimeLike, to_utc
+from memtend.turns.messages import is_over, looks_ahead, shown
 from memtend.turns.recency import REACH, later_first
 from memtend.turns.scoring import Scores
 
@@ -30,6 +31,11 @@ class Wanted:
     kind: str | None = None
     category: str | None = None
     metadata: Mapping[str, Any] | None = None
+    messages: bool = True
+    now: datetime | None = None
+    """Tells which plans are over."""
+    ahead: bool = False
+    """The query asks what is to come."""
 
     @classmethod
     def read(cls, k: int, as_of: TimeLike | None, kind: str | None, category: str | None, metadata: object) -> Self:
@@ -43,6 +49,8 @@ class Wanted:
     def admits(self, note: Note) -> bool:
         return (
             note.form in RECALLED
+            and (self.messages or note.form != MESSAGE)
+            and not (self.ahead and is_over(note, self.as_of or self.now))
             and self.kind in (None, note.kind)
             and self.category in (None, note.category)
             and all(
@@ -52,7 +60,7 @@ class Wanted:
 
 
 def ranked(memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
-    hits = pick(memory, scores, replace(wanted, k=max(wanted.k, REACH)), rivals)
+    hits = pick(memory, scores, replace(wanted, k=max(wanted.k, REACH), ahead=looks_ahead(query)), rivals)
     return later_first(memory, hits, query)[: wanted.k]
 
 
@@ -60,8 +68,9 @@ def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> li
     matches = _current(memory, scores, wanted) if wanted.as_of is None else _as_of(memory, scores, wanted, wanted.as_of)
     hits: dict[str, Hit] = {}
     for note, score in matches:
-        text = rendered(note, memory.about, wanted.as_of).text if wanted.as_of and note.form == "entity" else note.text
-        hits.setdefault(note.id, Hit(note.id, text, score, note))
+        row = rendered(note, memory.about, wanted.as_of) if wanted.as_of and note.form == "entity" else note
+        if note.id not in hits and (text := shown(memory, row, wanted.as_of or wanted.now)) is not None:
+            hits[note.id] = Hit(note.id, text, score, note, note.form == MESSAGE)
         if len(hits) == wanted.k:
             break
     return _winners_first(memory, list(hits.values()), wanted, rivals)[: wanted.k]
@@ -147,7 +156,9 @@ def _winners_first(memory: Snapshot, hits: list[Hit], wanted: Wanted, rivals: Ri
         while (winner := memory.get(winners.get(chain[-1].id))) and all(winner.id != link.id for link in chain):
             if winner.status != "live" or not wanted.admits(winner) or (wanted.as_of and winner.when > wanted.as_of):
                 break
-            chain.append(replace(hit, id=winner.id, text=winner.text, note=winner))
+            chain.append(
+                Hit(winner.id, shown(memory, winner, wanted.as_of or wanted.now) or winner.text, hit.score, winner)
+            )
         for link in reversed(chain):
             ordered.setdefault(link.id, link)
     return list(ordered.values())

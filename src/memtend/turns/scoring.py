@@ -5,13 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from memtend.records.snapshot import Snapshot
+from memtend.records.note import MESSAGE
+from memtend.records.snapshot import FORMS, Snapshot
 
 Scores = NDArray[np.float32]
 _KEYWORD_SHARE = 0.5
 _K1, _B = 1.2, 0.3
 _CONTEXT_SHARE = 0.5
 _CONTEXT_SECONDS = 1800
+_MESSAGE_SHARE = 0.85
+_LEAST_FOR_A_MESSAGE = 0.12
+_SUMMARY_SHARE = 0.6  # it holds many words, so it matches many queries a little
 _LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled last
 
 
@@ -25,7 +29,10 @@ class _Standing:
         usual = max(float(length.sum()) / max(int(np.count_nonzero(length)), 1), 1)
         self.wordiness = 1 + _K1 * (1 - _B + _B * length / usual)
         self.weight = _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * facts["weight"]
-        turns = np.flatnonzero(facts["turn"] & self.live)
+        message = facts["form"] == FORMS[MESSAGE]
+        self.weight *= np.where(message, _MESSAGE_SHARE, np.where(facts["digest"], _SUMMARY_SHARE, 1))
+        self.floor = message * np.float32(_LEAST_FOR_A_MESSAGE)
+        turns = np.flatnonzero(facts["turn"] & self.live & ~facts["digest"])
         self.turns = turns[np.argsort(facts["when"][turns], kind="stable")]
         self.adjacent = np.diff(facts["when"][self.turns]) <= _CONTEXT_SECONDS
 
@@ -35,12 +42,21 @@ def score(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[n
     if not len(memory):
         return np.zeros(0, np.float32)
     notes = memory.derived(_Standing)
+    scores = _with_context(notes, match(memory, cosines, postings)) * notes.weight
+    return np.asarray(np.where(scores < notes.floor, 0, scores), np.float32)
+
+
+def match(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[np.int64]]) -> Scores:
+    """By each row's own words alone."""
+    if not len(memory):
+        return np.zeros(0, np.float32)
+    notes = memory.derived(_Standing)
     scores = _keywords(notes, postings)
     if cosines is not None:
         # A note that has no vector yet is ranked by its keywords alone.
         blended = _KEYWORD_SHARE * scores + (1 - _KEYWORD_SHARE) * np.maximum(cosines, 1e-6)
         scores = np.where(notes.embedded, blended, 0.8 * scores)
-    return np.asarray(_with_context(notes, scores) * notes.weight, np.float32)
+    return np.asarray(scores, np.float32)
 
 
 def _keywords(notes: _Standing, postings: Sequence[NDArray[np.int64]]) -> Scores:

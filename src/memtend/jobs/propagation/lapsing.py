@@ -10,7 +10,7 @@ from memtend.jobs.verify.checking import CONFIRMED, Checker
 from memtend.jobs.verify.progress import Progress
 from memtend.language import leftovers, secrets
 from memtend.records.change import Change
-from memtend.records.flag import SECRET, STALE, UNANCHORED, UNVERIFIED
+from memtend.records.flag import SECRET, STALE, UNANCHORED, UNVERIFIED, is_current
 from memtend.records.note import Note
 
 
@@ -27,7 +27,7 @@ def lapses(view: View, now: datetime) -> Iterator[Change]:
 
 
 def _lapsed(view: View, flag: Note, note: Note | None, fresh: set[str]) -> str | None:
-    if note is None or note.status != "live":
+    if note is None or not is_current(flag, note):
         return f"what it is about is {note.status if note else 'gone'}"
     if flag.data.get("reason") == SECRET:
         return None if secrets.kind_in([note.text, note.data, note.metadata]) else "the credential is gone"

@@ -1,10 +1,10 @@
-"""The background model finds what the patterns miss. It proposes; the quote and the judge decide."""
+"""The background model finds what the classifier misses. It proposes; the quote and the judge decide."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from memtend.jobs.job import View
-from memtend.language.speech.extract import dated, stated
+from memtend.language.speech.extract import dated
 from memtend.language.speech.held import held
 from memtend.language.speech.proposals import TASK, Grounded, Proposal, ground
 from memtend.language.speech.spans import own_assertions
@@ -32,14 +32,18 @@ def windows(messages: Sequence[Message]) -> Iterator[list[Message]]:
         yield window
 
 
-def proposed(view: View, window: Sequence[Message]) -> dict[int, list[Stated]] | None:
+def proposed(view: View, conversation_id: str, window: Sequence[Message]) -> dict[int, list[Stated]] | None:
     """The model's facts that pass, by message. None if it failed or a budget is spent."""
     texts = (f"{m.name}: " * bool(m.name) + m.text[:_WINDOW_CHARACTERS] for m in window)
     answer = view.ask(TASK, numbered("Messages", texts))
     if answer is None:
         return None
     located = [(item, *found) for item in answer.items[:_MOST_PROPOSALS] if (found := _located(item, window))]
-    new = [(item, message, fact) for item, message, fact in located if not _read_by_pattern(message, fact)]
+    new = [
+        (item, message, fact)
+        for item, message, fact in located
+        if not _is_settled(view, conversation_id, message, fact)
+    ]
     pairs = [fact.for_judge for *_, fact in new if fact.for_judge] if view.models.judge else []
     verdicts = dict(zip(pairs, view.judge(pairs), strict=True))
     if None in verdicts.values():
@@ -63,8 +67,10 @@ def _located(item: Proposal, window: Sequence[Message]) -> tuple[Message, Ground
     return (message, fact) if message and fact else None
 
 
-def _read_by_pattern(message: Message, fact: Grounded) -> bool:
-    return any(fact.quote in known.quote for known in stated(message.text))
+def _is_settled(view: View, conversation_id: str, message: Message, fact: Grounded) -> bool:
+    """A note holds its words already, or they have been withdrawn."""
+    rows = view.memory.said_in(conversation_id, message.index)
+    return any(fact.quote in (row.sources[0].quote or "") for row in rows if row.form == "note" or row.status != "live")
 
 
 def _as_stated(item: Proposal, fact: Grounded, message: Message) -> Stated:

@@ -7,20 +7,18 @@ from datetime import datetime
 from memtend.jobs import claims
 from memtend.jobs.job import View
 from memtend.jobs.source_rule import rank
-from memtend.jobs.stated_facts.rivals import Rivals, Standing
+from memtend.jobs.stated_facts.listening import vectors
+from memtend.jobs.stated_facts.rivals import Rivals, Standing, same_message
 from memtend.language.speech import held, reflection
-from memtend.language.speech.extract import stated
-from memtend.language.speech.spans import last_sentence
-from memtend.language.speech.stated import Claim, Stated
+from memtend.language.speech.stated import Stated
 from memtend.models.tasks import quoted
 from memtend.records import entity, operations
-from memtend.records.change import LIVE, Change, add, retire, update
+from memtend.records.change import Change, add
 from memtend.records.conversation import Message
 from memtend.records.index import digest
-from memtend.records.note import Note, Source
+from memtend.records.note import MAY_END, MESSAGE, SPEAKER, UNTIL, Form, Note, Source
 
 _PROPOSED_CONFIDENCE = 0.9
-_JOKE_REACH = 4  # messages
 
 
 class Placing:
@@ -31,43 +29,56 @@ class Placing:
         self._speakers: dict[str, str] = {}
 
     def changes(
-        self, conversation_id: str, message: Message, facts: Sequence[Stated], *, proposed: bool = False
+        self,
+        conversation_id: str,
+        message: Message,
+        facts: Sequence[Stated],
+        speaker: str | None,
+        *,
+        proposed: bool = False,
     ) -> Iterator[Change]:
-        notes = [self._note(conversation_id, message, fact) for fact in facts]
-        new = [(note, fact) for note, fact in zip(notes, facts, strict=True) if not self._known(note)]
-        if not self._view.urgent:  # outside a cycle vectors follow the commit, so a failing embedder loses nothing
-            self._view.embed([note for note, _ in new])
+        notes = [self._row(conversation_id, message, fact, speaker) for fact in facts]
+        # An earlier release, or another embedder, may have put the same words in another way.
+        ids = {note.id for note in notes}
+        others = [row for row in self._view.memory.said_in(conversation_id, message.index) if row.id not in ids]
+        taken = [row.sources[0] for row in others if (row.form == "note" and not proposed) or row.status != "live"]
+        new = [
+            (note, fact)
+            for note, fact in zip(notes, facts, strict=True)
+            if not self._known(note) and not any(map(note.sources[0].overlaps, taken))
+        ]
+        vectors(self._view, [note.text for note, _ in new])
         for note, fact in new:
             waits = self._reviewed and not self._view.policy(note).auto_apply
             note = replace(note, confidence=_PROPOSED_CONFIDENCE) if proposed else note
             if claim := fact.claim:
-                about = yield from self._speaker(message.name, waits)
+                about = yield from self._speaker(speaker, waits)
                 data = entity.Claim(claim.attribute, claim.value, claim.many, claim.denied).data
-                note = replace(note, about=about, data=data)
-            for change in self._placed(note, claim, message.name, waits):
+                note = replace(note, about=about, data={**note.data, **data})
+            for change in self._placed(note, fact, speaker, waits):
                 yield replace(change, evidence=f"said in {conversation_id}: {quoted(fact.quote)}")
 
-    def take_back(self, conversation_id: str, joke: Message) -> Iterator[Change]:
-        """ "Just kidding" withdraws what the speaker's last sentence gave, and brings back what that replaced."""
-        conversation = self._view.conversation(conversation_id, max(joke.index - _JOKE_REACH, 0))
-        before = [m for m in conversation.messages[:_JOKE_REACH] if m.index < joke.index] if conversation else []
-        for message in [m for m in before if m.role == "user" and m.name == joke.name][-1:]:
-            facts = stated(message.text, message.at, message.name)
-            for fact in (fact for fact in facts if fact.quote in last_sentence(message.text)):
-                note = self._view.memory.get(self._note(conversation_id, message, fact).id)
-                if note and note.status == "live" and note.mentions == 1 and not note.pinned:
-                    replaced = (n for n in self._view.memory.records("note") if n.replaced_by == note.id)
-                    back = [update(n, **LIVE) for n in replaced if n.status == "superseded"]
-                    reason = "the user said that it was a joke"
-                    yield retire(operations.SUPPRESS, note, "suppressed", reason, self._now, *back)
+    def keep(self, conversation_id: str, message: Message, rest: Sequence[Stated], speaker: str | None) -> None:
+        """Make findable what no note holds. It is trusted less than a note, and replaces nothing."""
+        rows = [self._row(conversation_id, message, words, speaker, MESSAGE) for words in rest]
+        vectors(self._view, [row.text for row in rows if not self._known(row)])
+        for row in rows:
+            self._view.keep_findable(replace(row, kind="episodic", trust="inferred", importance=0.0))
 
     def _known(self, note: Note) -> bool:
         return note.id in self._view.memory.position or bool(self._view.waiting(note))
 
-    def _note(self, conversation_id: str, message: Message, fact: Stated) -> Note:
+    def _row(
+        self, conversation_id: str, message: Message, fact: Stated, speaker: str | None, form: Form = "note"
+    ) -> Note:
         memory_id = self._view.memory_id
+        data = {
+            "significant": reflection.is_significant(fact),
+            UNTIL: fact.until and fact.until.isoformat(),
+            SPEAKER: speaker,
+        }
         return Note(
-            f"note-{digest(memory_id, conversation_id, message.index, fact.text)}",
+            f"{form}-{digest(memory_id, conversation_id, message.index, fact.text)}",
             memory_id,
             fact.text,
             self._now,
@@ -76,17 +87,23 @@ class Placing:
             imported=fact.at is None,
             sources=(Source(conversation_id, message.index, fact.quote),),
             importance=reflection.importance(fact),
-            data={"significant": True} if reflection.is_significant(fact) else {},
+            form=form,
+            data={key: value for key, value in data.items() if value},
         )
 
-    def _placed(self, note: Note, claim: Claim | None, speaker: str | None, waits: bool) -> Iterator[Change]:
-        view, now = self._view, self._now
-        subjects = self._subjects(note.about, speaker)
-        standing = self._rivals.of(note, claim, subjects)
+    def _placed(self, note: Note, fact: Stated, speaker: str | None, waits: bool) -> Iterator[Change]:
+        view, now, claim = self._view, self._now, fact.claim
+        standing = self._rivals.of(note, fact, self._subjects(note.about, speaker))
         if claim and claim.only_retracts and not self._retracts(note, standing):
             return
-        if any(_same_message(row, note) for row in standing.same):
+        if any(same_message(row, note) for row in standing.same):
             return
+        if fact.wary:  # what outranks it still does
+            beaten = [row for row in standing.certain if rank(view, row) <= (True, note.authority, note.when)]
+            standing.certain = [row for row in standing.certain if row not in beaten]
+            standing.doubtful += [row for row in beaten if row.form != MESSAGE]
+        if standing.possible:
+            note = replace(note, data={**note.data, MAY_END: [row.id for row in standing.possible]})
         yield from claims.settle(view, note, standing.certain, standing.same, now, waits=waits)
         stored = view.memory.get(note.id)
         if stored and stored.status != "merged":
@@ -137,8 +154,3 @@ def _person(memory_id: str, name: str, now: datetime) -> Note:
 
 def _is_person(row: Note) -> bool:
     return row.data.get("type") in (None, "person")
-
-
-def _same_message(row: Note, note: Note) -> bool:
-    [own] = note.sources
-    return any((s.conversation_id, s.message) == (own.conversation_id, own.message) for s in row.sources)

@@ -1,21 +1,27 @@
 """Finds the notes that a new fact repeats or conflicts with, however they were stored."""
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from memtend.errors import ModelError
 from memtend.jobs.job import View
 from memtend.jobs.standing_in import objection
-from memtend.language.index import index, read_topics
+from memtend.jobs.stated_facts.listening import vectors
 from memtend.language.speech import held
-from memtend.language.speech.stated import DISLIKES, LIKES, Claim
-from memtend.language.speech.things import Sure
+from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Claim, Stated
+from memtend.language.wording import wording
 from memtend.records import entity
-from memtend.records.note import CONVERSATION_SUMMARY, TOOL_OUTPUT, Note
+from memtend.records.note import CONVERSATION_SUMMARY, MESSAGE, SPEAKER, TOOL_OUTPUT, UNTIL, Note
 
-_TOPIC_REACH = 8
-_CLOSEST = 6
 _NOT_STATEMENTS = (TOOL_OUTPUT, CONVERSATION_SUMMARY)
+_TELLS_OF_CHANGE = 0.2
+# How many rows go before the judge, and how close they must be. A change often shares no word with what it ends.
+_FOR_A_CHANGE, _FOR_A_FACT = (8, 0.12), (2, 0.35)
+_SEARCHED = 40
+_POSSIBLE = 0.1
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -24,6 +30,9 @@ class Standing:
     """Of any status."""
     certain: list[Note] = field(default_factory=list)
     doubtful: list[Note] = field(default_factory=list)
+    """A person is asked."""
+    possible: list[Note] = field(default_factory=list)
+    """Earlier ones that are not worth asking about. Recall only puts the new fact before them."""
 
 
 class Rivals:
@@ -32,22 +41,21 @@ class Rivals:
         self._claims: dict[tuple[str, str], list[tuple[str, Claim, bool]]] = {}
 
     def added(self, note: Note, claim: Claim | None) -> None:
-        for key in index(note.text).keys:
-            self._by_key[key].append(note.id)
+        self._by_wording[wording(note.text)].append(note.id)
         if claim and (known := self._claims.get((note.about or "", _group(claim)))) is not None:
             known.append((note.id, claim, False))
 
-    def of(self, note: Note, claim: Claim | None, subjects: frozenset[str]) -> Standing:
+    def of(self, note: Note, fact: Stated, subjects: frozenset[str]) -> Standing:
         """`subjects` are the names, in lower case, by which a note may speak of whoever stated it."""
-        keys, standing = index(note.text).keys, Standing()
-        if claim:
-            self._by_claim(note, claim, subjects, standing)
-        worded_alike = (row for row in self._rows(self._by_key.get(keys[0], [])) if _same_occasion(row, note))
-        standing.same += [row for row in worded_alike if row not in standing.same]
-        if note.kind == "semantic" and not any(row.status == "live" for row in standing.same):
+        standing = Standing()
+        if fact.claim:
+            self._by_claim(note, fact.claim, subjects, standing)
+        alike = filter(None, map(self._view.memory.get, dict.fromkeys(self._by_wording.get(wording(note.text), []))))
+        standing.same += [row for row in alike if _same_occasion(row, note) and row not in standing.same]
+        changes = fact.changes >= _TELLS_OF_CHANGE
+        if (changes or note.kind == "semantic") and not any(row.status == "live" for row in standing.same):
             seen = {row.id for row in (*standing.same, *standing.certain, *standing.doubtful)}
-            others = [row for row in self._related(note, keys) if row.id not in seen and not _both_claim(row, note)]
-            standing.certain += self._outdating(others, note)
+            self._by_judge(note, [row for row in self._related(note, changes) if row.id not in seen], standing)
         return standing
 
     @cached_property
@@ -56,16 +64,11 @@ class Rivals:
         return [n for n in notes if n.status in ("live", "superseded") and n.category not in _NOT_STATEMENTS]
 
     @cached_property
-    def _by_key(self) -> dict[str, list[str]]:
+    def _by_wording(self) -> dict[str, list[str]]:
         memory, found = self._view.memory, defaultdict(list)
         for note in self._notes:
-            keys = memory.stamps[memory.position[note.id]].keys
-            for key in (*keys[:1], *read_topics(keys)):
-                found[key].append(note.id)
+            found[memory.stamps[memory.position[note.id]].keys[0]].append(note.id)
         return found
-
-    def _rows(self, ids: list[str]) -> list[Note]:
-        return [row for note_id in dict.fromkeys(ids) if (row := self._view.memory.get(note_id))]
 
     def _by_claim(self, note: Note, claim: Claim, subjects: frozenset[str], standing: Standing) -> None:
         key = (note.about or "", _group(claim))
@@ -78,7 +81,7 @@ class Rivals:
             elif row and row.status == "live":
                 sure = held.conflict(theirs, claim) if row.when <= note.when else held.conflict(claim, theirs)
                 if sure and row not in (*standing.certain, *standing.doubtful):
-                    (standing.certain if sure is Sure.YES and not says_more else standing.doubtful).append(row)
+                    (standing.certain if sure is held.Sure.YES and not says_more else standing.doubtful).append(row)
 
     def _claims_for(self, about: str, group: str, subjects: frozenset[str]) -> list[tuple[str, Claim, bool]]:
         """(note id, claim, whether the note says more): first those stored as data, then those only in words."""
@@ -95,35 +98,69 @@ class Rivals:
                 found += [(row.id, claim, reading.says_more) for claim in claims if _group(claim) == group]
         return found
 
-    def _related(self, note: Note, keys: tuple[str, ...]) -> list[Note]:
-        """Those that are worded alike; for the trained judge, also the closest in meaning."""
-        rows = self._rows(
-            [note_id for key in read_topics(keys) for note_id in self._by_key.get(key, [])[-_TOPIC_REACH:]]
-        )
-        if self._view.models.relating and len(self._view.memory):
-            rows += [hit.note for hit in self._view.search(note.text, _CLOSEST)]
-        unique = {row.id: row for row in rows if row.form == "note" and row.category not in _NOT_STATEMENTS}
-        return [row for row in unique.values() if row.status == "live" and row.kind == "semantic"]
+    def _related(self, note: Note, changes: bool) -> list[Note]:
+        memory, (count, least) = self._view.memory, _FOR_A_CHANGE if changes else _FOR_A_FACT
+        vector = vectors(self._view, [note.text]).get(note.text)
 
-    def _outdating(self, rows: list[Note], note: Note) -> list[Note]:
-        """Those that it ends, or is ended by, for certain. `merge` takes up whatever is doubtful here."""
+        def is_close(row: Note) -> bool:
+            place = memory.position[row.id]
+            return vector is None or not memory.facts["usable_vector"][place] or memory.vectors[place] @ vector >= least
+
+        rows = (row for row in self._view.closest(note.text, _SEARCHED, live=True) if _may_conflict(row, note, changes))
+        return list(filter(is_close, rows))[:count]
+
+    def _by_judge(self, note: Note, rows: list[Note], standing: Standing) -> None:
         pairs = [(row, note) if row.when <= note.when else (note, row) for row in rows]
-        return [
-            row
-            for row, (older, newer), found in zip(rows, pairs, self._view.relate(pairs), strict=True)
-            if found and found.ends and found.ends.certain and not objection(newer, older, update=True)
-        ]
+        try:
+            relations = self._view.relate(pairs)
+        except ModelError as error:  # the fact is stored all the same, and `merge` compares it
+            if not self._view.urgent:
+                raise
+            _log.warning("a fact is stored without the judge: %s", type(error.__cause__ or error).__name__)
+            return
+        for row, (older, newer), found in zip(rows, pairs, relations, strict=True):
+            doubt = objection(newer, older, update=True)
+            if found is None or (doubt and doubt.final):
+                continue
+            if found.ends and found.ends.certain and not (doubt or found.ends.rest):
+                standing.certain.append(row)
+            elif found.ends and row.form == "note":
+                standing.doubtful.append(row)
+            elif older is row and found.odds and found.odds.conflict >= _POSSIBLE:
+                standing.possible.append(row)
+
+
+def same_message(row: Note, note: Note) -> bool:
+    [own] = note.sources
+    return any((s.conversation_id, s.message) == (own.conversation_id, own.message) for s in row.sources)
+
+
+def _may_conflict(row: Note, note: Note, changes: bool) -> bool:
+    if same_message(row, note) or (
+        row.sources and row.sources[0].quote and row.data.get(SPEAKER) != note.data.get(SPEAKER)
+    ):
+        return False
+    if row.form == MESSAGE:
+        return changes and row.when <= note.when
+    return (
+        row.form == "note"
+        and row.kind != "episodic"
+        and row.category not in _NOT_STATEMENTS
+        and not _both_valued(row, note)
+    )
 
 
 def _group(claim: Claim) -> str:
     return LIKES if claim.attribute == DISLIKES else claim.attribute
 
 
-def _both_claim(one: Note, other: Note) -> bool:
-    """Then the claims have settled it, but for "prefers aisle seats" after "prefers window seats"."""
-    return bool(one.about and other.about) and not (" prefers " in one.text and " prefers " in other.text)
+def _both_valued(one: Note, other: Note) -> bool:
+    """Then their values have settled it. Only the judge can tell whether two tastes are about the same thing."""
+    return all(note.about and note.data.get("attribute") not in (LIKES, DISLIKES, GOAL) for note in (one, other))
 
 
 def _same_occasion(row: Note, note: Note) -> bool:
-    """The same words on another day are another event."""
-    return row.kind == note.kind and (note.kind != "episodic" or row.when.date() == note.when.date())
+    """The same words on another day are another event, or another plan."""
+    if row.kind != note.kind or row.data.get(UNTIL) != note.data.get(UNTIL):
+        return False
+    return note.kind != "episodic" or row.when.date() == note.when.date()

@@ -144,6 +144,7 @@ _MEASURES = re.compile(
 
 
 def claims(clause: str, context: Plain) -> Iterator[Claim]:
+    """`clause` is one predicate of `context`."""
     found: set[str] = set()
     clause = _HOME_FIRST.sub(r"my home is \1", clause)
     in_context = {"?": "work" in context.topics, "!": "move" in context.topics}
@@ -200,7 +201,7 @@ def _companions(clause: str) -> Iterator[Claim]:
 def _setting(match: re.Match[str]) -> Iterator[Claim]:
     what, value = match["what"].lower(), re.sub(r",? (?:now|these days|by the way|btw)$|, not .*", "", match["value"])
     favourite = what.startswith("favo")
-    if value.split()[0].lower() in vocab.POINTERS or what.split()[-1] in vocab.TALK | {"part"}:
+    if value.split()[0].lower() in vocab.POINTERS or what.endswith((" part", " thing")):
         return
     name = (known_attribute(what) or (attribute_name(what.replace("favorite", "favourite")),))[0]
     if favourite or what == "pronouns" or (_IDENTIFIES.match(value) and not _MEASURES.search(value)):

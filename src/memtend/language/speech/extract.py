@@ -1,200 +1,265 @@
-"""What a message states about its writer. Capture and the `stated_facts` job both read messages with this."""
+"""What a message states. The classifier says what lasts; that is kept in the writer's words, or as an attribute."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
 from memtend.language import secrets
-from memtend.language.speech import attributes, dates, lasting, reflection
-from memtend.language.speech.plain import Plain, leaves_i_as_subject, plain, predicates, sets_the_scene, without_lead_in
-from memtend.language.speech.spans import Span, spans
-from memtend.language.speech.stated import GOAL, Claim, Stated
-from memtend.language.speech.tastes import Tastes
-from memtend.language.speech.vocabulary import KIN, any_of
+from memtend.language.speech import dates, plans
+from memtend.language.speech.attributes import COMPANIONS
+from memtend.language.speech.clauses import MAX_CLAUSE, Clause, read_clauses
+from memtend.language.speech.pasted import Range, opening
+from memtend.language.speech.plain import without_lead_in
+from memtend.language.speech.sorts import ANSWERS, Sort, Sorter, by_text, exchange
+from memtend.language.speech.stated import Claim, Stated, new_values_first
+from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, Voiced, voiced
+from memtend.language.terms import query_terms
 
 MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
-MAX_CLAUSE = 500
-"""Characters. A longer run of words without a break is not somebody talking."""
-_GIVES_NAME = re.compile(r"\W*(?:please |just )?call me\b", re.I)
-_SLIP = re.compile(
-    r"\W*(?:(?:sorry|oops|no|wait|err?|actually)\W+)*(?:I meant? (?!I\b)(?-i:[A-Z\d])|scratch that\b"
-    r"|(?:wait|oops)\W+that(?:['’]s| is) (?:wrong|not right)"
-    r"|but (?:I )?(?:turned it down|(?:quit|left|(?:came|moved) back)(?= after|[.!]|$)))",
+LASTS = 0.5
+_WITH_A_VALUE = 0.2  # a pattern has read an attribute, which is evidence too
+_SHORT_ANSWER = 12  # words
+_FRAGMENT = 3  # words
+_SECRET = re.compile(
+    r"\b(?:pass(?:word|code|phrase)|api[ _-]?key|secret key|access (?:key|token)|token is|pin(?: code| number)? is|cvv"
+    r"|(?:card|social security|passport|account) number|ssn)\b|\[erased\]",
     re.I,
 )
-_ABOUT_ANOTHER = re.compile(
-    rf"(?i:s?he|they|(?:my|our) {any_of(KIN)}s?)\b(?! and I)|(?!It|Th|Life|Work|Everything)[A-Z][a-z]+ (?:is|was|has) "
-)
-_TOPICS = {
-    "work": re.compile(r"\b(?:jobs?|employers?|compan(?:y|ies)|work(?:ing)? (?:at|for)|(?:left|quit) [A-Z])"),
-    "move": re.compile(r"\b(?:I|[Ww]e)(?:['’]ve)? (?:\w+ )?(?:moved|relocated)\b(?! (?:my|the|our|it)\b)"),
-}
-_DANGLING = re.compile(r"\b(?:it|that|them|they|ones?)\b", re.I)
-_DASHES = ("-", "--", "–", "—", ":")
+_POINTS_BACK = re.compile(r"\b(?:it|them|s?he|they|his|her|him)\b", re.I)
+_OWN_SUBJECT = re.compile(r"(?:i|im|ive|my|we|our)\b", re.I)
 _THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
 _FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
 
 
 @dataclass(frozen=True)
-class _Clause:
-    span: Span
-    plain: Plain
-    claims: list[Claim]
-    sort: lasting.Sort | None
-    """Set if it is kept in its own words."""
-    rest: list[str]
-    """What it says beside its claims."""
+class Turn:
+    text: str
+    at: datetime | None = None
+    speaker: str | None = None
+    """Its `name`, where several people talk."""
+    question: str = ""
+    """What the assistant has just asked."""
+    frame: Frame = NO_FRAME
+
+
+@dataclass
+class Heard:
+    voiced: Voiced
+    speaker: str | None
+    facts: list[Stated] = field(default_factory=list)
+    rest: list[Stated] = field(default_factory=list)
+    """The writer's own words that no fact holds."""
 
 
 def stated(message: str, at: datetime | None = None, speaker: str | None = None) -> list[Stated]:
-    """`at` is when the message was written, and `speaker` its `name` where several people talk."""
-    found: dict[str, Stated] = {}
-    before: Span | None = None
-    for _, grouped in groupby(_readable(message), key=lambda span: span.sentence):
-        sentence = list(grouped)
-        for fact in _in_sentence(message, sentence, before, speaker):
-            if not secrets.touches(fact.quote, message[:MAX_MESSAGE]):
-                found.setdefault(fact.text, dated(fact, at))
-        before = replace(sentence[-1], start=sentence[0].start)
-    return _new_values_first(list(found.values()))
+    """The facts of a message that is read alone, and from its text alone."""
+    return hear(Turn(message, at, speaker)).facts
 
 
-def _new_values_first(facts: list[Stated]) -> list[Stated]:
-    """In "I no longer live in Lisbon, I live in Porto", the new home is all there is to keep."""
-    given = {fact.claim.attribute for fact in facts if fact.claim and not (fact.claim.denied or fact.claim.many)}
-    kept, moot = [], []
-    for i, fact in enumerate(facts):
-        if any(_reaffirms(later.claim, fact.claim) for later in facts[i + 1 :]):
-            continue
-        if fact.claim and fact.claim.denied and (fact.claim.attribute in given or fact.claim.only_retracts):
-            moot.append(replace(fact, claim=replace(fact.claim, only_retracts=True)))
-        else:
-            kept.append(fact)
-    return [*kept, *moot]
+def hear(turn: Turn, sorter: Sorter = by_text) -> Heard:
+    return _Hearing(turn, sorter).heard()
 
 
-def _reaffirms(later: Claim | None, ended: Claim | None) -> bool:
-    """ "I used to hate olives, and I can't stand them now" ends nothing."""
-    if not (later and ended and ended.denied) or later.denied:
-        return False
-    return (later.attribute, later.value) == (ended.attribute, ended.value)
+def holds_secret(text: str) -> bool:
+    return bool(_SECRET.search(text) or secrets.find(text))
 
 
-def own_sentence(words: str, speaker: str | None) -> str:
-    words = " ".join(without_lead_in(words).split()).rstrip(" ,;:?")
-    words = words[:1].upper() + words[1:] + ("" if words.rstrip("\"”'").endswith((".", "!", "。")) else ".")
-    return f"{speaker} said: {words}" if speaker else words
-
-
-def _readable(message: str) -> list[Span]:
-    kept: list[Span] = []
-    found = spans(message[:MAX_MESSAGE])
-    cut_off = found[-1].sentence if len(message) > MAX_MESSAGE and found else None
-    for span in (span for span in found if span.sentence != cut_off):
-        own = span.mood == "asserted" or (span.mood == "requested" and _GIVES_NAME.match(span.text))
-        if not own or len(span.text) > MAX_CLAUSE or lasting.holds_secret(span.text):
-            continue
-        if _SLIP.match(message, span.end):  # what follows takes it back: "Porto, sorry, I mean Braga"
-            continue
-        if kept and message[kept[-1].end : span.start] == ", " and sets_the_scene(kept[-1].text):
-            start = kept.pop().start
-            span = replace(span, start=start, text=message[start : span.end])
-        kept.append(span)
-    return kept
-
-
-def _read(message: str, sentence: list[Span], before: Span | None) -> list[_Clause]:
-    whole = message[sentence[0].start : sentence[-1].end]
-    tastes, topics = Tastes(whole), frozenset(name for name, words in _TOPICS.items() if words.search(whole))
-    clauses: list[_Clause] = []
-    for span in sentence:
-        last = clauses[-1].plain.text if clauses else without_lead_in(before.text) if before else ""
-        follows_i = bool(clauses) and leaves_i_as_subject(last)
-        said = plain(span.text, follows_i=follows_i, follows_another=bool(_ABOUT_ANOTHER.match(last)))
-        if clauses and clauses[-1].plain.to_remember and not clauses[-1].plain.text:  # "Remember: ..."
-            said = replace(said, to_remember=True)
-        clauses.append(_clause(span, replace(said, topics=topics), tastes))
-    return clauses
-
-
-def _clause(span: Span, said: Plain, tastes: Tastes) -> _Clause:
-    claims, unread = [], []
-    for part in predicates(said.text):
-        found = [*attributes.claims(part, said), *tastes.claims(part, said)]
-        claims += found
-        if _says_more(part, found) and lasting.sort_of(replace(said, text=part)):
-            unread.append(part)
-    if any(claim.attribute not in attributes.COMPANIONS for claim in claims):
-        # Kept whole, "I live in Leeds and own a boat" would outlast the home.
-        return _Clause(span, said, claims, None, unread)
-    return _Clause(span, said, claims, (lasting.sort_of(said) or "fact") if unread else None, [])
-
-
-def _says_more(clause: str, claims: list[Claim]) -> bool:
-    """ "My sister Ana runs a bakery" gives her name, and more."""
-    if any(claim.attribute not in attributes.COMPANIONS for claim in claims):
-        return False
-    return not claims or not clause.endswith(claims[-1].value) or clause.startswith(("I adopted", "we adopted"))
-
-
-def _in_sentence(message: str, sentence: list[Span], before: Span | None, speaker: str | None) -> Iterator[Stated]:
-    clauses = _read(message, sentence, before)
-    for i, clause in enumerate(clauses):
-        for claim in clause.claims:
-            # Where "it" stands for the value, the quote reaches back to what names it.
-            naming = next(
-                (c for c in reversed(clauses[: i + 1]) if claim.value.strip("\"'“”").lower() in c.span.text.lower()),
-                clause,
-            )
-            wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
-            yield Stated(f"{speaker or 'User'}{wording}.", message[naming.span.start : clause.span.end], claim=claim)
-        yield from (Stated(own_sentence(part, speaker), clause.span.text) for part in clause.rest)
-    for span in (clause.span for clause in clauses if reflection.is_feedback(clause.plain.text)):
-        yield Stated(own_sentence(span.text, speaker), span.text, "episodic", feedback=True)
-    for run in _runs(message, clauses):
-        start, sort = run[0].span.start, next(clause.sort for clause in run if clause.sort)
-        if (
-            sort == "goal"
-            and before
-            and _DANGLING.search(run[0].plain.text)
-            and not message[before.end : start].strip()
-        ):
-            start = before.start
-        quote = message[start : run[-1].span.end]
-        goal = Claim(GOAL, run[0].plain.text, "", many=True) if sort == "goal" else None
-        yield Stated(own_sentence(quote, speaker), quote, "episodic" if sort == "event" else "semantic", goal)
-
-
-def _runs(message: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
-    """Neighbouring clauses that are kept together, since one often needs the other to be understood."""
-    run: list[_Clause] = []
-    for before, clause in zip([None, *clauses], clauses, strict=False):
-        joined = bool(run) and len(message[run[-1].span.end : clause.span.start]) <= 4
-        detail = joined and not clause.claims and lasting.is_detail(clause.plain.text)
-        if run and not (joined and (clause.sort or detail)):
-            yield run
-            run = []
-        if not run and clause.sort and before and _explains(message, before, clause):
-            run.append(before)
-        if clause.sort or detail:
-            run.append(clause)
-    if run:
-        yield run
-
-
-def _explains(message: str, before: _Clause, clause: _Clause) -> bool:
-    leans = _DANGLING.search(clause.plain.text) or message[before.span.end : clause.span.start].strip() in _DASHES
-    beside = clause.span.start - before.span.end <= 4
-    return bool(leans) and beside and not before.claims and lasting.is_context(before.plain.text)
-
-
-def dated(fact: Stated, said_at: datetime | None) -> Stated:
-    if fact.claim and fact.claim.wording:
-        return replace(fact, at=said_at)
-    if said_at is None:
-        return fact  # its "yesterday" stays as it is, and verify flags it
+def dated(fact: Stated, said_at: datetime | None, *, plan: bool = False) -> Stated:
+    if said_at is None or (fact.claim and fact.claim.wording):
+        return replace(fact, at=said_at)  # with no time, its "yesterday" stays as it is, and verify flags it
     resolved = dates.resolve(fact.text, said_at) if fact.kind == "episodic" else None
-    return replace(fact, text=dates.annotate(fact.text, said_at), at=min(resolved.at, said_at) if resolved else said_at)
+    last = plans.last_day(fact.quote, said_at) if plan else None
+    at = min(resolved.at, said_at) if resolved else said_at
+    return replace(fact, text=dates.annotate(fact.text, said_at), at=at, until=last and last + timedelta(days=1))
+
+
+class _Hearing:
+    def __init__(self, turn: Turn, sorter: Sorter) -> None:
+        self._turn, self._sorter, self._text = turn, sorter, turn.text[:MAX_MESSAGE]
+        self._voiced = voiced(self._text, sorter, turn.frame)
+        self._speaker = turn.speaker or opening(self._text)[1]
+        self._facts: list[Stated] = []
+        self._rest: list[Range] = []
+        self._run: list[Sentence] = []
+        """Neighbouring sentences that make one note, since one needs the other to be understood."""
+
+    def heard(self) -> Heard:
+        sentences = self._sayable()
+        question = self._turn.question if len(self._text.split()) <= _SHORT_ANSWER else ""
+        if question and holds_secret(question):
+            sentences = []
+        if question and self._answers(question, sentences):
+            self._keep(sentences[0].start, sentences[-1].end, sentences[0].sort, asked=question)
+        else:
+            for before, sentence in zip([None, *sentences], sentences, strict=False):
+                self._read(sentence, before)
+            self._close_run()
+        wary = [sentence.text for sentence in sentences if sentence.voice is Voice.WARY]
+        facts = {
+            f.text: replace(f, wary=any(f.quote in s or s in f.quote for s in wary)) for f in reversed(self._facts)
+        }
+        return Heard(self._voiced, self._speaker, new_values_first([*facts.values()][::-1]), self._remains(question))
+
+    def _sayable(self) -> list[Sentence]:
+        hidden = secrets.find(self._text)
+        whole = self._voiced.sentences[: -1 if len(self._turn.text) > MAX_MESSAGE else None]
+        own = (s for s in whole if s.voice is not Voice.FOREIGN and not _SECRET.search(s.text))
+        return [s for s in own if not any(secret.start < s.end and s.start < secret.end for secret in hidden)]
+
+    def _answers(self, question: str, sentences: list[Sentence]) -> bool:
+        """A few words that only state something together with the question."""
+        if (
+            not sentences
+            or sentences != self._voiced.sentences
+            or any(s.voice > Voice.WARY for s in sentences)
+            or self._voiced.pasted
+        ):
+            return False
+        if any(clause.claims for sentence in sentences for clause in read_clauses(self._text, sentence)):
+            return False
+        return (
+            not self._text.rstrip().endswith("?") and ANSWERS.chances(exchange(question, self._text))["lasting"] > LASTS
+        )
+
+    def _read(self, sentence: Sentence, before: Sentence | None) -> None:
+        sort, short = sentence.sort, len(sentence.text.split()) <= _FRAGMENT
+        lasts, beside = sort["lasting"], before is not None and not self._text[before.end : sentence.start].strip()
+        readable = sentence.voice <= Voice.WARY and len(sentence.text) <= MAX_CLAUSE
+        likely = readable and lasts + sort["reality"] >= _WITH_A_VALUE
+        clauses = read_clauses(self._text, sentence, before.text if before else "") if likely else []
+        claims = [claim for clause in clauses for claim in clause.claims]
+        if any(_stands_alone(claim) and (claim.wording or lasts >= LASTS) for claim in claims):
+            self._close_run()
+            return self._by_clause(clauses, sort)
+        # "My cat Miso died" does not say that there is a cat.
+        if mentioned := [] if sort["change"] >= LASTS / 2 else [c for c in claims if c.wording]:
+            self._facts += [self._valued(claim, sentence.text) for claim in mentioned]
+            if sentence.text.rstrip(".! ").endswith(mentioned[-1].value) and sort.likeliest("lasting") == "fact":
+                return self._close_run()
+        adds_a_detail = short and self._run and sort["smalltalk"] < LASTS and sentence.text.istitle()
+        if not readable or not (lasts >= LASTS or sort["feedback"] >= LASTS or (adds_a_detail and beside)):
+            self._close_run()
+            return self._rest.append((sentence.start, sentence.end))
+        words = without_lead_in(sentence.text)
+        leans = _POINTS_BACK.search(" ".join(words.split()[:4]))
+        brief = self._run and min(len(s.text.split()) for s in (self._run[-1], sentence)) <= _FRAGMENT + 1
+        if not (beside and (leans or (brief and not _OWN_SUBJECT.match(words)))):
+            self._close_run()
+        elif not self._run and before and self._rest[-1:] == [(before.start, before.end)] and _may_name_it(before):
+            self._run.append(before)
+            self._rest.pop()
+        return self._run.append(sentence)
+
+    def _close_run(self) -> None:
+        if run := self._run:
+            self._keep(run[0].start, run[-1].end, max((s.sort for s in run), key=lambda sort: sort["lasting"]))
+        self._run = []
+
+    def _by_clause(self, clauses: list[Clause], sort: Sort) -> None:
+        """Each value is a note of its own. Kept whole, "I live in Leeds and own a boat" would outlast the home."""
+        for place, clause in enumerate(clauses):
+            span, following = clause.span, clauses[place + 1 : place + 2]
+            if place and clauses[place - 1].claims and _comments(clauses[place - 1], clause):
+                continue
+            if not clause.claims:
+                [own] = self._sorter([span.text])
+                if span.mood != "asked" and own["lasting"] >= LASTS and len(span.text.split()) > 2:
+                    self._keep(span.start, span.end, own)
+                elif len(query_terms(without_lead_in(span.text))) > 1:
+                    self._rest.append((span.start, span.end))
+            elif following and _comments(clause, following[0]):
+                ended = clause.claims[0].denied and "still" not in following[0].span.text
+                self._keep(
+                    span.start,
+                    following[0].span.end,
+                    sort,
+                    clause.claims[0] if ended and sort["change"] > LASTS else None,
+                )
+            else:
+                self._by_predicate(clause, sort)
+
+    def _by_predicate(self, clause: Clause, sort: Sort) -> None:
+        span = clause.span
+        for part, claims in clause.parts:
+            worded = [claim for claim in claims if claim.wording]
+            self._facts += [self._valued(claim, span.text) for claim in worded]
+            if worded and _says_more(part, worded):
+                self._rest.append((span.start, span.end))
+            elif not worded and (claims or self._sorter([part])[0]["lasting"] >= LASTS):
+                words = part if len(clause.parts) > 1 else span.text
+                self._keep(span.start, span.end, sort, claims[0] if claims else None, words=words)
+
+    def _valued(self, claim: Claim, quote: str) -> Stated:
+        wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
+        return Stated(f"{self._speaker or 'User'}{wording}.", quote, claim=claim, at=self._turn.at)
+
+    def _keep(
+        self, start: int, end: int, sort: Sort, claim: Claim | None = None, *, words: str = "", asked: str = ""
+    ) -> None:
+        quote, label = self._text[start:end], sort.likeliest("lasting")
+        words = " ".join((quote if asked else without_lead_in(words or quote) or quote).split()).rstrip(" ,;:")
+        words = words[:1].upper() + words[1:] if words.split()[0].isalpha() and words.split()[0].islower() else words
+        words += "" if words.rstrip("\"”'").endswith((".", "!", "?", "。")) else "."
+        feedback = sort["feedback"] >= LASTS and not asked
+        episode = feedback or (label == "event" and not claim and not asked)
+        fact = Stated(
+            self._worded(words, asked),
+            quote,
+            "episodic" if episode else "semantic",
+            claim,
+            feedback=feedback,
+            changes=sort["change"],
+        )
+        self._facts.append(
+            dated(fact, self._turn.at, plan=label == "plan" or bool(asked and sort["plan"] > _WITH_A_VALUE))
+        )
+
+    def _worded(self, words: str, asked: str) -> str:
+        return f"(Asked: {asked}) " * bool(asked) + f"{self._speaker} said: " * bool(self._speaker) + words
+
+    def _remains(self, question: str) -> list[Stated]:
+        joined: list[Range] = []
+        for start, end in dict.fromkeys(self._rest):
+            apart = not joined or self._text[joined[-1][1] : start].strip() or end - joined[-1][0] > MAX_CLAUSE
+            if apart or any(self._text[start:end] in fact.quote for fact in self._facts):
+                joined.append((start, end))
+            else:
+                joined[-1] = joined[-1][0], end
+        quotes = [self._text[start:end] for start, end in joined]
+        kept = [
+            (quote, sort) for quote, sort in zip(quotes, by_text(quotes), strict=True) if not _is_noise(quote, sort)
+        ]
+        asked = "" if self._facts or self._text.rstrip().endswith("?") else question
+        return [
+            dated(Stated(self._worded(quote, asked), quote), self._turn.at, plan=sort["plan"] >= _WITH_A_VALUE)
+            for quote, sort in kept
+        ]
+
+
+def _stands_alone(claim: Claim) -> bool:
+    return claim.attribute not in COMPANIONS
+
+
+def _comments(first: Clause, second: Clause) -> bool:
+    """ "I used to love opera, but I've gone off it": the second clause is nothing without the first."""
+    in_own_words = len(first.parts) == 1 and first.claims and not any(claim.wording for claim in first.claims)
+    if not in_own_words or second.claims or not second.parts:
+        return False
+    return bool(first.claims[0].denied or _POINTS_BACK.search(second.span.text))
+
+
+def _may_name_it(sentence: Sentence) -> bool:
+    return sentence.voice <= Voice.WARY and sentence.sort["smalltalk"] < LASTS and not sentence.text.endswith("?")
+
+
+def _says_more(part: str, claims: list[Claim]) -> bool:
+    """Words follow its values: "I live in Bergen with my two sons"."""
+    end = max(part.casefold().rfind(claim.value.casefold()) + len(claim.value) for claim in claims)
+    tail = part[end:].replace(dates.find(part) or "\0", "")
+    return len(query_terms(f"{tail} x")) > 2 or bool(re.search(r"\b(?:my|with|at) \w", tail))
+
+
+def _is_noise(quote: str, sort: Sort) -> bool:
+    """ "Thanks!" and "ok" answer no question."""
+    return len(quote.split()) <= _FRAGMENT and sort["smalltalk"] >= 0.8

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 
 from memtend.language.lexicon.places import REGIONS
-from memtend.language.speech.extract import stated
+from memtend.language.speech.clauses import claims_in
 from memtend.language.speech.stated import DISLIKES, LIKES, Claim
-from memtend.language.speech.things import Sure, covers
 
 USER = "user"
 _LONGEST = 400
@@ -38,6 +38,12 @@ _CUES = {
 }
 
 
+class Sure(IntEnum):
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
 @dataclass(frozen=True)
 class Held:
     subject: str
@@ -56,10 +62,14 @@ def cue(attribute: str) -> re.Pattern[str]:
 def held(text: str) -> Held:
     """ "User lives in Lisbon", "Lives in Lisbon" and "I live in Lisbon" are all about the user."""
     subject, spoken = _as_spoken(text.strip())
-    facts = stated(spoken) if len(text) <= _LONGEST else []
-    claims = tuple(fact.claim for fact in facts if fact.claim and fact.claim.wording)
+    claims = tuple(claims_in(spoken)) if len(text) <= _LONGEST else ()
     after = spoken.rpartition(claims[-1].value)[2] if claims else ""
-    more = len(facts) > 1 or bool(_DETAIL.search(after) or re.search(r"\b(?:and|but)\b|[.!] \w", after))
+    before = spoken.partition(claims[0].value)[0] if claims else ""
+    more = (
+        len(claims) > 1
+        or bool(re.search(r"\b(?:and|but) (?!I (?:live|moved))|[.!;] \w", before))
+        or bool(_DETAIL.search(after) or re.search(r"\b(?:and|but)\b|[.!] \w", after))
+    )
     return Held(subject, claims, more)
 
 
@@ -82,8 +92,8 @@ def repeats(one: Claim, other: Claim) -> bool:
 
 def conflict(earlier: Claim, later: Claim) -> Sure:
     """Whether `later` puts an end to `earlier`."""
-    if {earlier.attribute, later.attribute} <= {LIKES, DISLIKES}:
-        return _of_tastes(earlier, later)
+    if {earlier.attribute, later.attribute} == {LIKES, DISLIKES} and _key(earlier) == _key(later):
+        return Sure(Sure.YES * (earlier.denied == later.denied and not later.denied))
     if earlier.attribute != later.attribute:
         return Sure.NO
     if _key(earlier) == _key(later) or (earlier.attribute == "home" and _town(earlier) == _town(later)):
@@ -97,16 +107,6 @@ def conflict(earlier: Claim, later: Claim) -> Sure:
     return (
         Sure.MAYBE if later.tentative or (within and not (later.changed and _key(later) not in REGIONS)) else Sure.YES
     )
-
-
-def _of_tastes(earlier: Claim, later: Claim) -> Sure:
-    if (earlier.denied and later.denied) or (earlier.attribute == later.attribute) == (earlier.denied == later.denied):
-        return Sure.NO
-    if later.denied or later.attribute == DISLIKES:
-        return covers(later.value, earlier.value)
-    # One can dislike coffee and still like it with milk.
-    wide, narrow = covers(earlier.value, later.value), covers(later.value, earlier.value)
-    return wide if earlier.denied or narrow else min(wide, Sure.MAYBE)
 
 
 @lru_cache(maxsize=20_000)

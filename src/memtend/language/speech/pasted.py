@@ -1,29 +1,28 @@
-"""Finds the parts of a message that its writer did not say: code, quotations and pasted text."""
+"""Finds, by layout alone, the parts of a message that its writer did not say: code, quotations, a channel's prefix."""
 
 import re
 from collections.abc import Iterator
 
 Range = tuple[int, int]
 
-_MATERIAL = (
-    r"(?:e-?mail|mail|message|text|letter|note|post|tweet|comment|review|article|essay|paragraph|passage|sentence|bio"
-    r"|draft|story|poem|lyrics|script|transcript|excerpt|quote|document|cv|resume|profile|reply|log|example|sample"
-    r"|template|dialogue|chat|ticket|listing|monologue|speech|line|phrase|entry|testimonial|homework)s?"
-)
-_EDITING = (
-    r"(?:translat|proof-?read|rewrit|rephras|paraphras|summari[sz]|edit|correct(?!ion)|fix|polish|improv|shorten"
-    r"|check|analy[sz]|classif|repeat|transcrib|punctuat|critiqu|grad|review|reword|format|extract|continu|complet)"
-    r"(?:e|y|ing)?"
-)
-_TELLING = r"(?:said|says|wrote|writes|written|sent|texted|posted|replied|reads|told me|asked|asks|tweeted|goes)"
 _BLOCKS = re.compile(
     r"""
     (```|~~~|\"\"\").*?(?:\1|\Z)
   | ^[ \t]*>[^\n]*
+  | ^[ \t]*\[(?i:repl(?:y|ying|ied)|quot(?:e|ing|ed))\b[^\]\n]*\].*?\[/\w+\]
+  | ^[ \t]*\[(?i:repl(?:y|ying|ied)|quot(?:e|ing|ed))\b[^\]\n]*:[ ][^\]]*\]
+  | ^[ \t]*\[?(?i:(?:replied|quoted)[ ]message|(?:replying|in[ ]reply)[ ]to)\b[^\n]*?[:\]]\s*
+    (?:```.*?(?:```|\Z)|"[^"]*"(?=\s|\Z)|(?:>[^\n]*\n?)+|.*?(?=\n[ \t\r]*\n|\Z))
+  | ^[ \t]*\[\w*_id:[^\]\n]*\]
   | (?<=\S\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*(?:[-*•]|\d+[.)])[ ])[^\n]*\n?)+
   | ^[ \t]*(?:-{2,}[ ]*(?i:forwarded|original)|(?i:begin[ ]forwarded)|(?:From|Subject):[ ]|Dear[ ][A-Z]).*
     """,
     re.X | re.S | re.M,
+)
+# What a channel puts before a message: a time or an envelope in brackets, and the mention that called the bot.
+_PREFIX = re.compile(
+    r"(?:\s*(?:\[[^\]\n]{0,120}\d[^\]\n]{0,120}\]|\([\d :./-]{4,25}(?:[AP]M)?\)|<@[!&]?[\w|.-]+>|<at\b[^>]*>[^<]*</at>"
+    r"|@[\w.-]+|/\w+@\w+)[ \t,:-]*)+\s*"
 )
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,30})(?:\s[^<>]{0,200})?>")
 _QUOTED = re.compile(
@@ -31,24 +30,6 @@ _QUOTED = re.compile(
     r"""|(?<![\w*])\*(?=[A-Z])[^*\n]{1,80}\*(?![\w*])"""
     r"""|(?<!\w)['‘](?=[^\W\d])(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,600}['’](?!\w)"""
     r"""|(?<!\S)["“](?=I\b|My\b)[^"”]*\Z"""
-)
-# What follows one of these was written by somebody else, or is only there to be worked on.
-_HANDS_OVER = re.compile(
-    rf"""
-    (?:(?:^|(?<=[.!?,][ ])|\b(?:please|you|to|me|and)[ ]){_EDITING}\b[^.!?:\n]{{0,80}}[.?]?[ ]*(?::|\n)
-    | \b{_EDITING}[ ](?:this|these|the[ ]following)(?:[ ]\w+){{0,4}}[ ]?[.?,–—-][ ]
-    | (?:^|\b(?:please|you)[ ])(?:fix|correct|check|improve)[ ](?:the|my)[ ]
-        (?:grammar|spelling|english|typos)[^.?\n]{{0,30}}[.?]
-    | \b(?:(?<!have[ ])to[ ]say[ ]*:|here(?:['’]s|[ ]is)[ ]what[ ][^.!?:\n]{{1,40}}[ ]{_TELLING}(?:[ ]me)?[.:])
-    | \b(?:how[ ](?:do|would)[ ](?:you|I)[ ]say|what[ ]does[ ]this[ ]\w+|is[ ]this[ ](?:\w+[ ])?(?:correct|right))
-        [^.!?:\n]{{0,40}}[:?]
-    | \b(?:here(?:['’]s|[ ]is|[ ]are)|below[ ]is|this|these|following|got|received|found|pasted?|pasting|from|an?)
-        (?:[ ][\w'’]+){{0,4}}[ ]{_MATERIAL}\b[^.!?:\n]{{0,60}}:
-    | \b(?:here(?:['’]s|[ ]is)|below[ ]is|pasting)(?:[ ][\w'’]+){{0,4}}[ ]{_MATERIAL}\b[^.!?:\n]{{0,60}}[.?]?[ ]*\n
-    | \b{_TELLING}(?<!\bI[ ]said)(?:[ ][\w'’]+){{0,4}}[ ]*:(?!\d)
-    )
-    """,
-    re.X | re.I | re.M,
 )
 _LABELLED_LINE = re.compile(r"^[ \t]*(?:\[[^\]\n]{1,30}\] ?)?([A-Z][\w.]*(?: [A-Z]\w*)?): [^\n]*", re.M)
 _OWN_LABELS = re.compile(
@@ -68,16 +49,24 @@ def not_their_own(text: str) -> list[Range]:
     ranges = [match.span() for match in _BLOCKS.finditer(text)]
     ranges += _tagged(text)
     ranges += [match.span() for match in _QUOTED.finditer(text) if not _is_title(match[0])]
-    ranges += [match.span() for match in _LABELLED_LINE.finditer(text) if not _OWN_LABELS.fullmatch(match[1])]
-    ends = dict(ranges)
-    for match in _HANDS_OVER.finditer(text):
-        start = match.end()
-        while text[start : start + 1].isspace():
-            start += 1
-        if start not in ends:  # with nothing to show where it ends, it runs to the end
-            ranges.append((start, len(text)))
-            break
+    start = opening(text)[0]
+    lines = (line for line in _LABELLED_LINE.finditer(text) if line.start() >= start)
+    ranges += [(0, start), *(line.span() for line in lines if _is_a_speakers(line))]
     return _joined(ranges)
+
+
+def opening(text: str) -> tuple[int, str | None]:
+    """Where the writer's words start, and the name before them if the message is one line of "Ann: ..."."""
+    start = prefix.end() if (prefix := _PREFIX.match(text)) else 0
+    line = _LABELLED_LINE.fullmatch(text[start:].rstrip())
+    if not (line and _is_a_speakers(line)):
+        return start, None
+    return start + line.end(1) + 2, line[1]
+
+
+def _is_a_speakers(line: re.Match[str]) -> bool:
+    """Not "Update: I moved", nor "Diet: vegan"."""
+    return not _OWN_LABELS.fullmatch(line[1]) and bool(_SPEAKS.search(line[0]))
 
 
 def titles(text: str) -> list[Range]:

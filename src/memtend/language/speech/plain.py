@@ -46,7 +46,6 @@ _FRAMES = (
     r"|about)) [^,]{1,60}(?=,|$)|on (?:that|another|a \w+) note"
 )
 _LEAD_IN = re.compile(rf"^(?:[^\w\"'“‘$€£]{{1,9}}|\d{{1,2}}[.)] |(?:{_FRAMES}|{_FILLERS})(?![\w'-]))", re.I)
-_TO_REMEMBER = re.compile(r"\b(?:remember|note|keep in mind|bear in mind)(?: that|[,:]|$)", re.I)
 _PERIOD = "|".join(("week", "weekend", "month", "year", "night", "summer", "winter", "spring", *measures.WEEKDAYS))
 _WHEN = rf"yesterday|today|tomorrow|(?:just )?(?:last|this|next|every) (?:{_PERIOD}|morning|day)|(?:\w+ ){{1,4}}ago"
 _SINCE = r"now|nowadays|these days|lately|recently|currently|finally|(?:since|as of|after|over) [^,]{1,60}?"
@@ -91,8 +90,6 @@ class Plain:
     text: str
     changed: bool
     """It contrasts now with before."""
-    to_remember: bool
-    """The writer asked for it to be kept."""
     also: bool
     """It adds to what holds, and replaces nothing."""
     topics: frozenset[str] = frozenset()
@@ -121,13 +118,12 @@ def plain(clause: str, *, follows_i: bool = False, follows_another: bool = False
     text = text.replace("’", "'")
     text = _AS_A.sub(r"I am \1", text)
     core = without_lead_in(text)
-    to_remember = bool(_TO_REMEMBER.search(text[: len(text) - len(core)]))
     core = _END.sub("", core)
     if (fronted := _FRONTED.match(core)) and (rest := core[fronted.end() :]):
         core = f"{rest} {core[0].lower()}{fronted['moves'][1:]}" if fronted["moves"] else rest
     if (_NO_SUBJECT.match(core) and not follows_another) or (follows_i and _SHARES_SUBJECT.match(core)):
         core = f"I {core[0].lower()}{core[1:]}"
-    return Plain(_without_adverbs(core), bool(_CHANGE.search(text)), to_remember, bool(_ALSO.search(text)))
+    return Plain(_without_adverbs(core), bool(_CHANGE.search(text)), bool(_ALSO.search(text)))
 
 
 def predicates(text: str) -> list[str]:

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from memtend.language import secrets
 from memtend.language.lexicon import grammar
 from memtend.language.reading import VERB_STEMS, Reading
-from memtend.language.speech import lasting
 from memtend.language.speech import vocabulary as vocab
+from memtend.language.speech.extract import holds_secret
 from memtend.language.speech.spans import spans
 from memtend.language.words import USER, Kind, Word, split, stems
 from memtend.models.tasks import Task
@@ -56,7 +56,7 @@ class Grounded:
 
 def ground(proposal: Proposal, message: str, speaker: str | None) -> Grounded | None:
     text, quote = " ".join(proposal.text.split()), _whole_clauses(proposal.quote.strip(), message)
-    if not quote or not text or len(text) > _LONGEST_FACT or lasting.holds_secret(f"{quote} {text}"):
+    if not quote or not text or len(text) > _LONGEST_FACT or holds_secret(f"{quote} {text}"):
         return None
     if secrets.touches(quote, message):
         return None

@@ -14,21 +14,6 @@ _MILESTONE = re.compile(
     r"|adopted|moved|new job|(?:quit|lost) my job|bought an? (?:house|flat|home|apartment)|accident|broke up)\b",
     re.I,
 )
-_ANSWER = r"(?:(?:your|the|that|this|these|those) (?:last )?(?:answers?|repl(?:y|ies)|responses?|explanations?))"
-_TOO = (
-    r"(?:(?:still|again|way|far|much|just|a bit|always) )*too (?:long|wordy"
-    r"|verbose|short|vague|formal|technical|detailed)"
-)
-_FEEDBACK = re.compile(
-    rf"{_ANSWER} (?:is|are|was|were) {_TOO}\b|(?:(?:that|this|it) (?:is|was) )?{_TOO}(?:$|,| again\b)"
-    rf"|you (?:are (?:being )?{_TOO}|(?:keep|always) (?:forget|ignor|repeat|us|writ|giv|add)\w*)\b",
-    re.I,
-)
-
-
-def is_feedback(clause: str) -> bool:
-    """A complaint about the agent's answers. One is an episode; several may become a lasting note."""
-    return bool(_FEEDBACK.match(clause))
 
 
 def importance(fact: Stated) -> float:

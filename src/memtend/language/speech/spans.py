@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from memtend.language.speech.pasted import Range, not_their_own, titles
+from memtend.language.speech.voice import Sentence, Voice, trimmed, voiced
 
-Mood = Literal["asserted", "asked", "requested", "supposed", "reported", "joked", "pasted"]
+Mood = Literal["asserted", "asked", "requested", "supposed", "reported", "pasted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,6 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source.replace("'", "['’]"), re.I)
 
 
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|St|Mt|Jr|Sr|vs|dr|mr))(?<!\bMrs)(?<!\bProf)(?<!\b[ei]\.[ge])"
-    r"[.!?…]{1,9}[\"”’')]?(?=\s|\Z)|[。！？]|\n[ \t\r]*\n|\n(?![ \t]*[a-hj-z])|\n(?=my |we )"
-)
 _SUBJECT = r"(?:i|my|we|our|it|he|she|they|that's|there's)\b"
 _AUXILIARY = r"(?:do|does|did|can|could|would|will|should|shall|is|are|am|was|were|have|has|may)(?:n't)?"
 _QUESTION = (
@@ -53,17 +49,6 @@ _REQUESTS = _pattern(
     rf"{_OPENING}(?:{_ORDERS}(?! (?:remember|note|forget|in mind|be aware)\b)"
     r"|i(?: (?:want|need)|(?:'d| would) like) you to\b)"
 )
-# These set a scene, which lasts until the writer steps out of it.
-_MAKE_BELIEVE = _pattern(
-    rf"{_OPENING}(?:(?:please|let's|lets|let us|can you|could you|can we) )?(?:suppos(?:e|ing)|imagine|pretend"
-    r"|assum(?:e|ing)|say(?:,| that)? (?:i|we|my)|act as|picture this|what if)\b|\b(?:hypothetical(?:ly)?|role-?play\w*"
-    r"|role play|let's say|in character|thought experiment|for the sake of argument|two truths and a lie"
-    r"|(?:in|for) (?:this|my|the|a|our) (?:\w+ )?(?:story|novel|game|scenario|dream|campaign|screenplay|fantasy|sketch)"
-    r"(?=,| i\b| my\b)|my character|i dreame?[dt]|i had a dream|(?:ideal|perfect|parallel) (?:world|universe)"
-    r"|in another life|(?:write|tell|continue)(?: me)? (?:an?|the|this) (?:\w+ )?(?:story|poem|scene|song)\b"
-    r"|write (?:\w+ ){1,6}(?:first person|as if|point of view))"
-)
-_FOR_REAL = _pattern(r"\b(?:in real life|in reality|irl|seriously|for real|in truth|jok(?:es|ing) aside)\b")
 _CONDITION = _pattern(r"\b(?:if|unless|in case|whether|as though|provided that)\b")
 _OPENS_CONDITION = _pattern(
     rf"{_OPENING}(?:(?:even |only )?if\b(?! (?:it|that|this) (?:helps|matters)| you must know)|unless\b"
@@ -74,19 +59,6 @@ _UNSURE = _pattern(
     r"(?:i|we) may|i doubt|not true that|not (?:like|that) i"
     r"|(?:never|didn't|did not|not) (?:said|say|saying|claim\w*|mean)|would have|could have)\b"
 )
-_REPORTS = _pattern(
-    r"\b(?<!\bi )(?<!\bi've )(?<!\bi have )(?<!\bi just )(?<!\bi already )(?<!\bthat )(?<!\bbeing )"
-    r"(?:says|said|thinks|thought|believes|claims|claimed|insists|wrote|assumes|assumed|told \w+|tells \w+"
-    r"|(?:people|they|you|friends|others|parents) (?:say|think|assume|believe))(?:,| that)? (?:i|my|we)\b"
-    r"|\baccording to\b|\b(?:i lied|i pretend\w*|rumou?r has it)\b"
-    r"|(?<!\bi )(?<!\bthat )(?<!\bbeing )\b(?:said|says|wrote|was like)$"
-)
-_JOKES = _pattern(
-    r"(?<!not )(?<!no )\b(?:(?:just|only|i'm|i am|i was) (?:kidding|joking|messing with you)|jk|j/k|yeah,? right"
-    r"|(?:that|it) was a (?:joke|lie)|said no one ever|april fools|being sarcastic)\b|^oh,? (?:great"
-    r"|joy|wonderful|sure)[,!] i (?:just )?love\b.*|(?<!\S)/s\b|^\W*kidding\b"
-    r"|(?:\.\.\.|…) ?not\W*$|^not!"
-)
 _SUBJECT_SO_FAR = _pattern(r"(?:^|[.!?,] |\b(?:and|but|so|actually) )(?:my \w+|me|(?-i:[A-Z]\w+)) and $")
 
 
@@ -96,77 +68,24 @@ def own_assertions(message: str) -> list[Span]:
 
 
 def spans(message: str) -> list[Span]:
-    """Every clause, in order."""
-    foreign = not_their_own(message)
-    found = [Span(start, end, message[start:end], "pasted", -1) for start, end in foreign]
-    masked = _masked(message, foreign)
-    sentences: list[list[Span]] = []
-    make_believe = False
-    for number, (start, end) in enumerate(_sentences(masked)):
-        words = masked[start:end]
-        make_believe = bool(_MAKE_BELIEVE.search(words)) or (make_believe and not _FOR_REAL.search(words))
-        clauses = [Span(a, b, message[a:b], mood, number) for a, b, mood in _clauses(masked, start, end)]
-        sentences.append(_all(clauses, "supposed") if make_believe else clauses)
-        if joke := _JOKES.search(words):
-            _take_back(sentences, start + joke.end(), alone=_stands_alone(words, joke))
-    return sorted([*found, *(span for clauses in sentences for span in clauses)], key=lambda span: span.start)
+    """Every clause, in order. The message is read alone, and from its text alone."""
+    found = voiced(message)
+    pasted = [Span(start, end, message[start:end], "pasted", -1) for start, end in found.pasted]
+    said = (span for sentence in found.sentences for span in clauses_of(message, sentence))
+    return sorted([*pasted, *said], key=lambda span: span.start)
 
 
-def last_sentence(message: str) -> str:
-    found = spans(message)
-    return message[next(span.start for span in found if span.sentence == found[-1].sentence) :] if found else ""
+def clauses_of(message: str, sentence: Sentence) -> list[Span]:
+    found = ((sentence.start + a, sentence.start + b, mood) for a, b, mood in _clauses(sentence.masked))
+    foreign = sentence.voice is Voice.FOREIGN
+    return [Span(a, b, message[a:b], "reported" if foreign else mood, sentence.start) for a, b, mood in found]
 
 
-def is_joke_about_earlier(message: str) -> bool:
-    """The message opens by taking back what was said before it."""
-    joke = _JOKES.search(message[:80])
-    return joke is not None and _stands_alone(message, joke)
-
-
-def _stands_alone(sentence: str, joke: re.Match[str]) -> bool:
-    """Hardly anything comes before "just kidding", so it means the sentence before."""
-    return len(sentence[: joke.start()].split()) < 3 and not joke[0].lower().startswith("oh")
-
-
-def _all(clauses: list[Span], mood: Mood) -> list[Span]:
-    return [replace(clause, mood=mood) for clause in clauses]
-
-
-def _take_back(sentences: list[list[Span]], until: int, *, alone: bool) -> None:
-    sentences[-1] = [replace(span, mood="joked") if span.start < until else span for span in sentences[-1]]
-    if alone and len(sentences) > 1:
-        sentences[-2] = _all(sentences[-2], "joked")
-
-
-def _masked(message: str, foreign: list[Range]) -> str:
-    """The same length, with line breaks for foreign text and no punctuation inside titles."""
-    letters = list(message.replace("\u00a0", " "))
-    for start, end in titles(message):
-        last = end - 2 if message[end - 2] in ".!?" and not message[end + 1 : end + 2].islower() else end - 1
-        letters[start + 1 : last] = "x" * (last - start - 1)
-    for start, end in foreign:
-        letters[start:end] = "\n" * (end - start)
-    return "".join(letters)
-
-
-def _sentences(masked: str) -> Iterator[Range]:
-    start = 0
-    for end in [*(match.end() for match in _SENTENCE_END.finditer(masked)), len(masked)]:
-        yield from _trimmed(masked, start, end)
-        start = end
-
-
-def _trimmed(masked: str, start: int, end: int) -> Iterator[Range]:
-    part = masked[start:end]
-    if any(letter.isalnum() for letter in part):
-        yield end - len(part.lstrip()), start + len(part.rstrip())
-
-
-def _clauses(masked: str, start: int, end: int) -> Iterator[tuple[int, int, Mood]]:
-    question = "?" in masked[max(start, end - 4) : end]
-    breaks = (cut for cut in _CLAUSE_BREAK.finditer(masked, start, end) if _parts_clauses(masked, cut, question))
-    cuts = [start, *(at for match in breaks for at in match.span()), end]
-    ranges = [found for a, b in zip(cuts[::2], cuts[1::2], strict=True) for found in _trimmed(masked, a, b)]
+def _clauses(masked: str) -> Iterator[tuple[int, int, Mood]]:
+    question = "?" in masked[-4:]
+    breaks = (cut for cut in _CLAUSE_BREAK.finditer(masked) if _parts_clauses(masked, cut, question))
+    cuts = [0, *(at for match in breaks for at in match.span()), len(masked)]
+    ranges = [found for a, b in zip(cuts[::2], cuts[1::2], strict=True) for found in trimmed(masked, a, b)]
     texts = [masked[a:b] for a, b in ranges]
     # "I live in Porto?" asks all of it; "I live in Porto, what is on?" only the end.
     asks_all = question and (not any(map(_ASKS.match, texts)) or _TAG.search(texts[-1][-40:]))
@@ -194,8 +113,6 @@ def _mood(clause: str, carried: Mood) -> tuple[Mood, Mood]:
         return "supposed", "supposed"
     if _ASKS.match(clause):
         return "asked", "supposed" if _CONDITION.search(clause) else "asserted"
-    if _REPORTS.search(clause):
-        return "reported", "reported"
     if _REQUESTS.match(clause):
         return "requested", "reported" if re.search(r"\b(?:that|say|saying|write)\b", clause, re.I) else "asserted"
     if _CONDITION.search(clause) or _UNSURE.search(clause):

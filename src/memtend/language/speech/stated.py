@@ -1,6 +1,6 @@
 """One thing that a message states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
@@ -14,7 +14,7 @@ class Claim:
     attribute: str
     value: str
     wording: str
-    """What follows the speaker's name in a note: " lives in Porto". Empty where their own sentence is kept."""
+    """What follows the speaker's name in a note: " lives in Porto". Empty where their own words are kept."""
     many: bool = False
     """Other values of the attribute can hold beside this one."""
     denied: bool = False
@@ -37,3 +37,21 @@ class Stated:
     """When it happened, or else when it was said."""
     feedback: bool = False
     """It is a complaint about the agent's answers."""
+    changes: float = 0
+    """How likely it is to tell of a change."""
+    wary: bool = False
+    """It may not be the writer's own word, so it replaces nothing unasked."""
+    until: datetime | None = None
+    """For a plan: when its date is over."""
+
+
+def new_values_first(facts: list[Stated]) -> list[Stated]:
+    """In "I no longer live in Lisbon, I live in Porto", the new home is all there is to keep."""
+    given = {fact.claim.attribute for fact in facts if fact.claim and not (fact.claim.denied or fact.claim.many)}
+    kept, moot = [], []
+    for fact in facts:
+        if fact.claim and fact.claim.denied and (fact.claim.attribute in given or fact.claim.only_retracts):
+            moot.append(replace(fact, claim=replace(fact.claim, only_retracts=True)))
+        else:
+            kept.append(fact)
+    return [*kept, *moot]

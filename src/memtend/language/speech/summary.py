@@ -2,36 +2,36 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 
 from memtend.language import secrets
-from memtend.language.speech import lasting
-from memtend.language.speech.spans import spans
+from memtend.language.speech.extract import holds_secret
+from memtend.language.speech.sorts import Sorter
+from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, voiced
 from memtend.language.terms import query_terms
 from memtend.records.conversation import Message
 
 _LONGEST_LINE = 300
 _READ = 4_000  # characters of one message
-_PLEASANTRY = re.compile(
-    r"\W*(?:hi|hello|hey|thanks?|ok|okay|sure|great|bye|goodbye|you['’]re welcome)\b.{0,25}$", re.I
-)
+_SMALL_TALK = 0.4
+_SPECIFIC = re.compile(r"\d+|(?<=\w )(?!I\b)[A-Z]\w+")
 
 
-def lines_of(messages: Sequence[Message], keep: Callable[[Message, str], bool]) -> Iterator[str]:
+def lines_of(messages: Sequence[Message], keep: Callable[[Message, Sentence], bool], sorter: Sorter) -> Iterator[str]:
     """The sentences that could go into a summary, each after its speaker. System text and tool results do not."""
-    for message in messages:
-        if message.role not in ("user", "assistant"):
-            continue
-        text, speaker = message.text[:_READ], message.name or message.role.title()
+    frame = NO_FRAME
+    for message in (message for message in messages if message.role in ("user", "assistant")):
+        text = message.text[:_READ]
+        if message.role == "user":
+            frame = (found := voiced(text, sorter, frame)).frame
+        else:
+            found = voiced(text, frame=Frame(scene=frame.scene))
         holds_one = bool(secrets.find(text))
-        for _, group in groupby(spans(text), key=lambda span: span.sentence):
-            clauses = list(group)
-            sentence = text[clauses[0].start : clauses[-1].end]
-            own = all(clause.mood in ("asserted", "asked", "requested") for clause in clauses)
-            telling = len(sentence) <= _LONGEST_LINE and not _PLEASANTRY.match(sentence)
-            secret = lasting.holds_secret(sentence) or (holds_one and secrets.touches(sentence, text))
+        for sentence in found.sentences:
+            telling = len(sentence.text) <= _LONGEST_LINE and sentence.sort["smalltalk"] < _SMALL_TALK
+            own = sentence.voice is not Voice.FOREIGN
+            secret = holds_secret(sentence.text) or (holds_one and secrets.touches(sentence.text, text))
             if own and telling and not secret and keep(message, sentence):
-                yield f"{speaker}: {sentence}".replace("\n", " ")
+                yield f"{message.name or message.role.title()}: {sentence.text}".replace("\n", " ")
 
 
 def condense(lines: Sequence[str], characters: int) -> list[str]:
@@ -47,6 +47,28 @@ def condense(lines: Sequence[str], characters: int) -> list[str]:
     return [line for line in dict.fromkeys(lines) if line in chosen]
 
 
+def without_quotes(summary: str, quotes: Sequence[str]) -> str:
+    """Less the lines that hold one of the quotes, or are part of one."""
+    head, *lines = summary.split("\n")
+    said = (line.partition(": ")[2] for line in lines)
+    return "\n".join(
+        [head, *(line for line, s in zip(lines, said, strict=True) if not any(q in s or s in q for q in quotes))]
+    )
+
+
+def without_echoes(summary: str, quotes: Sequence[str]) -> str:
+    """Also less the lines that take up a name or figure of theirs, or half of their words, as an answer does."""
+    head, *lines = without_quotes(summary, quotes).split("\n")
+    names = {term for quote in quotes for word in _SPECIFIC.findall(quote) for term in query_terms(word)}
+    worded = [set(query_terms(quote)) for quote in quotes]
+
+    def echoes(line: str) -> bool:
+        terms = set(query_terms(line.partition(": ")[2]))
+        return bool(terms & names) or any(2 * len(terms & words) >= max(len(words), 3) for words in worded)
+
+    return "\n".join([head, *(line for line in lines if not echoes(line))])
+
+
 def _weight(line: str) -> float:
     speaker, _, sentence = line.partition(": ")
-    return (1 if speaker == "Assistant" else 2.5) * (1.5 if lasting.is_specific(sentence) else 1)
+    return (1 if speaker == "Assistant" else 2.5) * (1.5 if _SPECIFIC.search(sentence) else 1)

@@ -19,7 +19,7 @@ _VALUE_END = re.compile(
 _ZONE = re.compile(
     rf"{CAPITAL}|[\d/]|\b(?:utc|gmt|[a-z]{{1,2}}[sd]t|[cew]et|[cemp]t|pacific|eastern|central|mountain|time)\b"
 )
-_NOT_NAMES = grammar.GLUE | vocab.POINTERS | vocab.NOT_PLACES | vocab.TALK | grammar.NEGATIONS | {"my", "i", "back"}
+_NOT_NAMES = grammar.GLUE | vocab.POINTERS | vocab.NOT_PLACES | grammar.NEGATIONS | {"my", "i", "back"}
 
 
 def phrase(rest: str) -> str:

@@ -49,17 +49,6 @@ NOT_PLACES = (
         office outlook premium pro asap"""
     )
 )
-# What a conversation itself is made of. Liking or having one of these says nothing that lasts.
-TALK = words(
-    """question questions idea ideas point points answer answers explanation explanations suggestion suggestions
-    analogy example examples conversation conversations discussion discussions chat chatting talking help advice tip
-    tips insight insights response perspective approach thought thoughts sound concept information info feeling
-    clue doubt doubts problem issue request favor favour moment minute second look day morning afternoon evening week
-    weekend plans option options understanding apologies bad mistake pleasure guess mind brain head eye attention
-    interest curiosity bit lot couple few thing things something anything everything nothing one ones way fact hunch
-    take opinion view concern query enthusiasm optimism distinction breakdown summary overview comparison
-    goodness god"""
-)
 POINTERS = words(
     """it that this these those them him her his their its you your yours yourself here there both either how what
     when where why which who whatever all such me us he she they we i"""
@@ -70,9 +59,4 @@ STATES = words(
     """ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not misspelled
     misspelt spelled spelt wrong missing incorrect correct different listed written hard long private unusual also
     actually really probably usually mostly already still just showing pronounced irrelevant unimportant"""
-)
-# "The X is ..." about one of these tells of the writer's own affairs, not of the world.
-ARRANGEMENTS = words(
-    """deadline meeting standup budget rent venue wedding appointment flight launch release server database port
-    endpoint branch repo repository timeout invoice lease contract office offsite demo review exam interview"""
 )

@@ -106,9 +106,7 @@ class Passage:
 class Transcript:
     """System text is left out, and so is what a speaker only quoted, reported or said in jest."""
 
-    def __init__(
-        self, messages: Sequence[Message], unmeant: Collection[Mood] = ("pasted", "joked", "reported")
-    ) -> None:
+    def __init__(self, messages: Sequence[Message], unmeant: Collection[Mood] = ("pasted", "reported")) -> None:
         self.messages = _with_labels_as_names([message for message in messages if message.role != "system"])
         self.speakers = list(dict.fromkeys(m.name for m in self.messages if m.name and m.role != "tool"))
         self._unmeant = unmeant

@@ -1,0 +1,55 @@
+"""Hears a conversation's user messages in order, each in the light of what came before it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import partial
+
+from memtend.errors import ModelError
+from memtend.jobs.job import View
+from memtend.language.sentences import sentence_texts
+from memtend.language.speech.extract import Heard, Turn, hear
+from memtend.language.speech.sorts import SENTENCES, Sort, sort_of
+from memtend.language.speech.voice import NO_FRAME, Frame
+from memtend.records.conversation import Message
+from memtend.records.index import Vectors
+
+LOOK_BACK = 4  # messages
+_FRAME_LASTS = timedelta(hours=12)  # of silence; people leave a role-play without saying so
+_LONGEST_QUESTION = 160
+_log = logging.getLogger(__name__)
+
+
+def listen(view: View, messages: Sequence[Message], start: int, frame: Frame) -> Iterator[tuple[Message, Heard]]:
+    """The messages before `start` are only there for what they ask. `frame` is the one that they left."""
+    for before, message in zip([None, *messages], messages, strict=False):
+        if before and before.at and message.at and message.at - before.at > _FRAME_LASTS and message.index >= start:
+            frame = NO_FRAME
+        if message.role == "user" and message.index >= start:
+            heard = hear(Turn(message.text, message.at, message.name, _question(before), frame), partial(sorts, view))
+            yield message, heard
+            frame = heard.voiced.frame
+
+
+def sorts(view: View, sentences: Sequence[str]) -> list[Sort]:
+    embedder = view.models.embedder
+    known = vectors(view, sentences) if embedder and SENTENCES.reads(embedder.name) else {}
+    return [sort_of(sentence, known.get(sentence)) for sentence in sentences]
+
+
+def vectors(view: View, texts: Sequence[str]) -> dict[str, Vectors]:
+    """After a turn, a failing embedder must not lose a correction. The next cycle's `compact` reports it."""
+    try:
+        return view.embed_texts(texts)
+    except ModelError as error:
+        if not view.urgent:
+            raise
+        _log.warning("a message is read without vectors: %s", type(error.__cause__ or error).__name__)
+        return {}
+
+
+def _question(message: Message | None) -> str:
+    if message is None or message.role != "assistant":
+        return ""
+    asked = [text.strip() for text in sentence_texts(message.text[-1_000:])[-2:] if text.rstrip().endswith("?")]
+    return " ".join(asked[-1].split()) if asked and len(asked[-1]) <= _LONGEST_QUESTION else ""
