@@ -62,14 +62,16 @@ def train(
     allowed = np.array([[label in example.labels for label in labels] for example in examples])
     weights = np.array([example.weight for example in examples], np.float32)
     vectors, ones = vectors_of([example.text for example in examples]), np.ones((len(examples), 1), np.float32)
-    text_head = _fit(words, ones, allowed, weights, penalty)
-    vector_head = _fit(words, np.hstack([vectors * _VECTOR_SCALE, ones]), allowed, weights, penalty)
+    text_head = fit(words, ones, allowed, weights, penalty)
+    vector_head = fit(words, np.hstack([vectors * _VECTOR_SCALE, ones]), allowed, weights, penalty)
     vector_head[len(known) : -1] *= _VECTOR_SCALE
     heads = ((np.round(head / _GRAIN) * _GRAIN + 0.0).astype(np.float16) for head in (text_head, vector_head))
     return Weights(np.array(labels), np.array(embedder().name), known, *heads)
 
 
-def _fit(words: sparse.csr_array, dense: np.ndarray, allowed: np.ndarray, weights: np.ndarray, penalty: float):
+def fit(
+    words: sparse.csr_array, dense: np.ndarray, allowed: np.ndarray, weights: np.ndarray, penalty: float, steps: int
+):
     """Softmax regression that raises the summed probability of each example's labels."""
     split, shape = words.shape[1], (words.shape[1] + dense.shape[1], allowed.shape[1])
 
@@ -81,7 +83,7 @@ def _fit(words: sparse.csr_array, dense: np.ndarray, allowed: np.ndarray, weight
         slope = np.vstack([words.T @ errors, dense.T @ errors]).ravel() + penalty * flat
         return penalty / 2 * flat @ flat - float(weights @ special.logsumexp(right, axis=1)), slope
 
-    options = {"maxiter": _STEPS, "maxcor": 5}
+    options = {"maxiter": steps, "maxcor": 5}
     return optimize.minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options=options).x.reshape(
         shape
     )

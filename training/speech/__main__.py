@@ -117,10 +117,17 @@ def notes(chance: random.Random) -> Iterator[Example]:
         yield Example(text, ("change", "event") if " ends " in relations else LASTING, 0.3)
 
 
+def on_matters() -> Iterator[Example]:
+    """The statements that teach `training/matters`."""
+    for path in sorted((HERE.parent / "matters").glob("*.txt")):
+        for line in re.findall(r"^- (.+)", path.read_text("utf-8"), re.M):
+            yield from (Example(text, LASTING, 0.5) for text in line.split(" | ") if not re.search(r"[{(?]|User", text))
+
+
 def examples_of(lines: dict[str, list[str]]) -> list[Example]:
     chance = random.Random(SEED)
     put_together = [varied(example, chance) for example in composed(lines, random.Random(SEED))]
-    return [*reworded(lines, random.Random(SEED)), *put_together, *notes(random.Random(SEED))]
+    return [*reworded(lines, random.Random(SEED)), *put_together, *notes(random.Random(SEED)), *on_matters()]
 
 
 def report(name: str, examples: list[Example], lines: set[str]) -> None:

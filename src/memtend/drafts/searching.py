@@ -15,7 +15,7 @@ from memtend.records.note import Hit, Note
 from memtend.records.progress import Progress
 from memtend.records.snapshot import Places, Snapshot
 from memtend.store.database import chunks
-from memtend.turns.recall import Wanted, ranked
+from memtend.turns.recall import Query, Wanted, find, ranked
 from memtend.turns.scoring import match, score
 
 _log = logging.getLogger(__name__)
@@ -36,8 +36,8 @@ class Searching(ABC):
 
     def search(self, query: str, k: int = 10) -> list[Hit]:
         vector = self.vectors[query] if query in self.vectors else self._context.embed([query]).get(query)
-        scores = score(self.memory, None if vector is None else self.memory.vectors @ vector, self._holders_of(query))
-        return ranked(self.memory, query, scores, Wanted(k, messages=False), self.rivals)
+        asked = Query(query, vector, self._context.cache.embedder, self._holders_of(query))
+        return find(self.memory, asked, Wanted(k, messages=False), self.rivals)
 
     def closest(self, text: str, count: int, *, live: bool = False) -> list[Note]:
         vector = self.vectors.get(text)

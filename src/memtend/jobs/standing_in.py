@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memtend.language.marks import marks
-from memtend.records.note import Note
+from memtend.records.note import WARY, Note
 from memtend.records.reach import REACH, Reach
 
 _TRIED = 8  # survivors for one copy; each of thousands of repeats can have a reach of its own
@@ -19,6 +19,8 @@ class Objection(NamedTuple):
 def objection(survivor: Note, retired: Note, *, update: bool = False) -> Objection | None:
     """What speaks against retiring a note for this survivor: as its copy, or with `update` as outdated by it."""
     found = [*_by_marks(survivor, retired, update), *_by_reach(survivor, retired, update)]
+    if survivor.data.get(WARY) and (update or not retired.data.get(WARY)):
+        found.append(Objection("the other note may not be the user's own word"))
     return max(found, key=lambda one: one.final, default=None)
 
 

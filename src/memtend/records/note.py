@@ -23,8 +23,9 @@ ERASED_MEMORY = "memtend:erased:"
 MESSAGE: Final = "message"
 """The form of a row that holds words of the user's that no note holds. It stands and falls with the transcript."""
 RECALLED = frozenset({"note", "entity", MESSAGE})
-# Keys in the data of what was captured: a plan's end, a named speaker, and earlier rows that it may have outdated.
-UNTIL, SPEAKER, MAY_END = "until", "speaker", "may_end"
+# Keys in the data of what was captured: a plan's end, a named speaker, earlier rows that it may have outdated,
+# that it tells of a change, and that it may not be the speaker's own word.
+UNTIL, SPEAKER, MAY_END, CHANGES, WARY = "until", "speaker", "may_end", "changes", "wary"
 TOOL_OUTPUT = "tool_output"
 CONVERSATION_SUMMARY = "conversation_summary"
 FIX = "fix-"

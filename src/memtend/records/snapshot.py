@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtend.records.index import Vectors
-from memtend.records.note import CONVERSATION_SUMMARY, MAY_END, RECALLED, Form, Note
+from memtend.records.note import CONVERSATION_SUMMARY, RECALLED, Form, Note
+from memtend.records.signs import Signs
 
 T = TypeVar("T")
 Places = NDArray[np.int64]
@@ -69,6 +70,7 @@ def _messages(facts: np.ndarray) -> NDArray[np.int64]:
 class Snapshot:
     def __init__(self, dimensions: int, *, key: int = 0, epoch: int = 0) -> None:
         self.key = key
+        self._signs: Signs | None = None
         self.epoch = epoch
         self.seq = 0
         self.notes: list[Note] = []
@@ -163,10 +165,6 @@ class Snapshot:
     def derived_from(self, note_id: str) -> list[Note]:
         return [note for note in self._linked("derived", note_id) if note_id in note.derived_from]
 
-    def may_end(self, note_id: str) -> list[Note]:
-        """The later statements that the judge thought might outdate this one."""
-        return self._linked(MAY_END, note_id)
-
     def said_in(self, conversation_id: str, message: int | None) -> list[Note]:
         """The rows, of any status, that were made from this message."""
         rows = self.at(np.flatnonzero(self.derived(_messages) == hash((conversation_id, message))))
@@ -246,8 +244,6 @@ class Snapshot:
             self._link("merged", note.replaced_by or "", note.id)
         for source in note.derived_from:
             self._link("derived", source, note.id)
-        for earlier in note.data.get(MAY_END, ()):
-            self._link(MAY_END, earlier, note.id)
         return position
 
     def put_vector(self, position: int, vector: Vectors | None, *, stored: bool) -> None:
@@ -257,12 +253,18 @@ class Snapshot:
         self._facts["stored_vector"][position] = stored
         self._facts["usable_vector"][position] = vector is not None
         self._derived = {}
+        if self._signs:
+            self._signs.changed.add(position)
+
+    def rough_cosines(self, vector: Vectors) -> Vectors:
+        self._signs = self._signs or Signs(self.vectors)
+        return self._signs.likeness(self.vectors, vector)
 
     def fork(self) -> "Snapshot":
         """A copy to plan on. The vectors are shared until the copy writes one."""
         twin = copy.copy(self)
         twin.notes, twin.stamps, twin.position = list(self.notes), list(self.stamps), dict(self.position)
         twin._facts, twin._borrowed_vectors = self._facts.copy(), True
-        twin._shelves = dict(self._shelves)
+        twin._shelves, twin._signs = dict(self._shelves), None
         twin._links, twin._own_links, self._own_links = dict(self._links), set(), set()
         return twin

@@ -39,7 +39,7 @@ class _Slot:
 class SnapshotCache:
     def __init__(self, store: Store, embedder: str | None, dimensions: int) -> None:
         self._store = store
-        self._embedder = embedder
+        self.embedder = embedder
         self._dimensions = dimensions
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
         self._lock = threading.Lock()
@@ -81,5 +81,5 @@ class SnapshotCache:
             key, touched, edited, length, keys, embedder, data = row[len(NOTE_COLUMNS) :]
             position = snapshot.put(from_row(memory_id, row), Stamp(key, touched, edited, length, tuple(keys.split())))
             # Vectors of another embedder, or cut short, are never compared with ours.
-            usable = data is not None and embedder == self._embedder and len(data) == 4 * self._dimensions
+            usable = data is not None and embedder == self.embedder and len(data) == 4 * self._dimensions
             snapshot.put_vector(position, np.frombuffer(data, "<f4") if usable else None, stored=data is not None)

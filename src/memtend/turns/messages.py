@@ -17,7 +17,11 @@ _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|been|ever|ago|last|past|previou
 
 
 def looks_ahead(query: str) -> bool:
-    return bool(_LOOKS_AHEAD.search(query)) and not _LOOKS_BACK.search(query)
+    return bool(_LOOKS_AHEAD.search(query)) and not looks_back(query)
+
+
+def looks_back(query: str) -> bool:
+    return bool(_LOOKS_BACK.search(query))
 
 
 def is_over(note: Note, moment: datetime | None) -> bool:

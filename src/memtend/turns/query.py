@@ -6,8 +6,7 @@ from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
 from memtend.records.note import Hit
 from memtend.store.cache import SnapshotCache
-from memtend.turns.recall import Wanted, ranked
-from memtend.turns.scoring import score
+from memtend.turns.recall import Query, Wanted, find
 
 
 def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | None, wanted: Wanted) -> list[Hit]:
@@ -15,5 +14,5 @@ def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | N
         if not memory.notes:
             return []
         postings = [memory.places_of(transaction.notes_with(memory.key, term)) for term in query_terms(query)]
-        scores = score(memory, None if vector is None else memory.vectors @ vector, postings)
-        return ranked(memory, query, scores, wanted, partial(transaction.journal.rivals, memory_id))
+        asked = Query(query, vector, cache.embedder, postings)
+        return find(memory, asked, wanted, partial(transaction.journal.rivals, memory_id))

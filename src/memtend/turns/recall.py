@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from memtend.errors import InputError
 from memtend.language.index import read_topics
 from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
+from memtend.records.index import Vectors
 from memtend.records.note import MESSAGE, RECALLED, Hit, Kind, Note
 from memtend.records.plain import unknown
-from memtend.records.snapshot import Ends, Snapshot
+from memtend.records.snapshot import Ends, Places, Snapshot
 from memtend.records.times import TimeLike, to_utc
+from memtend.turns.matter import NO_BEARING, Bearing, Matter
 from memtend.turns.messages import is_over, looks_ahead, shown
 from memtend.turns.recency import REACH, later_first
-from memtend.turns.scoring import Scores
+from memtend.turns.scoring import Scores, cosines_for, score
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
 """For those of the given notes that a waiting change would supersede: by which note."""
@@ -46,6 +48,11 @@ class Wanted:
         filters = None if metadata is None else named("metadata", check_metadata, metadata)
         return cls(k, None if as_of is None else to_utc(as_of), kind, category, filters)
 
+    @property
+    def narrows(self) -> bool:
+        """Its hits may lie far down among all rows."""
+        return bool(self.as_of or self.kind or self.category or self.metadata or not self.messages)
+
     def admits(self, note: Note) -> bool:
         return (
             note.form in RECALLED
@@ -59,18 +66,37 @@ class Wanted:
         )
 
 
-def ranked(memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
+class Query(NamedTuple):
+    text: str
+    vector: Vectors | None
+    embedder: str | None
+    postings: Sequence[Places]
+
+
+def find(memory: Snapshot, query: Query, wanted: Wanted, rivals: Rivals) -> list[Hit]:
+    matter = Matter.of(memory, query.text, query.vector, query.embedder)
+    cosines = None
+    if query.vector is not None:
+        vector = matter.leaning(query.vector) if matter else query.vector
+        cosines = cosines_for(memory, vector, query.postings, exact=wanted.narrows)
+    scores = score(memory, cosines, query.postings)
+    return ranked(memory, query.text, scores, wanted, rivals, matter.lift(memory, scores) if matter else NO_BEARING)
+
+
+def ranked(
+    memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals, bearing: Bearing = NO_BEARING
+) -> list[Hit]:
     hits = pick(memory, scores, replace(wanted, k=max(wanted.k, REACH), ahead=looks_ahead(query)), rivals)
-    return later_first(memory, hits, query)[: wanted.k]
+    return later_first(memory, hits, query, bearing)[: wanted.k]
 
 
 def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
     matches = _current(memory, scores, wanted) if wanted.as_of is None else _as_of(memory, scores, wanted, wanted.as_of)
     hits: dict[str, Hit] = {}
-    for note, score in matches:
+    for note, match in matches:
         row = rendered(note, memory.about, wanted.as_of) if wanted.as_of and note.form == "entity" else note
         if note.id not in hits and (text := shown(memory, row, wanted.as_of or wanted.now)) is not None:
-            hits[note.id] = Hit(note.id, text, score, note, note.form == MESSAGE)
+            hits[note.id] = Hit(note.id, text, match, note, note.form == MESSAGE)
         if len(hits) == wanted.k:
             break
     return _winners_first(memory, list(hits.values()), wanted, rivals)[: wanted.k]
@@ -91,11 +117,11 @@ def _current(memory: Snapshot, scores: Scores, wanted: Wanted) -> Iterator[tuple
     """Live notes. One is also found through the words of the notes that it replaced."""
     live = memory.facts["live"]
     ends: Ends = {}
-    for matched, score in _best_first(memory, np.where(live, scores, scores * _SUCCESSOR_SHARE)):
+    for matched, match in _best_first(memory, np.where(live, scores, scores * _SUCCESSOR_SHARE)):
         note = memory.successor(matched, ends)
         # A merged copy's metadata finds its survivor too.
         if note and note.status == "live" and wanted.admits(matched if memory.survivor(matched) is note else note):
-            yield note, score
+            yield note, match
 
 
 def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -> Iterator[tuple[Note, float]]:
@@ -116,13 +142,13 @@ def _as_of(memory: Snapshot, scores: Scores, wanted: Wanted, moment: datetime) -
                 not_yet.add(successor and successor.id)
     held -= _overtaken(memory, sorted(held, key=last_said.__getitem__, reverse=True))
     seen = set()
-    for matched, score in _best_first(memory, scores):
+    for matched, match in _best_first(memory, scores):
         note = memory.survivor(matched, ends)
         if note is None or note.id in seen or note.id in not_yet or matched.when > moment or not wanted.admits(matched):
             continue
         if note.status == "live" or note.id in held:
             seen.add(note.id)
-            yield (note if note.when <= moment else matched), score
+            yield (note if note.when <= moment else matched), match
 
 
 def _overtaken(memory: Snapshot, latest_first: list[str]) -> set[str]:

@@ -1,24 +1,30 @@
 """Of two things that the user said about the same matter, the later is the likelier answer.
 
-People update in passing ("I'm now on page 220"), in words that no rule can safely take for a replacement. So both
+People update in passing ("I'm now on page 220"), in words that no judge can safely take for a replacement. So both
 notes stay, and only their order changes.
 """
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from memtend.language.lexicon import grammar
 from memtend.language.terms import query_terms, stem
-from memtend.records.note import Hit
+from memtend.records.note import CHANGES, MAY_END, SPEAKER, Hit
 from memtend.records.snapshot import Snapshot
+from memtend.turns.matter import Bearing
+from memtend.turns.messages import looks_back
 
 REACH = 10
 """How many hits to look at, even if fewer are wanted."""
 _OWN_WORDS = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _SPEAKER = re.compile(r"[^:\n]{1,40}: |")
+_NAME = re.compile(r"(?<=\w )(?!I\b|User)[A-Z]\w+")
+_IN_PLACE_OF = re.compile(r"\b(?:instead of|rather than|in place of|no longer \w+|(?:moved|switched) from) (\S+)", re.I)
 _LONGEST = 2_000
 _LEAST_COSINE = 0.3
-_LEAST_SHARE = 0.55
+_LEAST_SHARE, _LEAST_SHARE_OF_A_CHANGE = 0.55, 0.35  # of the earlier one's score
+_ON_THE_MATTER = 0.25
 _PARALLEL = 0.5
 _WHOSE = frozenset(map(stem, grammar.PEOPLE | grammar.SCOPES))
 
@@ -26,15 +32,48 @@ _WHOSE = frozenset(map(stem, grammar.PEOPLE | grammar.SCOPES))
 @dataclass(frozen=True)
 class _Said:
     hit: Hit
+    order: tuple[float, int]
+    on_the_matter: bool
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(query_terms(self.hit.text))
+
+    @cached_property
+    def speaker(self) -> str:
+        label = found[0] if (found := _SPEAKER.match(self.hit.text)) and len(found[0].split()) <= 3 else ""
+        return str(self.hit.note.data.get(SPEAKER, "")) if self.is_captured else label
+
+    @cached_property
+    def is_captured(self) -> bool:
+        return any(source.quote and not source.via for source in self.hit.note.sources)
+
+    @cached_property
+    def in_own_words(self) -> bool:
+        return self.hit.note.form == "note" and bool(_OWN_WORDS.search(self.hit.text))
+
+    @cached_property
+    def replaces(self) -> set[str]:
+        """The terms that it names as outdated."""
+        return {term for words in _IN_PLACE_OF.findall(self.hit.text) for term in query_terms(words)}
+
+
+@dataclass(frozen=True)
+class _Asked:
     terms: frozenset[str]
-    speaker: str
+    names: frozenset[str]
+    of_today: bool
+    single: bool
 
 
-def later_first(memory: Snapshot, hits: list[Hit], query: str) -> list[Hit]:
-    said = {hit.id: _read(hit) for hit in hits[:REACH] if _in_own_words(hit)}
-    if len(said) < 2:
-        return hits
-    asked = frozenset(query_terms(query))
+def later_first(memory: Snapshot, hits: list[Hit], query: str, bearing: Bearing) -> list[Hit]:
+    said = {
+        hit.id: _Said(hit, _order(memory, hit), bearing.shares.get(hit.id, 0) >= _ON_THE_MATTER)
+        for hit in hits[:REACH]
+        if hit.note.dated and hit.note.form != "entity" and len(hit.text) <= _LONGEST
+    }
+    names = frozenset(term for name in _NAME.findall(query) for term in query_terms(name))
+    asked = _Asked(frozenset(query_terms(query)), names, not looks_back(query), bearing.single)
     ordered = list(hits)
     for later in said.values():
         above = ordered[: next(i for i, hit in enumerate(ordered) if hit.id == later.hit.id)]
@@ -44,24 +83,33 @@ def later_first(memory: Snapshot, hits: list[Hit], query: str) -> list[Hit]:
     return ordered
 
 
-def _in_own_words(hit: Hit) -> bool:
-    note = hit.note
-    return note.form == "note" and note.dated and len(hit.text) <= _LONGEST and bool(_OWN_WORDS.search(hit.text))
+def _order(memory: Snapshot, hit: Hit) -> tuple[float, int]:
+    return hit.note.when.timestamp(), memory.position[hit.id]
 
 
-def _read(hit: Hit) -> _Said:
-    speaker = found[0] if (found := _SPEAKER.match(hit.text)) and len(found[0].split()) <= 3 else ""
-    return _Said(hit, frozenset(query_terms(hit.text)), speaker)
-
-
-def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: frozenset[str]) -> bool:
-    if earlier is None or later.speaker != earlier.speaker or later.hit.score < _LEAST_SHARE * earlier.hit.score:
+def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Asked) -> bool:
+    if earlier is None or later.order <= earlier.order or later.speaker != earlier.speaker:
         return False
-    new, old = later.hit.note, earlier.hit.note
-    if new.when <= old.when or new.authority < old.authority or not asked & later.terms & earlier.terms:
+    new, old, share = later.hit.note, earlier.hit.note, later.hit.score / earlier.hit.score
+    if new.authority < old.authority or share < _LEAST_SHARE_OF_A_CHANGE:
+        return False
+    if asked.of_today and _follows(later, earlier, asked, share) and not asked.names & earlier.terms - later.terms:
+        return True
+    if not (later.in_own_words and earlier.in_own_words) or share < _LEAST_SHARE or new.when == old.when:
         return False
     one, other = (memory.vectors[memory.position[note.id]] for note in (new, old))
-    return float(one @ other) >= _LEAST_COSINE and not _about_something_else(later, earlier, asked)
+    alike = bool(asked.terms & later.terms & earlier.terms) and float(one @ other) >= _LEAST_COSINE
+    return alike and not _about_something_else(later, earlier, asked.terms)
+
+
+def _follows(later: _Said, earlier: _Said, asked: _Asked, share: float) -> bool:
+    """It names what it replaces, or the judge thought that it might, or it is a later word on the matter."""
+    new, old = later.hit.note, earlier.hit.note
+    if (later.replaces and later.replaces & earlier.terms - earlier.replaces) or old.id in new.data.get(MAY_END, ()):
+        return True
+    if not (later.is_captured and later.on_the_matter and earlier.on_the_matter) or new.when == old.when:
+        return False
+    return bool(new.data.get(CHANGES)) or (asked.single and share >= _LEAST_SHARE)
 
 
 def _about_something_else(later: _Said, earlier: _Said, asked: frozenset[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from memtend.records.index import Vectors
 from memtend.records.note import MESSAGE
 from memtend.records.snapshot import FORMS, Snapshot
 
@@ -16,6 +17,8 @@ _CONTEXT_SECONDS = 1800
 _MESSAGE_SHARE = 0.85
 _LEAST_FOR_A_MESSAGE = 0.12
 _SUMMARY_SHARE = 0.6  # it holds many words, so it matches many queries a little
+_MANY_MESSAGES, _SHORTLIST = 10_000, 1_500
+_COVERAGE = 0.5
 _LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled last
 
 
@@ -31,10 +34,29 @@ class _Standing:
         self.weight = _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * facts["weight"]
         message = facts["form"] == FORMS[MESSAGE]
         self.weight *= np.where(message, _MESSAGE_SHARE, np.where(facts["digest"], _SUMMARY_SHARE, 1))
+        self.messages = np.count_nonzero(message)
+        self.speech = bool(facts["said"].any())
         self.floor = message * np.float32(_LEAST_FOR_A_MESSAGE)
         turns = np.flatnonzero(facts["turn"] & self.live & ~facts["digest"])
         self.turns = turns[np.argsort(facts["when"][turns], kind="stable")]
         self.adjacent = np.diff(facts["when"][self.turns]) <= _CONTEXT_SECONDS
+
+
+def holds_speech(memory: Snapshot) -> bool:
+    """Some of its rows were made from messages."""
+    return memory.derived(_Standing).speech
+
+
+def cosines_for(memory: Snapshot, vector: Vectors, postings: Sequence[NDArray[np.int64]], *, exact: bool) -> Scores:
+    """Among very many messages, and unless `exact`, only the rows that could come first get theirs."""
+    notes = memory.derived(_Standing)
+    if exact or notes.messages < _MANY_MESSAGES:
+        return memory.vectors @ vector
+    rough = (memory.rough_cosines(vector) + _keywords(notes, postings)) * notes.weight
+    likely = np.flatnonzero(rough >= np.partition(rough, -_SHORTLIST)[-_SHORTLIST])
+    cosines = np.zeros(len(memory), np.float32)
+    cosines[likely] = memory.vectors[likely] @ vector
+    return cosines
 
 
 def score(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[np.int64]]) -> Scores:
@@ -62,11 +84,14 @@ def match(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[n
 def _keywords(notes: _Standing, postings: Sequence[NDArray[np.int64]]) -> Scores:
     """BM25 over this memory's live notes, counting a term once per note, scaled so that the best is 1."""
     scores = np.zeros(len(notes.live), np.float32)
+    whole = 0.0
     for positions in postings:
         holders = np.count_nonzero(notes.live[positions])
-        scores[positions] += np.log(1 + (notes.count - holders + 0.5) / (holders + 0.5))
+        scores[positions] += (rarity := np.log(1 + (notes.count - holders + 0.5) / (holders + 0.5)))
+        whole += rarity / (1 + _K1)
     scores /= notes.wordiness
-    return np.asarray(scores / max(float(scores.max()), 1e-9), np.float32)
+    # In speech, one word out of a long question is mostly chance, even if no row has more.
+    return np.asarray(scores / max(float(scores.max()), _COVERAGE * whole * notes.speech, 1e-9), np.float32)
 
 
 def _with_context(notes: _Standing, scores: Scores) -> Scores:

@@ -84,8 +84,12 @@ def _read(
     for message, heard in listen(view, messages, place.read, place.frame):
         if how := heard.voiced.takes_back:
             before = messages[: message.index - messages[0].index][-LOOK_BACK:]
-            for earlier in [m for m in before if m.role == "user" and m.name == message.name][-1:]:
-                yield from take_back(view, conversation_id, earlier, how, now)
+            own = [m for m in before if m.role == "user" and m.name == message.name]
+            for earlier, reach in zip(own[::-1], (how, "perhaps"), strict=False):
+                gave_a_note = any(row.form == "note" for row in view.memory.said_in(conversation_id, earlier.index))
+                yield from take_back(view, conversation_id, earlier, reach, now)
+                if gave_a_note:
+                    break
         yield from placing.changes(conversation_id, message, heard.facts, heard.speaker)
         placing.keep(conversation_id, message, heard.rest, heard.speaker)
         for request in heard.voiced.forgetting:

@@ -10,7 +10,7 @@ from memtend.jobs.job import View
 from memtend.language.sentences import sentence_texts
 from memtend.language.speech.extract import Heard, Turn, hear
 from memtend.language.speech.sorts import SENTENCES, Sort, sort_of
-from memtend.language.speech.voice import NO_FRAME, Frame
+from memtend.language.speech.voice import NO_FRAME, Frame, after
 from memtend.records.conversation import Message
 from memtend.records.index import Vectors
 
@@ -22,9 +22,12 @@ _log = logging.getLogger(__name__)
 
 def listen(view: View, messages: Sequence[Message], start: int, frame: Frame) -> Iterator[tuple[Message, Heard]]:
     """The messages before `start` are only there for what they ask. `frame` is the one that they left."""
+    last_heard = max((m.index for m in messages if m.role == "user" and m.index < start), default=-1)
     for before, message in zip([None, *messages], messages, strict=False):
         if before and before.at and message.at and message.at - before.at > _FRAME_LASTS and message.index >= start:
             frame = NO_FRAME
+        if message.role in ("assistant", "system") and message.index > last_heard:
+            frame = after(frame, message.text)
         if message.role == "user" and message.index >= start:
             heard = hear(Turn(message.text, message.at, message.name, _question(before), frame), partial(sorts, view))
             yield message, heard

@@ -16,7 +16,7 @@ from memtend.records import entity, operations
 from memtend.records.change import Change, add
 from memtend.records.conversation import Message
 from memtend.records.index import digest
-from memtend.records.note import MAY_END, MESSAGE, SPEAKER, UNTIL, Form, Note, Source
+from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, UNTIL, WARY, Form, Note, Source
 
 _PROPOSED_CONFIDENCE = 0.9
 
@@ -76,6 +76,8 @@ class Placing:
             "significant": reflection.is_significant(fact),
             UNTIL: fact.until and fact.until.isoformat(),
             SPEAKER: speaker,
+            CHANGES: fact.changes,
+            WARY: fact.wary,
         }
         return Note(
             f"{form}-{digest(memory_id, conversation_id, message.index, fact.text)}",

@@ -10,13 +10,12 @@ from memtend.jobs.job import View
 from memtend.jobs.standing_in import objection
 from memtend.jobs.stated_facts.listening import vectors
 from memtend.language.speech import held
-from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Claim, Stated
+from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Avowal, Stated
 from memtend.language.wording import wording
 from memtend.records import entity
 from memtend.records.note import CONVERSATION_SUMMARY, MESSAGE, SPEAKER, TOOL_OUTPUT, UNTIL, Note
 
 _NOT_STATEMENTS = (TOOL_OUTPUT, CONVERSATION_SUMMARY)
-_TELLS_OF_CHANGE = 0.2
 # How many rows go before the judge, and how close they must be. A change often shares no word with what it ends.
 _FOR_A_CHANGE, _FOR_A_FACT = (8, 0.12), (2, 0.35)
 _SEARCHED = 40
@@ -38,9 +37,9 @@ class Standing:
 class Rivals:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._claims: dict[tuple[str, str], list[tuple[str, Claim, bool]]] = {}
+        self._claims: dict[tuple[str, str], list[tuple[str, Avowal, bool]]] = {}
 
-    def added(self, note: Note, claim: Claim | None) -> None:
+    def added(self, note: Note, claim: Avowal | None) -> None:
         self._by_wording[wording(note.text)].append(note.id)
         if claim and (known := self._claims.get((note.about or "", _group(claim)))) is not None:
             known.append((note.id, claim, False))
@@ -52,7 +51,7 @@ class Rivals:
             self._by_claim(note, fact.claim, subjects, standing)
         alike = filter(None, map(self._view.memory.get, dict.fromkeys(self._by_wording.get(wording(note.text), []))))
         standing.same += [row for row in alike if _same_occasion(row, note) and row not in standing.same]
-        changes = fact.changes >= _TELLS_OF_CHANGE
+        changes = fact.changes
         if (changes or note.kind == "semantic") and not any(row.status == "live" for row in standing.same):
             seen = {row.id for row in (*standing.same, *standing.certain, *standing.doubtful)}
             self._by_judge(note, [row for row in self._related(note, changes) if row.id not in seen], standing)
@@ -70,7 +69,7 @@ class Rivals:
             found[memory.stamps[memory.position[note.id]].keys[0]].append(note.id)
         return found
 
-    def _by_claim(self, note: Note, claim: Claim, subjects: frozenset[str], standing: Standing) -> None:
+    def _by_claim(self, note: Note, claim: Avowal, subjects: frozenset[str], standing: Standing) -> None:
         key = (note.about or "", _group(claim))
         if key not in self._claims:
             self._claims[key] = self._claims_for(*key, subjects)
@@ -83,12 +82,12 @@ class Rivals:
                 if sure and row not in (*standing.certain, *standing.doubtful):
                     (standing.certain if sure is held.Sure.YES and not says_more else standing.doubtful).append(row)
 
-    def _claims_for(self, about: str, group: str, subjects: frozenset[str]) -> list[tuple[str, Claim, bool]]:
+    def _claims_for(self, about: str, group: str, subjects: frozenset[str]) -> list[tuple[str, Avowal, bool]]:
         """(note id, claim, whether the note says more): first those stored as data, then those only in words."""
         found = []
         for row in entity.family(about, self._view.memory.about)[1]:
             if (stored := entity.Claim.of(row)) and row.status != "merged":
-                claim = Claim(stored.attribute, str(stored.value), "", stored.many, stored.denied)
+                claim = Avowal(stored.attribute, str(stored.value), "", stored.many, stored.denied)
                 found += [(row.id, claim, False)] if _group(claim) == group else []
         cue = held.cue(group)
         for row in self._notes:
@@ -150,7 +149,7 @@ def _may_conflict(row: Note, note: Note, changes: bool) -> bool:
     )
 
 
-def _group(claim: Claim) -> str:
+def _group(claim: Avowal) -> str:
     return LIKES if claim.attribute == DISLIKES else claim.attribute
 
 

@@ -9,7 +9,7 @@ from memtend.language.speech import values
 from memtend.language.speech import vocabulary as vocab
 from memtend.language.speech.attribute_names import known_attribute
 from memtend.language.speech.plain import Plain
-from memtend.language.speech.stated import Claim
+from memtend.language.speech.stated import Avowal
 from memtend.language.speech.vocabulary import any_of
 from memtend.records.entity import attribute_name
 
@@ -143,7 +143,7 @@ _MEASURES = re.compile(
 )
 
 
-def claims(clause: str, context: Plain) -> Iterator[Claim]:
+def claims(clause: str, context: Plain) -> Iterator[Avowal]:
     """`clause` is one predicate of `context`."""
     found: set[str] = set()
     clause = _HOME_FIRST.sub(r"my home is \1", clause)
@@ -160,7 +160,7 @@ def claims(clause: str, context: Plain) -> Iterator[Claim]:
                 claim = _claim(attribute, value, denied=ends or " not " in match[0], changed=changed)
                 yield replace(claim, tentative=True) if context.also and not changed else claim
     if not found and (left := _LEFT.fullmatch(clause)):
-        yield Claim("employer", left[1], f" no longer works at {left[1]}", denied=True, only_retracts=True)
+        yield Avowal("employer", left[1], f" no longer works at {left[1]}", denied=True, only_retracts=True)
     yield from _companions(clause)
     if not found and (setting := _OWN_SETTING.fullmatch(clause)):
         yield from _setting(setting)
@@ -171,16 +171,16 @@ def _passes(opening: str, rest: str) -> bool:
     return bool(_PASSING.search(rest) or (re.match(r"(?:I am|we are) (?!not)", opening) and _FOR_NOW.search(rest)))
 
 
-def _claim(attribute: _Attribute, value: str, *, denied: bool, changed: bool) -> Claim:
+def _claim(attribute: _Attribute, value: str, *, denied: bool, changed: bool) -> Avowal:
     if not denied:
         wording, tentative = attribute.says.format(value), attribute.read in _AFTER_I_AM and not changed
-        return Claim(attribute.name, value, wording, attribute.many, changed=changed, tentative=tentative)
+        return Avowal(attribute.name, value, wording, attribute.many, changed=changed, tentative=tentative)
     words = {"no": "no longer", "s": "s", "not": "no longer"} if changed else {"no": "does not", "s": "", "not": "not"}
     only_retracts = not changed and not attribute.many
-    return Claim(attribute.name, value, attribute.denies.format(value, **words), attribute.many, True, only_retracts)
+    return Avowal(attribute.name, value, attribute.denies.format(value, **words), attribute.many, True, only_retracts)
 
 
-def _companions(clause: str) -> Iterator[Claim]:
+def _companions(clause: str) -> Iterator[Avowal]:
     for match in _NAMED.finditer(clause):
         who, rest = match["who"].lower(), clause[match.end() :]
         if match.end("who") + 1 == match.end() and _GIVES.search(clause, 0, match.start()):
@@ -192,17 +192,17 @@ def _companions(clause: str) -> Iterator[Claim]:
         )
         for name in names:
             if who in vocab.ONE_RELATIVE:
-                yield Claim(who, name, f"'s {who} is {name}")
+                yield Avowal(who, name, f"'s {who} is {name}")
             else:
                 article = "an" if who[0] in "aeiou" else "a"
-                yield Claim("pet" if who in vocab.PETS else who, name, f" has {article} {who} named {name}", many=True)
+                yield Avowal("pet" if who in vocab.PETS else who, name, f" has {article} {who} named {name}", many=True)
 
 
-def _setting(match: re.Match[str]) -> Iterator[Claim]:
+def _setting(match: re.Match[str]) -> Iterator[Avowal]:
     what, value = match["what"].lower(), re.sub(r",? (?:now|these days|by the way|btw)$|, not .*", "", match["value"])
     favourite = what.startswith("favo")
     if value.split()[0].lower() in vocab.POINTERS or what.endswith((" part", " thing")):
         return
     name = (known_attribute(what) or (attribute_name(what.replace("favorite", "favourite")),))[0]
     if favourite or what == "pronouns" or (_IDENTIFIES.match(value) and not _MEASURES.search(value)):
-        yield Claim(name, value, f"'s {what} {match['verb'].lower()} {value}")
+        yield Avowal(name, value, f"'s {what} {match['verb'].lower()} {value}")

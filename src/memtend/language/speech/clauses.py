@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from memtend.language.speech import attributes, tastes
 from memtend.language.speech.plain import leaves_i_as_subject, plain, predicates, sets_the_scene, without_lead_in
 from memtend.language.speech.spans import Span, clauses_of
-from memtend.language.speech.stated import Claim
+from memtend.language.speech.stated import Avowal
 from memtend.language.speech.vocabulary import KIN, any_of
 from memtend.language.speech.voice import Sentence, Voice, voiced
 
@@ -25,11 +25,11 @@ _TOPICS = {
 @dataclass(frozen=True)
 class Clause:
     span: Span
-    parts: list[tuple[str, list[Claim]]]
+    parts: list[tuple[str, list[Avowal]]]
     """Each predicate in its plain form, with the claims that it makes. A question or a request has none."""
 
     @property
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[Avowal]:
         return [claim for _, claims in self.parts for claim in claims]
 
 
@@ -51,7 +51,7 @@ def read_clauses(message: str, sentence: Sentence, before: str = "") -> list[Cla
     return clauses
 
 
-def claims_in(text: str) -> list[Claim]:
+def claims_in(text: str) -> list[Avowal]:
     sentences = (sentence for sentence in voiced(text).sentences if sentence.voice is not Voice.FOREIGN)
     return [claim for sentence in sentences for clause in read_clauses(text, sentence) for claim in clause.claims]
 

@@ -11,7 +11,7 @@ from memtend.language.speech.clauses import MAX_CLAUSE, Clause, read_clauses
 from memtend.language.speech.pasted import Range, opening
 from memtend.language.speech.plain import without_lead_in
 from memtend.language.speech.sorts import ANSWERS, Sort, Sorter, by_text, exchange
-from memtend.language.speech.stated import Claim, Stated, new_values_first
+from memtend.language.speech.stated import Avowal, Stated, new_values_first
 from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, Voiced, voiced
 from memtend.language.terms import query_terms
 
@@ -19,11 +19,12 @@ MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
 LASTS = 0.5
 _WITH_A_VALUE = 0.2  # a pattern has read an attribute, which is evidence too
+_TELLS_OF_CHANGE = 0.2
 _SHORT_ANSWER = 12  # words
 _FRAGMENT = 3  # words
 _SECRET = re.compile(
-    r"\b(?:pass(?:word|code|phrase)|api[ _-]?key|secret key|access (?:key|token)|token is|pin(?: code| number)? is|cvv"
-    r"|(?:card|social security|passport|account) number|ssn)\b|\[erased\]",
+    r"\b(?:pass(?:word(?! manager)|code|phrase)|api[ _-]?key|secret key|access (?:key|token)|token is|cvv"
+    r"|pin(?: code| number)? is|(?:card|social security|passport|account) number|ssn)\b|\[erased\]",
     re.I,
 )
 _POINTS_BACK = re.compile(r"\b(?:it|them|s?he|they|his|her|him)\b", re.I)
@@ -190,12 +191,14 @@ class _Hearing:
                 words = part if len(clause.parts) > 1 else span.text
                 self._keep(span.start, span.end, sort, claims[0] if claims else None, words=words)
 
-    def _valued(self, claim: Claim, quote: str) -> Stated:
+    def _valued(self, claim: Avowal, quote: str) -> Stated:
         wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
-        return Stated(f"{self._speaker or 'User'}{wording}.", quote, claim=claim, at=self._turn.at)
+        return Stated(
+            f"{self._speaker or 'User'}{wording}.", quote, claim=claim, at=self._turn.at, changes=claim.changed
+        )
 
     def _keep(
-        self, start: int, end: int, sort: Sort, claim: Claim | None = None, *, words: str = "", asked: str = ""
+        self, start: int, end: int, sort: Sort, claim: Avowal | None = None, *, words: str = "", asked: str = ""
     ) -> None:
         quote, label = self._text[start:end], sort.likeliest("lasting")
         words = " ".join((quote if asked else without_lead_in(words or quote) or quote).split()).rstrip(" ,;:")
@@ -209,7 +212,7 @@ class _Hearing:
             "episodic" if episode else "semantic",
             claim,
             feedback=feedback,
-            changes=sort["change"],
+            changes=sort["change"] >= _TELLS_OF_CHANGE,
         )
         self._facts.append(
             dated(fact, self._turn.at, plan=label == "plan" or bool(asked and sort["plan"] > _WITH_A_VALUE))
@@ -237,7 +240,7 @@ class _Hearing:
         ]
 
 
-def _stands_alone(claim: Claim) -> bool:
+def _stands_alone(claim: Avowal) -> bool:
     return claim.attribute not in COMPANIONS
 
 
@@ -253,7 +256,7 @@ def _may_name_it(sentence: Sentence) -> bool:
     return sentence.voice <= Voice.WARY and sentence.sort["smalltalk"] < LASTS and not sentence.text.endswith("?")
 
 
-def _says_more(part: str, claims: list[Claim]) -> bool:
+def _says_more(part: str, claims: list[Avowal]) -> bool:
     """Words follow its values: "I live in Bergen with my two sons"."""
     end = max(part.casefold().rfind(claim.value.casefold()) + len(claim.value) for claim in claims)
     tail = part[end:].replace(dates.find(part) or "\0", "")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from memtend.language.lexicon.places import REGIONS
 from memtend.language.speech.clauses import claims_in
-from memtend.language.speech.stated import DISLIKES, LIKES, Claim
+from memtend.language.speech.stated import DISLIKES, LIKES, Avowal
 
 USER = "user"
 _LONGEST = 400
@@ -48,7 +48,7 @@ class Sure(IntEnum):
 class Held:
     subject: str
     """In lower case."""
-    claims: tuple[Claim, ...]
+    claims: tuple[Avowal, ...]
     says_more: bool
 
 
@@ -86,11 +86,11 @@ def _as_spoken(text: str) -> tuple[str, str]:
     return subject, "I " + spoken.replace("amn't", "am not")
 
 
-def repeats(one: Claim, other: Claim) -> bool:
+def repeats(one: Avowal, other: Avowal) -> bool:
     return (one.attribute, _key(one), one.denied) == (other.attribute, _key(other), other.denied)
 
 
-def conflict(earlier: Claim, later: Claim) -> Sure:
+def conflict(earlier: Avowal, later: Avowal) -> Sure:
     """Whether `later` puts an end to `earlier`."""
     if {earlier.attribute, later.attribute} == {LIKES, DISLIKES} and _key(earlier) == _key(later):
         return Sure(Sure.YES * (earlier.denied == later.denied and not later.denied))
@@ -110,11 +110,11 @@ def conflict(earlier: Claim, later: Claim) -> Sure:
 
 
 @lru_cache(maxsize=20_000)
-def _key(claim: Claim) -> str:
+def _key(claim: Avowal) -> str:
     words = re.findall(r"[\w+#@:/-]+", claim.value.casefold())
     kept = [word for word in words if word not in ("a", "an", "the", "inc", "ltd", "corp")]
     return " ".join(word.removesuffix("s") if claim.many else word for word in kept or words)
 
 
-def _town(claim: Claim) -> str:
+def _town(claim: Avowal) -> str:
     return claim.value.partition(",")[0].casefold()

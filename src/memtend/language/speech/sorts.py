@@ -16,6 +16,8 @@ GROUPS = {
     "forgetting": ("forget_last", "forget_topic"),
 }
 
+_NAMED = {**GROUPS, "retracting": ("joke", "disclaimer", "fiction", "slip", "unreal")}
+
 
 @dataclass(frozen=True, slots=True)
 class Sort:
@@ -23,7 +25,7 @@ class Sort:
 
     def __getitem__(self, name: str) -> float:
         """The probability of a label, or of a group of them."""
-        return sum(self.chances.get(label, 0.0) for label in GROUPS.get(name, (name,)))
+        return sum(self.chances.get(label, 0.0) for label in _NAMED.get(name, (name,)))
 
     def likeliest(self, group: str) -> str:
         return max(GROUPS[group], key=self.__getitem__)

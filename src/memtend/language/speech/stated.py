@@ -8,7 +8,7 @@ LIKES, DISLIKES, GOAL = "likes", "dislikes", "goal"
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Avowal:
     """The speaker has, or does not have, this value for a known attribute."""
 
     attribute: str
@@ -32,13 +32,13 @@ class Stated:
     quote: str
     """An exact part of the message."""
     kind: Literal["semantic", "episodic"] = "semantic"
-    claim: Claim | None = None
+    claim: Avowal | None = None
     at: datetime | None = None
     """When it happened, or else when it was said."""
     feedback: bool = False
     """It is a complaint about the agent's answers."""
-    changes: float = 0
-    """How likely it is to tell of a change."""
+    changes: bool = False
+    """It may well tell of a change."""
     wary: bool = False
     """It may not be the writer's own word, so it replaces nothing unasked."""
     until: datetime | None = None

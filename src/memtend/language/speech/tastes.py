@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memtend.language.speech.plain import Plain
-from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Claim
+from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Avowal
 from memtend.language.speech.vocabulary import POINTERS
 
 _LIKE = r"(?:like|love|enjoy|adore|(?:am|be)(?: not)? (?:into|an? (?:\w+ )?fan of))"
@@ -16,12 +16,12 @@ _LONGEST_THING = 4  # words
 _GOAL = re.compile(r"my (?:\w+ )?goal is |I (?:want to|am (?:aiming|trying|hoping) to|am (?:training|saving) )", re.I)
 
 
-def claims(clause: str, context: Plain) -> Iterator[Claim]:
+def claims(clause: str, context: Plain) -> Iterator[Avowal]:
     if _GOAL.match(clause):
-        yield Claim(GOAL, clause, "", many=True)
+        yield Avowal(GOAL, clause, "", many=True)
     found = _TASTE.fullmatch(clause)
     if not found or len(words := found["thing"].split()) > _LONGEST_THING or not POINTERS.isdisjoint(words):
         return
     against = found["against"] or (" not " in clause and "not")
     ended = bool(found["ended"] or (against and "not" in against and "stand" not in against and context.changed))
-    yield Claim(DISLIKES if against and not ended else LIKES, found["thing"], "", many=True, denied=ended)
+    yield Avowal(DISLIKES if against and not ended else LIKES, found["thing"], "", many=True, denied=ended)

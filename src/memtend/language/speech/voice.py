@@ -18,6 +18,7 @@ _LIKELY = 0.5
 _POSSIBLE = 0.3
 _CONCEIVABLE = 0.07
 _STATES = 0.2
+_READ_OF_OTHERS = 400  # characters
 _ON_OTHER_TURNS = 0.6  # what a mistake costs there is more than one message
 
 
@@ -84,6 +85,13 @@ def voiced(message: str, sorter: Sorter = by_text, frame: Frame = NO_FRAME) -> V
     return found
 
 
+def after(frame: Frame, said: str) -> Frame:
+    """An assistant or a system prompt can set a scene too. The user may not play along, so it only makes wary."""
+    sentences = [said[a:b] for a, b in _sentences(said[:_READ_OF_OTHERS])]
+    staged = any(sort["scene"] + sort["fiction"] >= _LIKELY for sort in by_text(sentences))
+    return frame._replace(scene=max(frame.scene, Voice.WARY)) if staged else frame
+
+
 def _forget(found: Voiced, place: int) -> None:
     sentence, earlier = found.sentences[place], _stating(found.sentences[:place])
     if earlier and sentence.sort.likeliest("forgetting") == "forget_last":
@@ -105,7 +113,7 @@ def _disown(found: Voiced, place: int) -> Voice:
     back = 0 if earlier else sort["joke"] + sort["disclaimer"] + sort["fiction"] * (not later)
     if back >= _ON_OTHER_TURNS:
         found.takes_back = "sentence" if label == "joke" else "message"
-    elif not earlier and sort["disowning"] >= _POSSIBLE and not later:
+    elif not earlier and sort["retracting"] >= _CONCEIVABLE:
         found.takes_back = found.takes_back or "perhaps"
     ahead = _voice(sort["fiction"] + sort["material"] + sort["announcement"] + sort["scene"])
     ahead = voice if label in ("fiction", "material", "announcement", "scene") else ahead

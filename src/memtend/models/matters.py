@@ -1,0 +1,46 @@
+"""What a question or a statement is about: a home, a bank, a package manager. Made by `training/matters`.
+
+"Which vehicle does the user own?" and "picked up a used Kia" share no word, and to a small embedder little meaning.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from memtend.records.index import Vectors
+
+FILE = Path(__file__).with_name("matters.npz")
+
+
+def encode(terms: Sequence[str], rows: Mapping[str, int]) -> tuple[list[int], float]:
+    """The rows of the known terms, and the value that each has."""
+    return [rows[term] for term in terms if term in rows], float(max(len(terms), 1) ** -0.25 / 2)
+
+
+class Matters:
+    """Linear, over a text's search terms and the default embedder's vector."""
+
+    def __init__(self) -> None:
+        with np.load(FILE) as stored:
+            self.embedder = str(stored["embedder"])
+            self.names: list[str] = stored["names"].tolist()
+            self.single = stored["single"].astype(np.float32)
+            """1 for a matter that has one answer at a time."""
+            self.typical = stored["typical"].astype(np.float32)
+            """For each matter, the direction in which statements about it lie."""
+            self._rows = {term: row for row, term in enumerate(stored["terms"].tolist())}
+            self._head = stored["head"].astype(np.float32)
+
+    def chances(self, terms: Sequence[Sequence[str]], vectors: Vectors) -> Vectors:
+        """A row for each text and a column for each matter. What a row lacks of 1 is the chance that it is of none."""
+        scores = vectors @ self._head[len(self._rows) : -1] + self._head[-1]
+        for number, own in enumerate(terms):
+            places, value = encode(own, self._rows)
+            scores[number] += self._head[places].sum(axis=0) * value
+        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return np.asarray(shares[:, :-1] / shares.sum(axis=1, keepdims=True), np.float32)
+
+
+matters = cache(Matters)
