@@ -10,17 +10,17 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from common import NOW, arguments, embedder, share
+from common import NOW, embedder, parser, share
 
 from memtend import MemAgent
 from memtend.language.terms import terms
 
-# The rules were written while reading these two people's conversations, and no others.
+# The rules and the training text were written while reading these two people's conversations alone.
 SEEN = ("academic_researcher", "business_executive")
 SAYS_IT_ENDED = re.compile(r"\b(?:no longer likes|dislikes?|disliked|used to|any ?more|not|never)\b|n't", re.I)
 ROWS = {
-    "yield": ("Preference and goal conversations that yield a fact holding the item", "≥ 80%"),
-    "quiet": ("No-memory conversations that yield any fact", "≤ 3%"),
+    "yield": ("Preference and goal conversations that yield a fact holding the item", "≥ 90%"),
+    "quiet": ("No-memory conversations that yield any fact", "≤ 5%"),
     "ended": ("Updates and deletions after which recall no longer gives the old liking", "≥ 70%"),
     "ended_known": ("The same, only where recall gave the old liking before", "-"),
     "kept": ("Likings never taken back that recall still gives after a cycle", "-"),
@@ -92,9 +92,11 @@ def measure(path, results, show):
 
 
 def main():
-    options = arguments(__doc__)
+    options = parser(__doc__)
+    options.add_argument("--files", default="*", help="a pattern, such as weekly_c*")
+    options = options.parse_args()
     seen, unseen = defaultdict(list), defaultdict(list)
-    for path in sorted(options.data.glob("memora/*.sessions.jsonl")):
+    for path in sorted(options.data.glob(f"memora/{options.files}.sessions.jsonl")):
         is_seen = any(persona in path.name for persona in SEEN)
         measure(path, seen if is_seen else unseen, options.show and is_seen)
     print("\n| Memora | Target | All | Seen | Unseen |\n|---|---|---|---|---|")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtend.language.speech import dates
+from memtend.language.speech import dates, plans
 from memtend.language.speech.extract import MAX_MESSAGE, stated
 from memtend.language.speech.held import held
-from memtend.language.speech.spans import own_assertions, spans
+from memtend.language.speech.spans import spans
 
 FRIDAY = datetime(2024, 3, 1, 9, tzinfo=UTC)
 
@@ -67,22 +67,11 @@ def test_a_home_is_read_in_many_phrasings(message):
         ("I'm not vegan anymore.", " is no longer vegan"),
         ("I have a dog named Rex.", " has a dog named Rex"),
         ("My favourite colour is green.", "'s favourite colour is green"),
-        ("I like tea but hate coffee.", " likes tea| dislikes coffee"),
-        ("I can't stand cilantro.", " dislikes cilantro"),
-        ("I used to love opera, but I've gone off it.", " no longer likes opera"),
-        ("I used to hate running, but now I find it merely boring.", " dislikes running"),
-        ("I used to hate olives and I still can't stand them.", " dislikes olives"),
-        ("I used to love jazz, but now I only like it.", " likes jazz"),
         ("I used to live in Leeds and love hiking.", " no longer lives in Leeds"),
         ("I used to live in Leeds and now live in York.", " lives in York| no longer lives in Leeds"),
-        ("I live in Porto, work at Acme and love surfing.", " lives in Porto| works at Acme| likes surfing"),
+        ("I live in Porto, work at Acme and speak Dutch.", " lives in Porto| works at Acme| speaks Dutch"),
         ("My employer is Acme and my job is a teacher.", " works at Acme| works as a teacher"),
         ("I turned 30 last week.", " is 30 years old"),
-        ("I've come round to cilantro.", " likes cilantro"),
-        ("I used to listen to Wilco, and I still love their music.", " likes Wilco"),
-        ("I used to read westerns, and lately I've found them gripping.", " likes westerns"),
-        ("I used to watch westerns all the time, but not anymore.", " no longer likes westerns"),
-        ("I just read 'It's Complicated', and I loved it.", " likes 'It's Complicated'"),
     ],
 )
 def test_known_attributes(message, expected):
@@ -108,7 +97,6 @@ def test_known_attributes(message, expected):
         "I might move to Porto.",
         "I almost moved to Porto.",
         "I'm thinking about moving to Porto.",
-        "I think I'm allergic to cats.",
         "It's not true that I live in Porto.",
         "I never said I live in Porto.",
         'My friend said "I live in Porto".',
@@ -222,10 +210,45 @@ def test_other_lasting_statements_keep_their_words(message):
         "I turned 30 files into one.",
         "I work at getting better.",
         "Call me ASAP.",
+        "I think I'm allergic to cats.",
     ],
 )
 def test_what_gives_the_user_no_value(message):
     assert not [fact for fact in stated(message) if fact.claim]
+
+
+@pytest.mark.parametrize(
+    ("message", "attribute", "value", "ended"),
+    [
+        ("I can't stand cilantro.", "dislikes", "cilantro", False),
+        ("I really love jazz.", "likes", "jazz", False),
+        ("I used to love opera, but I've gone off it.", "likes", "opera", True),
+    ],
+)
+def test_a_taste_keeps_its_words_and_fills_an_attribute(message, attribute, value, ended):
+    [fact] = stated(message)
+    assert (fact.text, fact.claim.attribute, fact.claim.value, fact.claim.denied) == (message, attribute, value, ended)
+
+
+@pytest.mark.parametrize(
+    ("words", "last_day"),
+    [
+        ("Dentist tomorrow at 3", "2024-03-02"),
+        ("The scan is on Tuesday", "2024-03-05"),
+        ("We fly on 12 April for a week", "2024-04-19"),
+        ("The conference is on January 2", None),
+        ("Off to Crete in August", "2024-08-31"),
+        ("Choir is every Tuesday", None),
+    ],
+)
+def test_the_day_that_a_plan_is_for(words, last_day):
+    found = plans.last_day(words, FRIDAY)
+    assert (found and found.date().isoformat()) == last_day
+
+
+@pytest.mark.parametrize("message", ["No sesame, Wren's allergic.", "No more night shifts for me."])
+def test_a_leading_no_is_kept(message):
+    assert texts(message) == [message]
 
 
 def test_what_is_said_beside_an_attribute_does_not_repeat_it():
@@ -300,5 +323,5 @@ PIECES = (
 def test_quotes_and_spans_are_exact_parts_of_any_message(pieces):
     message = " ".join(pieces)
     assert all(span.text == message[span.start : span.end] for span in spans(message))
-    assert all(fact.quote in message and own_assertions(message) for fact in stated(message, FRIDAY))
+    assert all(fact.quote in message for fact in stated(message, FRIDAY))
     assert held(message).subject

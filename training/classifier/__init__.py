@@ -49,24 +49,30 @@ def vectors_of(texts: Sequence[str]) -> np.ndarray:
 
 
 def train(
-    examples: Sequence[Example], *, penalty: float = 0.02, least_count: int = 2, vectors_of=vectors_of
+    examples: Sequence[Example],
+    *,
+    penalty: float = 0.02,
+    least_count: int = 2,
+    vectors_of=vectors_of,
+    steps: int = _STEPS,
+    grammar: bool = False,
 ) -> Weights:
     """`penalty` shrinks the weights. A feature counts if `least_count` examples have it."""
     labels = sorted({label for example in examples for label in example.labels})
-    counts = Counter(feature for example in examples for feature in features(example.text).tolist())
+    counts = Counter(feature for example in examples for feature in features(example.text, grammar=grammar).tolist())
     known = np.array(sorted(feature for feature, count in counts.items() if count >= least_count), np.uint32)
-    encoded = [encode(example.text, known) for example in examples]
+    encoded = [encode(example.text, known, grammar=grammar) for example in examples]
     values = np.concatenate([np.full(len(places), value, np.float32) for places, value in encoded])
     starts = np.cumsum([0, *(len(places) for places, _ in encoded)])
     words = sparse.csr_array((values, np.concatenate([p for p, _ in encoded]), starts), (len(examples), len(known)))
     allowed = np.array([[label in example.labels for label in labels] for example in examples])
     weights = np.array([example.weight for example in examples], np.float32)
     vectors, ones = vectors_of([example.text for example in examples]), np.ones((len(examples), 1), np.float32)
-    text_head = fit(words, ones, allowed, weights, penalty)
-    vector_head = fit(words, np.hstack([vectors * _VECTOR_SCALE, ones]), allowed, weights, penalty)
+    text_head = fit(words, ones, allowed, weights, penalty, steps)
+    vector_head = fit(words, np.hstack([vectors * _VECTOR_SCALE, ones]), allowed, weights, penalty, steps)
     vector_head[len(known) : -1] *= _VECTOR_SCALE
     heads = ((np.round(head / _GRAIN) * _GRAIN + 0.0).astype(np.float16) for head in (text_head, vector_head))
-    return Weights(np.array(labels), np.array(embedder().name), known, *heads)
+    return Weights(np.array(labels), np.array(embedder().name), known, *heads, grammar=grammar)
 
 
 def fit(

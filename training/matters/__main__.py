@@ -59,6 +59,12 @@ def about_nothing(chance: random.Random) -> list[str]:
     return chance.sample([line for p in paths for line in p.read_text("utf-8").splitlines() if "{}" not in line], 400)
 
 
+def towards_the_user(names: list[str]) -> np.ndarray:
+    theirs, mine = (vectors_of([f"What is {whose} {name}?" for name in names]) for whose in ("the user's", "my"))
+    direction = (theirs - mine).mean(axis=0)
+    return direction / np.linalg.norm(direction)
+
+
 def main() -> None:
     chance = random.Random(SEED)
     known = list(matters(chance))
@@ -82,6 +88,7 @@ def main() -> None:
         names=[matter.name for matter in known],
         single=[matter.single for matter in known],
         terms=terms,
+        user=towards_the_user([matter.name for matter in known[::3]]),
         head=(np.round(head * 16) / 16 + 0.0).astype(np.float16),
         typical=(typical - typical.mean(axis=0)).astype(np.float16),
     )

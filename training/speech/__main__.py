@@ -16,6 +16,7 @@ from training.classifier import Example, held_out, save, train
 
 HERE = Path(__file__).parent
 SEED = 16
+OPTIONS = {"grammar": True, "least_count": 3, "steps": 80}
 LASTING = GROUPS["lasting"]
 LEAD_INS = "Actually, |btw |By the way, |Oh, and |Also, |ok so |Well, |FYI, |Hey, |So |Sorry, |Honestly, |hmm ".split(
     "|"
@@ -134,7 +135,7 @@ def report(name: str, examples: list[Example], lines: set[str]) -> None:
     """On written lines alone, held out with all that was made from them."""
     group_of = {label: group for group, labels in GROUPS.items() for label in labels}
     right: Counter[tuple[str, int]] = Counter()
-    for example, *heads in held_out(examples):
+    for example, *heads in held_out(examples, **OPTIONS):
         if example.text in lines:
             group = group_of.get(example.labels[0], example.labels[0])
             right[group, 2] += 1
@@ -166,7 +167,7 @@ def main() -> None:
         if reports:
             report(path.stem, examples, {text for texts in lines.values() for text in texts})
         else:
-            save(train(examples), path)
+            save(train(examples, **OPTIONS), path)
             print(f"{path.name}: {len(examples)} examples, {path.stat().st_size // 1024} KB")
 
 

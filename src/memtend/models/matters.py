@@ -12,6 +12,7 @@ import numpy as np
 from memtend.records.index import Vectors
 
 FILE = Path(__file__).with_name("matters.npz")
+_CAUTION = 1.3  # real sentences are less plain than the examples
 
 
 def encode(terms: Sequence[str], rows: Mapping[str, int]) -> tuple[list[int], float]:
@@ -30,16 +31,19 @@ class Matters:
             """1 for a matter that has one answer at a time."""
             self.typical = stored["typical"].astype(np.float32)
             """For each matter, the direction in which statements about it lie."""
+            self.user = stored["user"]
+            """The direction from "my" to "the user's"."""
             self._rows = {term: row for row, term in enumerate(stored["terms"].tolist())}
             self._head = stored["head"].astype(np.float32)
 
-    def chances(self, terms: Sequence[Sequence[str]], vectors: Vectors) -> Vectors:
-        """A row for each text and a column for each matter. What a row lacks of 1 is the chance that it is of none."""
+    def chances(self, terms: Sequence[Sequence[str]], vectors: Vectors, *, of_some: bool = False) -> Vectors:
+        """A row for each text and a column for each matter. Unless `of_some`, a text may also be of none."""
         scores = vectors @ self._head[len(self._rows) : -1] + self._head[-1]
         for number, own in enumerate(terms):
             places, value = encode(own, self._rows)
             scores[number] += self._head[places].sum(axis=0) * value
-        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
+        scores[:, -1] -= np.inf if of_some else 0
+        shares = np.exp((scores - scores.max(axis=1, keepdims=True)) / _CAUTION)
         return np.asarray(shares[:, :-1] / shares.sum(axis=1, keepdims=True), np.float32)
 
 

@@ -33,7 +33,7 @@ _GRAMMAR = _WRITER | frozenset(
 )
 
 
-def features(text: str) -> NDArray[np.uint32]:
+def features(text: str, *, grammar: bool = False) -> NDArray[np.uint32]:
     """The sorted hashes of its words, near pairs of words, opening, ending, shapes and runs of letters."""
     written = _TOKEN.findall(re.sub(r"(?<=\w)['’](?=\w)", "", text[:_READ]))
     words = [re.sub(r"\d+", "0", word.casefold()) for word in written]
@@ -43,20 +43,24 @@ def features(text: str) -> NDArray[np.uint32]:
     found |= {f"g {a} {b}" for i, a in enumerate(words) for b in words[i + 2 : i + 1 + _GAP]}
     found |= {f"o {word}" for word in words[:_OPENING]} | {f"t {' '.join(words[i : i + 3])}" for i in range(len(words))}
     found |= {f"l {w[i : i + _LETTERS]}" for w in (f"<{w}>" for w in words) for i in range(len(w) - _LETTERS + 1)}
-    # Its grammar without its topic: "those are _ _s".
-    frame = ["^", *(word if word in _GRAMMAR or not word.isalpha() else _ending(word) for word in words), "$"]
-    found |= {f"f {' '.join(frame[i : i + size])}" for size in (2, 3, 4) for i in range(len(frame) - size + 1)}
-    found |= {f"b {word} {words[-1]}" for word in words[:1]} | {f"i {not _WRITER.isdisjoint(words)} {frame[1]}"}
+    found |= _grammar(words) if grammar else set()
     return np.unique(np.array([zlib.crc32(name.encode(errors="replace")) for name in found], np.uint32))
+
+
+def _grammar(words: list[str]) -> set[str]:
+    """A sentence without its topic: "those are _ _s"."""
+    frame = ["^", *(word if word in _GRAMMAR or not word.isalpha() else _ending(word) for word in words), "$"]
+    found = {f"f {' '.join(frame[i : i + size])}" for size in (2, 3, 4) for i in range(len(frame) - size + 1)}
+    return found | {f"b {word} {words[-1]}" for word in words[:1]} | {f"i {not _WRITER.isdisjoint(words)} {frame[1]}"}
 
 
 def _ending(word: str) -> str:
     return "_" + next((ending for ending in ("ing", "ed", "ly", "s") if word.endswith(ending)), "")
 
 
-def encode(text: str, known: NDArray[np.uint32]) -> tuple[NDArray[np.intp], float]:
+def encode(text: str, known: NDArray[np.uint32], *, grammar: bool = False) -> tuple[NDArray[np.intp], float]:
     """Where the text's features are among the `known` ones, and the value that each has."""
-    hashes = features(text)
+    hashes = features(text, grammar=grammar)
     places = np.minimum(np.searchsorted(known, hashes), len(known) - 1)
     return places[known[places] == hashes], float(len(hashes) ** -0.5)
 
@@ -70,6 +74,8 @@ class Weights:
     features: NDArray[np.uint32]
     text_head: NDArray[np.float16]
     vector_head: NDArray[np.float16]
+    grammar: bool = False
+    """It also reads how a sentence is built."""
 
 
 class TextClassifier:
@@ -93,7 +99,7 @@ class TextClassifier:
         """Give a vector only from an embedder that it `reads`."""
         weights = self._weights
         head = weights.text_head if vector is None else weights.vector_head
-        places, value = encode(text, weights.features)
+        places, value = encode(text, weights.features, grammar=bool(weights.grammar))
         scores = head[places].sum(axis=0, dtype=np.float32) * value + head[-1]
         if vector is not None:
             scores += vector @ self._vector_rows

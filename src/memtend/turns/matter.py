@@ -13,6 +13,7 @@ from memtend.records.snapshot import Snapshot
 from memtend.turns.scoring import Scores, holds_speech
 
 _LEAN = 1.0  # of the query's vector, towards the statements that are typical of its matter
+_IMPERSONAL = 0.8
 _LIFT = 0.5
 _CANDIDATES = 24
 _READ = 400  # characters
@@ -42,14 +43,16 @@ class Matter:
         return cls(matters().chances([query_terms(query)], vector[None])[0])
 
     def leaning(self, vector: Vectors) -> Vectors:
+        """Towards what people say on the matter, and away from "the user", which they do not call themselves."""
+        vector = vector - _IMPERSONAL * max(float(vector @ matters().user), 0) * matters().user
         leaning = vector + _LEAN * self.chances @ matters().typical
-        return np.asarray(leaning / max(float(np.linalg.norm(leaning)), 1), np.float32)
+        return np.asarray(leaning / max(float(np.linalg.norm(leaning)), 1e-6), np.float32)
 
     def lift(self, memory: Snapshot, scores: Scores) -> Bearing:
         """Raises the scores, in place, of those among the best that are on this matter."""
         best = np.argpartition(-scores, min(_CANDIDATES, len(scores)) - 1)[:_CANDIDATES]
         rows = memory.at(best := best[scores[best] > 0])
-        theirs = matters().chances([_terms(row.text[:_READ]) for row in rows], memory.vectors[best])
+        theirs = matters().chances([_terms(row.text[:_READ]) for row in rows], memory.vectors[best], of_some=True)
         shares = (np.sqrt(theirs) @ np.sqrt(self.chances)) ** 2
         scores[best] += _LIFT * shares * (1 - np.minimum(scores[best], 1))
         single = 2 * self.chances @ matters().single > self.chances.sum()

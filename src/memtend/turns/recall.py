@@ -9,6 +9,7 @@ import numpy as np
 
 from memtend.errors import InputError
 from memtend.language.index import read_topics
+from memtend.language.terms import query_terms
 from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
 from memtend.records.index import Vectors
@@ -19,7 +20,7 @@ from memtend.records.times import TimeLike, to_utc
 from memtend.turns.matter import NO_BEARING, Bearing, Matter
 from memtend.turns.messages import is_over, looks_ahead, shown
 from memtend.turns.recency import REACH, later_first
-from memtend.turns.scoring import Scores, cosines_for, score
+from memtend.turns.scoring import Scores, cosines_for, score, with_own_words
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
 """For those of the given notes that a waiting change would supersede: by which note."""
@@ -75,11 +76,11 @@ class Query(NamedTuple):
 
 def find(memory: Snapshot, query: Query, wanted: Wanted, rivals: Rivals) -> list[Hit]:
     matter = Matter.of(memory, query.text, query.vector, query.embedder)
-    cosines = None
+    postings, cosines = with_own_words(memory, query_terms(query.text), query.postings), None
     if query.vector is not None:
         vector = matter.leaning(query.vector) if matter else query.vector
-        cosines = cosines_for(memory, vector, query.postings, exact=wanted.narrows)
-    scores = score(memory, cosines, query.postings)
+        cosines = cosines_for(memory, vector, postings, exact=wanted.narrows)
+    scores = score(memory, cosines, postings)
     return ranked(memory, query.text, scores, wanted, rivals, matter.lift(memory, scores) if matter else NO_BEARING)
 
 

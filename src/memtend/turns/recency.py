@@ -10,7 +10,7 @@ from functools import cached_property
 
 from memtend.language.lexicon import grammar
 from memtend.language.terms import query_terms, stem
-from memtend.records.note import CHANGES, MAY_END, SPEAKER, Hit
+from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, WARY, Hit
 from memtend.records.snapshot import Snapshot
 from memtend.turns.matter import Bearing
 from memtend.turns.messages import looks_back
@@ -91,7 +91,9 @@ def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Aske
     if earlier is None or later.order <= earlier.order or later.speaker != earlier.speaker:
         return False
     new, old, share = later.hit.note, earlier.hit.note, later.hit.score / earlier.hit.score
-    if new.authority < old.authority or share < _LEAST_SHARE_OF_A_CHANGE:
+    # A message is trusted less than any note, but one that tells of a change may still come before the user's own.
+    trusted = new.authority >= old.authority or (new.form == MESSAGE and old.authority == 1 and new.data.get(CHANGES))
+    if not trusted or (new.form == MESSAGE and new.data.get(WARY)) or share < _LEAST_SHARE_OF_A_CHANGE:
         return False
     if asked.of_today and _follows(later, earlier, asked, share) and not asked.names & earlier.terms - later.terms:
         return True

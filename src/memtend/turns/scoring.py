@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from memtend.records.index import Vectors
 from memtend.records.note import MESSAGE
-from memtend.records.snapshot import FORMS, Snapshot
+from memtend.records.snapshot import FORMS, Places, Snapshot
 
 Scores = NDArray[np.float32]
 _KEYWORD_SHARE = 0.5
@@ -15,7 +15,7 @@ _K1, _B = 1.2, 0.3
 _CONTEXT_SHARE = 0.5
 _CONTEXT_SECONDS = 1800
 _MESSAGE_SHARE = 0.85
-_LEAST_FOR_A_MESSAGE = 0.12
+_LEAST_FOR_A_MESSAGE = 0.05
 _SUMMARY_SHARE = 0.6  # it holds many words, so it matches many queries a little
 _MANY_MESSAGES, _SHORTLIST = 10_000, 1_500
 _COVERAGE = 0.5
@@ -35,7 +35,8 @@ class _Standing:
         message = facts["form"] == FORMS[MESSAGE]
         self.weight *= np.where(message, _MESSAGE_SHARE, np.where(facts["digest"], _SUMMARY_SHARE, 1))
         self.messages = np.count_nonzero(message)
-        self.speech = bool(facts["said"].any())
+        self.said = facts["said"] != 0
+        self.speech = bool(self.said.any())
         self.floor = message * np.float32(_LEAST_FOR_A_MESSAGE)
         turns = np.flatnonzero(facts["turn"] & self.live & ~facts["digest"])
         self.turns = turns[np.argsort(facts["when"][turns], kind="stable")]
@@ -45,6 +46,15 @@ class _Standing:
 def holds_speech(memory: Snapshot) -> bool:
     """Some of its rows were made from messages."""
     return memory.derived(_Standing).speech
+
+
+def with_own_words(memory: Snapshot, terms: Sequence[str], postings: Sequence[Places]) -> Sequence[Places]:
+    """What the user said is about "the user" without holding that word."""
+    if "user" not in terms or not holds_speech(memory):
+        return postings
+    holds, place = memory.derived(_Standing).said.copy(), terms.index("user")
+    holds[postings[place]] = True
+    return [*postings[:place], np.flatnonzero(holds), *postings[place + 1 :]]
 
 
 def cosines_for(memory: Snapshot, vector: Vectors, postings: Sequence[NDArray[np.int64]], *, exact: bool) -> Scores:

@@ -19,6 +19,7 @@ MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
 LASTS = 0.5
 _WITH_A_VALUE = 0.2  # a pattern has read an attribute, which is evidence too
+_ANSWERS = 0.5
 _TELLS_OF_CHANGE = 0.2
 _SHORT_ANSWER = 12  # words
 _FRAGMENT = 3  # words
@@ -119,9 +120,9 @@ class _Hearing:
             return False
         if any(clause.claims for sentence in sentences for clause in read_clauses(self._text, sentence)):
             return False
-        return (
-            not self._text.rstrip().endswith("?") and ANSWERS.chances(exchange(question, self._text))["lasting"] > LASTS
-        )
+        fragment = sentences[0].sort["lasting"] >= LASTS and not _OWN_SUBJECT.match(without_lead_in(self._text))
+        lasting = ANSWERS.chances(exchange(question, self._text))["lasting"]
+        return not self._text.rstrip().endswith("?") and lasting > (_WITH_A_VALUE if fragment else _ANSWERS)
 
     def _read(self, sentence: Sentence, before: Sentence | None) -> None:
         sort, short = sentence.sort, len(sentence.text.split()) <= _FRAGMENT
@@ -193,9 +194,8 @@ class _Hearing:
 
     def _valued(self, claim: Avowal, quote: str) -> Stated:
         wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
-        return Stated(
-            f"{self._speaker or 'User'}{wording}.", quote, claim=claim, at=self._turn.at, changes=claim.changed
-        )
+        text = f"{self._speaker or 'User'}{wording}."
+        return Stated(text, quote, claim=claim, at=self._turn.at, changes=claim.changed)
 
     def _keep(
         self, start: int, end: int, sort: Sort, claim: Avowal | None = None, *, words: str = "", asked: str = ""
@@ -234,10 +234,13 @@ class _Hearing:
             (quote, sort) for quote, sort in zip(quotes, by_text(quotes), strict=True) if not _is_noise(quote, sort)
         ]
         asked = "" if self._facts or self._text.rstrip().endswith("?") else question
-        return [
-            dated(Stated(self._worded(quote, asked), quote), self._turn.at, plan=sort["plan"] >= _WITH_A_VALUE)
-            for quote, sort in kept
-        ]
+        doubted = [sentence.text for sentence in self._voiced.sentences if sentence.voice is not Voice.OWN]
+        rest = []
+        for quote, sort in kept:
+            changes, wary = sort["change"] >= _TELLS_OF_CHANGE, any(s in quote or quote in s for s in doubted)
+            words = Stated(self._worded(quote, asked), quote, changes=changes, wary=wary)
+            rest.append(dated(words, self._turn.at, plan=sort["plan"] >= _WITH_A_VALUE))
+        return rest
 
 
 def _stands_alone(claim: Avowal) -> bool:

@@ -24,12 +24,13 @@ _SPELLED_OUT = [
     }.items()
 ]
 _FILLERS = (
-    "and|but|so|also|plus|yet|well|oh|ah|um|uh|hmm+|hi|hey|hello|ok|okay|yes|yeah|yep|nope|nah|no(?! longer)|wait|sorry"
-    "|actually|honestly|anyway|btw|fyi|by the way|to be honest|tbh|personally|you know|for example|for instance|thanks"
-    "|for the record|for context|for what it is worth|just so you know|in fact|of course|unfortunately|fortunately"
-    "|sadly|luckily|because|although|though|whereas|given that|now that"
-    "|(?:since|as)(?= (?:I|my|we)\\b)|correction|update"
-    "|quick update|good news|big news|guess what|scratch that|heads up|in real life|in reality|seriously|then"
+    "and|but|so|also|oh|ah|um|uh|hmm+|hi|hey|ok|okay|yeah|yep|nope|nah|actually|honestly|anyway|btw|fyi|by the way"
+    "|to be honest|tbh|personally|for example|for instance|for the record|for context|for what it is worth"
+    "|just so you know|in fact|of course|unfortunately|fortunately|sadly|luckily|because|although|though|whereas"
+    "|given that|now that|quick update|good news|big news|guess what|scratch that|heads up|in real life|in reality"
+    # These can also open the substance: "No sesame", "Update the readme".
+    r"|(?:no|yes|well|wait|plus|yet|hello|sorry|thanks|you know|since|as|correction|update|seriously|then)"
+    r"(?= ?[,.:;!–—-]|$| (?:I|im|my|we|wait|actually|sorry)\b)"
 )
 _FRAMES = (
     r"(?:please |just )?(?:remember|note|keep in mind|bear in mind|be aware|do not forget|you should know)(?: that)?"

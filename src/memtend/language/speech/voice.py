@@ -11,6 +11,7 @@ from memtend.language.speech.sorts import Sort, Sorter, by_text
 
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Dr|Mr|Ms|St|Mt|Jr|Sr|vs|dr|mr))(?<!\bMrs)(?<!\bProf)(?<!\b[ei]\.[ge])"
+    r"(?!(?<=\b[Nn]o)\. ?\d)"
     r"[.!?…]{1,9}[\"”’')]?(?=\s|\Z)|[。！？]|\n[ \t\r]*\n|\n(?![ \t]*[a-hj-z])|\n(?=my |we )"
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|im|we)\b|: ?\S", re.I)
