@@ -43,7 +43,6 @@ def texts(message, **options):
         "Correction: I live in Porto",
         "Porto is my home now.",
         "Big news! Moved to Porto this week.",
-        "I recently moved, I'm in Porto now.",
         "Now that I live in Porto, what should I see?",
     ],
 )
@@ -249,6 +248,10 @@ def test_the_day_that_a_plan_is_for(words, last_day):
 @pytest.mark.parametrize("message", ["No sesame, Wren's allergic.", "No more night shifts for me."])
 def test_a_leading_no_is_kept(message):
     assert texts(message) == [message]
+
+
+def test_a_home_is_read_from_a_move_and_where_it_led():
+    assert "User lives in Porto." in texts("I recently moved, I'm in Porto now.")
 
 
 def test_what_is_said_beside_an_attribute_does_not_repeat_it():

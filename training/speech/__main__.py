@@ -67,7 +67,7 @@ def varied(example: Example, chance: random.Random) -> Example:
 def reworded(lines: dict[str, list[str]], chance: random.Random) -> Iterator[Example]:
     """Each line as it is, and as another person would type it. A rare label's lines weigh more."""
     for label, texts in lines.items():
-        weight = min(max(200 / len(texts), 1), 2) ** 0.5
+        weight = min(max(120 / len(texts), 1), 2) ** 0.5
         for text in texts:
             example = Example(text, (label,), weight, text)
             other = varied(example, chance).text

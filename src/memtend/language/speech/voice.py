@@ -15,6 +15,7 @@ _SENTENCE_END = re.compile(
     r"[.!?…]{1,9}[\"”’')]?(?=\s|\Z)|[。！？]|\n[ \t\r]*\n|\n(?![ \t]*[a-hj-z])|\n(?=my |we )"
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|im|we)\b|: ?\S", re.I)
+_CLEAR = 0.7
 _LIKELY = 0.5
 _POSSIBLE = 0.3
 _CONCEIVABLE = 0.07
@@ -109,7 +110,9 @@ def _disown(found: Voiced, place: int) -> Voice:
     label, voice = sort.likeliest("disowning"), _voice(sort["disowning"])
     only_asks = label in ("material", "announcement", "scene") and not _FIRST_PERSON.search(sentence.text)
     _lower([sentence], min(voice, Voice.DOUBTFUL) if only_asks else voice)
-    _lower(before, min(_voice(sort["disowning"] - sort["unreal"]), Voice.DOUBTFUL))
+    # "Draft a note to them" may well follow a true fact, so a request has to be plainer to reach back.
+    reaching = sort["disowning"] - sort["unreal"]
+    _lower(before, min(_voice(reaching), Voice.DOUBTFUL if reaching - sort["material"] / 4 >= _CLEAR else Voice.WARY))
     _lower(earlier[-1:] if label in ("slip", "joke") else before if label in ("disclaimer", "fiction") else [], voice)
     back = 0 if earlier else sort["joke"] + sort["disclaimer"] + sort["fiction"] * (not later)
     if back >= _ON_OTHER_TURNS:
@@ -127,7 +130,7 @@ def _disown(found: Voiced, place: int) -> Voice:
 
 
 def _voice(disowning: float) -> Voice:
-    return Voice(sum(disowning >= bar for bar in (_CONCEIVABLE, _POSSIBLE, _LIKELY)))
+    return Voice(sum(disowning >= bar for bar in (_CONCEIVABLE, _LIKELY, _CLEAR)))
 
 
 def _stating(sentences: list[Sentence]) -> list[Sentence]:
