@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from foreign import entity, relation, sqlite_file, tree, write_files
-from helpers import sql
+from helpers import file_bytes, sql
 
 from memtend.jobs.proposals.wording import fault
 from memtend.records.proposal import Proposal, read_proposals
@@ -116,6 +116,14 @@ def test_the_copy_of_a_merge_goes_only_once_the_wording_is_there(agent, folder):
     merge, before = citing(agent, folder)("merge", "MEMORY.md:4", "MEMORY.md:13", wording=wording), tree(folder)
     (verdict,) = agent.propose([merge], "m", folder).verdicts
     assert agent.approve(verdict.change_ids[1], "ana").skipped and tree(folder) == before
+
+
+def test_erasing_a_line_erases_the_proposals_that_cite_it(agent, folder, db):
+    wording = "- Deploy from `main`; on Fridays never deploy at all."
+    agent.propose([citing(agent, folder)("merge", "MEMORY.md:4", "MEMORY.md:13", wording=wording)], "m", folder)
+    assert b"never deploy at all" in file_bytes(db)
+    agent.erase(note_id=next(note.id for note in agent.notes() if note.text == "Never deploy on Fridays."))
+    assert proposed(agent.tend(folder)) == [] and b"never deploy at all" not in file_bytes(db)
 
 
 def test_a_sure_duplicate_needs_no_person_but_needs_apply(agent, folder):

@@ -15,6 +15,7 @@ from memtend.records.change import LIVE, Change
 from memtend.records.entity import affected_entities
 from memtend.records.entry import check_name
 from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY, FIX, MESSAGE, Note, erased_name
+from memtend.records.reach import CITES
 from memtend.records.run import Erasure
 from memtend.store.mirrors import Link
 
@@ -110,7 +111,9 @@ def _fixes_of(notes: Mapping[str, Note], gone: set[str], links: Mapping[str, Lin
     """A fix to a mirrored file shows the lines that it edits, and once it is made keeps them for its undo."""
     fixes = {i for i in links if (notes[i].category or "").startswith(FIX)}
     lines = [notes[i].text for i in (gone & links.keys()) - fixes]
-    return [i for i in fixes - gone if shows_any(lines, notes[i].text, links[i].saved or "")]
+    records = {links[i].record_id for i in gone & links.keys()}
+    citing = {i for i in fixes if not records.isdisjoint(notes[i].data.get(CITES, ()))}
+    return [i for i in fixes - gone if i in citing or shows_any(lines, notes[i].text, links[i].saved or "")]
 
 
 def _of_conversation(notes: Mapping[str, Note], conversation_id: str) -> set[str]:

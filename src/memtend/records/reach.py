@@ -6,6 +6,8 @@ from typing import Any, Self
 
 REACH = "reach"
 """The key in `Note.data` that every mirrored note has."""
+CITES = "cites"
+"""The key in `Note.data` of the ids of the records that a model's proposal is about. It is erased with any of them."""
 UNDER = "under"
 """The key in `Note.data` of the heading, lead-in or entity that a mirrored note stands under."""
 TERSE = "terse"

@@ -11,6 +11,7 @@ from memtend.jobs.proposals.notes import retirement
 from memtend.jobs.standing_in import objection
 from memtend.records.note import Note
 from memtend.records.proposal import Citation, Proposal, Refused
+from memtend.records.reach import CITES
 from memtend.tending.fixing import PREFIX
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.planning import doubt_about
@@ -24,7 +25,6 @@ from memtend.tending.session import Session
 from memtend.tending.source import Notice, Record
 
 _PROPOSAL = "proposal"  # the key in the data of a fix's note
-_REASON = "detail"  # a key from which erasure cuts quotes
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Standing:
         cited = [Citation.model_validate(one) for one in stored["repository"]]
         outside = [self.places.in_repository(one, targets[0].text) for one in cited]
         proposal = Proposal.model_construct(
-            action=stored["action"], targets=[], evidence=cited, reason=note.data[_REASON], wording=stored["wording"]
+            action=stored["action"], targets=[], evidence=cited, reason=stored["reason"], wording=stored["wording"]
         )
         one = self._accepted(Checked(proposal, stored["kind"], targets, evidence, outside), stored["by"])
         fix = one.records[0].fix
@@ -119,9 +119,10 @@ class Standing:
         doubt = self._doubt(checked) if checked.proposal.action == "retire" else ""
         reason = attributed(by, checked.proposal.reason, *checked.outside, doubt)
         records = records_of(self.places, checked, reason, certain=doubt is None)
-        data = [{_PROPOSAL: _stored(checked, by), _REASON: checked.proposal.reason}, *[{}] * len(records)]
+        data = [{_PROPOSAL: _stored(checked, by)}, *[{}] * len(records)]
+        cites = [id for passage in (*checked.targets, *checked.evidence) for id in passage.place.records]
         marked = [
-            replace(record, fix=replace(record.fix, proposed_by=by, data=own))
+            replace(record, fix=replace(record.fix, proposed_by=by, data=own | {CITES: cites}))
             for record, own in zip(records, data, strict=False)
             if record.fix
         ]
@@ -154,7 +155,7 @@ def _stored(checked: Checked[Place], by: str) -> dict[str, Any]:
     )
     cited = [one.model_dump() for one in proposal.evidence if one.id.startswith((IN_REPOSITORY, MISSING))]
     own = {"by": by, "action": proposal.action, "kind": checked.kind, "wording": proposal.wording}
-    return own | {"at": at, "because": because, "repository": cited}
+    return own | {"reason": proposal.reason, "at": at, "because": because, "repository": cited}
 
 
 def _first_key(record: Record) -> Sequence[Hashable]:
