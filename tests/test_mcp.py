@@ -178,7 +178,41 @@ def test_no_tool_approves_or_erases(agent, url, mode):
         async with over_http(url, new_token(agent), mode=mode) as client:
             return {tool.name for tool in (await client.list_tools()).tools}
 
-    assert asyncio.run(names()) == {tool for tool, _ in every_tool("").values()}
+    tending = {f"memtend_{name}" for name in ("list_notes", "forget", "restore", "work", "propose")}
+    assert asyncio.run(names()) == {tool for tool, _ in every_tool("").values()} | tending
+
+
+def test_listing_and_forgetting_stay_in_one_memory_and_can_be_taken_back(agent, url):
+    bees, pinned = agent.remember("Eda keeps bees.", "eda"), agent.remember("Eda is the owner.", "eda", pinned=True)
+    gone, theirs = agent.forget(agent.remember("Eda rows.", "eda").id, by="ana"), agent.remember("Flo sings.", "flo")
+    calls = {
+        "forget": ("memtend_forget", {"note_id": bees.id}),
+        "live": ("memtend_list_notes", {}),
+        "restore": ("memtend_restore", {"note_id": bees.id}),
+        "only a person": ("memtend_forget", {"note_id": pinned.id}),
+        "has no note": ("memtend_forget", {"note_id": theirs.id}),
+        "no client has forgotten": ("memtend_restore", {"note_id": gone.id}),
+        "is for the memory": ("memtend_list_notes", {"memory_id": "flo"}),
+    }
+    results = call(over_http(url, new_token(agent, "read,write", "eda")), calls)
+    assert [words for words, text in refusals(results).items() if words in text] == list(calls)[3:]
+    assert [note["id"] for note in results["live"].structured_content["notes"]] == [pinned.id]
+    assert [results[key].structured_content["status"] for key in ("forget", "restore")] == ["suppressed", "live"]
+    assert refusals(call(over_http(url, new_token(agent, "read", "eda")), calls)).keys() == calls.keys() - {"live"}
+
+
+def test_a_client_proposes_under_its_tokens_name(agent, url):
+    for text in ("Keep the file while the appeal is open.", "The appeal was rejected."):
+        agent.remember(text, "gus")
+    token = agent.create_token("tidy", "read,write", "gus")
+    work = call(over_http(url, token), {0: ("memtend_work", {})})[0].structured_content
+    old, new = ({"id": one["id"], "quote": one["lines"][0][2:]} for one in work["excerpts"])
+    good = {"action": "retire", "kind": "outdated", "targets": [old], "evidence": [new], "reason": "It is over."}
+    calls = {0: ("memtend_propose", {"proposals": [good | {"approved": True}, good]})}
+    verdicts = call(over_http(url, token), calls)[0].structured_content["verdicts"]
+    assert [verdict["fate"] for verdict in verdicts] == ["refused", "waiting"]
+    assert [change.proposed_by for plan in agent.pending("gus") for change in plan.changes] == ["mcp:tidy"]
+    assert "needs the scope write" in refusals(call(over_http(url, new_token(agent, "read", "gus")), calls))[0]
 
 
 def test_a_model_cannot_outrank_the_host_and_bad_input_is_explained(agent, url):
