@@ -78,7 +78,9 @@ def test_with_no_thread_a_history_that_is_passed_on_is_one_conversation(agent):
 def test_an_old_history_does_not_come_back_as_news(agent):
     agent.remember("User lives in Porto")
     history = [("user", "I live in Lisbon."), ("ai", "Noted."), ("user", "Hello")]
-    create_agent(scripted("Hi."), middleware=[MemoryMiddleware(agent)]).invoke({"messages": history}, THREAD)
+    graph = create_agent(scripted("Hi."), middleware=[MemoryMiddleware(agent)])
+    list(graph.stream({"messages": history}, THREAD, stream_mode="messages"))
+    assert roles(agent) == ["user", "assistant"]
     assert [note.text for note in agent.notes(status="live")] == ["User lives in Porto"]
 
 

@@ -73,6 +73,17 @@ def test_a_handoff_keeps_the_notes_and_the_turn(agent, folded):
     assert [text for role, text in said(agent) if role != "tool" and text] == [MOVED, "It rains."]
 
 
+def test_an_agent_that_is_called_as_a_tool_does_not_speak_as_the_user(agent):
+    agent.remember("User lives in Lisbon")
+    asks = function_call("expert", {"input": "Atlantis forecast"}, call_id="c1")
+    model = ScriptedModel([[asks], [assistant_message("Wet.")], [assistant_message("It rains.")]])
+    assistant = Agent("desk", model=model, tools=[Agent("expert", model=model).as_tool("expert", "Knows weather.")])
+    hooks = MemoryHooks(agent, "chat-1")
+    Runner.run_sync(assistant, MOVED, hooks=hooks, run_config=hooks.run_config)
+    assert "Lisbon" in model.last_call.system_instructions
+    assert said(agent) == [("user", MOVED), ("assistant", ""), ("tool", "Wet."), ("assistant", "It rains.")]
+
+
 def test_record_takes_the_sdks_items(agent):
     model = ScriptedModel([CALL, [assistant_message("It rains.")]])
     result = Runner.run_sync(Agent("Helper", model=model, tools=[weather]), MOVED)

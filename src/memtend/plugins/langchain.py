@@ -23,7 +23,8 @@ from memtend.plugins.turns import (
 )
 from memtend.records.plain import new_id
 
-Request, Response = ModelRequest[Any], ModelResponse[Any]
+Request = ModelRequest[Any]
+Response = ModelResponse[Any]
 
 
 class _State(AgentState[Any]):

@@ -19,7 +19,8 @@ class MemoryHooks(RunHooks[Any]):
         self.memory = memory
         self._place = check_memory(memory_id), check_name("conversation_id", conversation_id)
         self._turn: list[Any] = []
-        self._recalled: str | None = None
+        self._recalled: dict[str, str] = {}
+        """By request: an agent that is called as a tool inherits the filter, and has a request of its own."""
 
     @property
     def run_config(self) -> RunConfig:
@@ -28,10 +29,10 @@ class MemoryHooks(RunHooks[Any]):
     async def recall(self, data: CallModelData[Any]) -> ModelInputData:
         """The `call_model_input_filter`, for a `RunConfig` of one's own."""
         given = data.model_data
-        if self._recalled is None or any(map(is_users, given.input[-1:])):
-            request = request_of(latest_turn(given.input))
-            self._recalled = await asyncio.to_thread(before_turn, self.memory, request, *self._place)
-        return ModelInputData(given.input, joined(given.instructions, self._recalled) or None)
+        request = request_of(latest_turn(given.input)) or request_of(self._turn)
+        if request not in self._recalled or any(map(is_users, given.input[-1:])):
+            self._recalled[request] = await asyncio.to_thread(before_turn, self.memory, request, *self._place)
+        return ModelInputData(given.input, joined(given.instructions, self._recalled[request]) or None)
 
     async def on_llm_start(
         self,
@@ -52,5 +53,5 @@ class MemoryHooks(RunHooks[Any]):
         self._turn.append({"role": "tool", "content": str(result), "tool_call_id": call_id})
 
     async def on_agent_end(self, context: RunContextWrapper[Any], agent: Agent[Any], output: Any) -> None:
-        turn, self._turn, self._recalled = self._turn, [], None
+        turn, self._turn, self._recalled = self._turn, [], {}
         await asyncio.to_thread(after_turn, self.memory, turn, *self._place)

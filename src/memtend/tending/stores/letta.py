@@ -54,10 +54,10 @@ class LettaServer(FileSource[BlockText]):
         return self._passages.get(id)
 
     def retire(self, record: Record) -> None:
-        (super() if record.id.startswith(_OF_A_BLOCK) else self._passages).retire(record)
+        return super().retire(record) if record.id.startswith(_OF_A_BLOCK) else self._passages.retire(record)
 
     def restore(self, record: Record) -> None:
-        (super() if record.id.startswith(_OF_A_BLOCK) else self._passages).restore(record)
+        return super().restore(record) if record.id.startswith(_OF_A_BLOCK) else self._passages.restore(record)
 
     def rewritten(self, record: Record, text: str) -> Record:
         return (MarkdownFolder if record.id.startswith(_OF_A_BLOCK) else self._passages).rewritten(record, text)
