@@ -85,8 +85,16 @@ def test_a_note_is_given_once_until_the_conversation_is_compacted(agent):
     assert sessions.recall("s1", "default", "tests")[0] == text != ""  # the hook had stopped waiting
     sessions.delivered("s1", given)
     assert sessions.recall("s1", "default", "tests")[0] == ""
-    sessions.start("s1")
+    sessions.compacted("s1")
     assert sessions.recall("s1", "default", "tests")[0] == text
+
+
+def test_a_session_gets_its_own_prompts_back_only_after_a_compaction(agent, starts):
+    agent.record("s1", [{"role": "user", "content": "Der Testserver steht im Keller."}], "/srv/shop")
+    agent.flush()
+    assert context("Testserver") == "" and "Keller" in context("Testserver", session="s2")
+    fire("SessionStart", source="compact")
+    assert any("Keller" in context("Testserver") for _ in range(1000))  # that hook does not wait
 
 
 def test_the_context_stays_within_what_claude_code_shows(agent, starts):

@@ -39,6 +39,7 @@ def handle(event: dict[str, Any]) -> dict[str, Any]:
         "event": name,
         "session_id": event["session_id"],
         "memory_id": os.environ.get("MEMTEND_MEMORY_ID") or str(project),
+        "source": event.get("source"),
         "transcript_path": event.get("transcript_path"),
         "prompt": _ends(event.get("prompt") or ""),
         "answer_end": (event.get("last_assistant_message") or "").strip()[-100:],

@@ -66,7 +66,8 @@ class Resident:
             try:
                 sessions, session_id, memory_id = self._open(), request["session_id"], request["memory_id"]
                 if request["event"] == "SessionStart":
-                    sessions.start(session_id)
+                    if request["source"] == "compact":
+                        sessions.compacted(session_id)
                     sessions.memory.recall("warm up", memory_id, 1, as_of="1970-01-01")  # counts as no use
                 elif request["event"] == "UserPromptSubmit":
                     text, given = sessions.recall(session_id, memory_id, request["prompt"])

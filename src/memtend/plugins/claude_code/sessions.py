@@ -27,6 +27,7 @@ _LAG_CHECKS, _LAG_SECONDS = 20, 0.1
 class _Session:
     shown: set[str] = field(default_factory=set)
     """What a hook adds stays in the conversation, so each text is given once."""
+    compacted: bool = False
     read_bytes: int = 0
     read_lines: int = 0
     last_answer: str = ""
@@ -39,15 +40,18 @@ class Sessions:
         self._sessions: dict[str, _Session] = defaultdict(_Session)
         self._recording = threading.Lock()
 
-    def start(self, session_id: str) -> None:
-        """Also after a compaction, which drops what was shown."""
+    def compacted(self, session_id: str) -> None:
+        """The model no longer sees what it was shown, or the session's earlier prompts."""
         self._sessions[session_id].shown.clear()
+        self._sessions[session_id].compacted = True
 
     def recall(self, session_id: str, memory_id: str, prompt: str) -> tuple[str, set[str]]:
         """The text for the model, and what to pass to `delivered` once it has it."""
         shown = self._sessions[session_id].shown
         readable = prompt.replace("\0", "").encode(errors="replace").decode()
         hits = [hit for hit in recalled(self.memory, readable, memory_id) if hit.text not in shown]
+        if not self._sessions[session_id].compacted:
+            hits = [hit for hit in hits if not (hit.from_message and hit.note.sources[0].conversation_id == session_id)]
         prefix = "" if (whole := self.memory.prompt_prefix(memory_id)) in shown else whole
         while len(text := masked(joined(prefix, turn_context((), None, hits)))) > MAX_CONTEXT and hits:
             hits.pop()
