@@ -29,6 +29,12 @@ def test_a_to_do_ends_when_a_log_says_that_it_is_done(cleaned):
     assert after["MEMORY.md"] == RULES + "## To do\n- [ ] Install the `aws` CLI\n"
 
 
+def test_a_blocker_ends_when_a_later_log_has_cleared_it(cleaned):
+    blockers = "## Blockers\n- `gh` CLI not installed\n- `aws` CLI not installed\n"
+    after = cleaned({"2026-03-02.md": blockers, "2026-03-09.md": "## Tools\n- The `gh` CLI is installed\n"})
+    assert after["2026-03-02.md"] == "## Blockers\n- `aws` CLI not installed\n"
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -40,7 +40,12 @@ if __name__ == "__main__":
     rows = list(placed_lines())
     places = {as_read(under, text): (under, text) for under, text, *_ in rows}
     examples = [Example(as_read(u, t), (role,), _CROSSED_WEIGHT if group else 1, group) for u, t, role, group in rows]
-    options = {"penalty": 0.03, "vectors_of": lambda texts: placed_vectors([places[t] for t in texts], vectors_of)}
+
+    def placed(texts):
+        headings, own = zip(*(places[text] for text in texts), strict=True)
+        return placed_vectors(vectors_of(own), headings, vectors_of)
+
+    options = {"penalty": 0.03, "vectors_of": placed}
     tested = [row for row in held_out(examples, **options) if not row[0].group]
     right = Counter(head for e, *heads in tested for head, p in enumerate(heads) if max(p, key=p.get) in e.labels)
     print(f"Of {len(tested)} written lines held out, {right[0]} are right with the vector and {right[1]} without.")

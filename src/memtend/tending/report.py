@@ -48,6 +48,7 @@ TITLES: dict[Kind, tuple[str, str]] = {
     "unsupported": ("Unsupported", "its transcript does not say it"),
     "flagged": ("Worth a look", "it may repeat an old value"),
 }
+_ALWAYS_SHOWN = ("secret", "duplicate", "outdated", "conflict", "junk")
 _ALWAYS_COUNTED = ("duplicate", "outdated", "conflict", "junk", "unsupported", "flagged")
 
 
@@ -241,7 +242,7 @@ class Report:
                 yield kind, None, title, "not checked: no note has a transcript"
             elif kind == "unsupported":
                 yield kind, self.counts[kind], title, f"{meaning} ({self.checked:,} checked)"
-            elif kind != "flagged" or self.counts[kind]:
+            elif self.counts[kind] or kind in _ALWAYS_SHOWN:
                 yield kind, self.counts[kind], title, meaning
 
     def of(self, kind: Kind | None = None, *actions: Action) -> list[Finding]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memtend.language.terms import query_terms
+from memtend.language.lexicon.grammar import NEGATIONS
+from memtend.language.terms import query_terms, stem
 from memtend.tending.report import Kind
 from memtend.tending.rot.parts import Part, is_later
+from memtend.tending.rot.roles import roles
 from memtend.tending.rot.survey import Spot, Survey, runs
 from memtend.tending.rot.wording import is_denied, lacks_a_figure
 
@@ -15,6 +17,9 @@ _COSINE_OF_A_TASK, _COSINE = 0.55, 0.65
 _SHARED = 0.3  # of its words; with less, a line that is near in meaning only has the same heading
 _SURE = 0.8  # the judge takes many a tick in a list of features for an ending, though not with this probability
 _NAMES_THE_TASK = 0.7  # the share of a to-do's words in a line that reports finished work
+_PLAINLY = 0.6
+_TASK_MARK = re.compile(r"^(?:\[ \]|TODO:?) ")
+_NOT_YET = frozenset(map(stem, (*NEGATIONS, "yet")))
 _CORRECTION = re.compile(r"(?i)\W*(?:correction|corrected|erratum)\b[^:—]{0,30}[:—]")
 _COSINE_OF_A_CORRECTION = 0.5
 
@@ -43,7 +48,7 @@ def _corrected(survey: Survey) -> dict[Part, Part]:
     """A line that calls itself a correction ends the earlier line that is most like it."""
     found = {}
     for line in (line for line in survey.lines if _CORRECTION.match(line.text) and survey.stays(line)):
-        near = (n.part for n in survey.neighbours(line) if n.cosine >= _COSINE_OF_A_CORRECTION)
+        near = (n.part for n in survey.neighbours(line) if survey.own_cosine(line, n.part) >= _COSINE_OF_A_CORRECTION)
         wrong = next((other for other in near if is_later(line, other) and other.shape != "code"), None)
         if wrong and survey.may_go(wrong) and not wrong.children and not _CORRECTION.match(wrong.text):
             found[wrong] = line
@@ -58,7 +63,7 @@ def _likely(survey: Survey, line: Part) -> list[Part]:
     others = [
         near.part
         for near in survey.neighbours(line)
-        if near.cosine >= (_COSINE_OF_A_TASK if is_task else _COSINE)
+        if survey.own_cosine(line, near.part) >= (_COSINE_OF_A_TASK if is_task else _COSINE)
         and near.shared >= _SHARED
         and _could_end(survey, near.part, line)
         and (is_task or _is_news(survey, near.part, line))
@@ -102,14 +107,21 @@ def _enders(survey: Survey, line: Part, others: list[Part]) -> Iterator[Part]:
 
 
 def _reports_done(survey: Survey, other: Part, task: Part) -> bool:
-    """The first word of a to-do is its verb, and a log has many for one deed: "Add", "Implemented", "Built"."""
-    is_done = survey.role[other].done >= 0.6 or other.text.startswith("✅")
-    if not (is_done and survey.role[task].open >= 0.6) or is_denied(other):
+    is_done = survey.role[other].done >= _PLAINLY or other.text.startswith("✅")
+    is_cleared = is_denied(task) and other.at is not None and other.at != task.at  # "is installed", in a later log
+    if not ((is_done or is_cleared) and survey.role[task].open >= _PLAINLY) or is_denied(other):
         return False
-    matter = task.terms - set(query_terms(task.text)[:1])
+    matter = _matter(task)
     if len(matter) < 2 or lacks_a_figure(task, other.terms_in_place):
         return False
-    return survey.share(matter, other.terms) >= _NAMES_THE_TASK and survey.cosine(task, other) >= _COSINE_OF_A_TASK
+    return survey.share(matter, other.terms) >= _NAMES_THE_TASK
+
+
+def _matter(task: Part) -> frozenset[str]:
+    """What is to be done, without its verb, since a log has many for one deed: "Add", "Implemented", "Built"."""
+    text = _TASK_MARK.sub("", task.text)
+    is_an_order = not is_denied(task) and roles([("", text)], None)[0].open >= _OPEN
+    return frozenset(query_terms(text)[is_an_order:]) - _NOT_YET
 
 
 def _follows(other: Part, line: Part) -> bool:

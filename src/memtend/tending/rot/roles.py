@@ -32,11 +32,11 @@ class Role(NamedTuple):
 _BOXES = {"[ ] ": Role(0, 0, 0, 1), "[x] ": Role(0, 0, 1, 0)}
 
 
-def placed_vectors(lines: Sequence[tuple[str, str]], embed: Embed) -> Vectors:
-    """For each (heading, text). The two are embedded apart, since the mirror has the text's vector already."""
-    vectors = embed([text for _, text in lines]).copy()
-    if headed := [number for number, (under, _) in enumerate(lines) if under]:
-        vectors[headed] += _HEADING * embed([lines[number][0] for number in headed])
+def placed_vectors(own: Vectors, headings: Sequence[str], embed: Embed) -> Vectors:
+    """Lines' vectors with their headings'. The two are embedded apart, since the mirror has the line's already."""
+    vectors = own.copy()
+    if headed := [number for number, under in enumerate(headings) if under]:
+        vectors[headed] += _HEADING * embed([headings[number] for number in headed])
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
 
 

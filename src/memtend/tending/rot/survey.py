@@ -114,6 +114,13 @@ class Survey:
             return self.share(one.terms, other.terms)
         return float(self._vectors[self._places[one]] @ self._vectors[self._places[other]])
 
+    def own_cosine(self, one: Part, other: Part) -> float:
+        """Without their headings, if that is higher: news of a line seldom stands under the same one."""
+        if self._own_vectors is None:
+            return self.cosine(one, other)
+        own = self._own_vectors[self._places[one]] @ self._own_vectors[self._places[other]]
+        return max(float(own), self.cosine(one, other))
+
     def share(self, terms: Set[str], among: Set[str]) -> float:
         """How much of some lines' wording is among other terms, with rare words counting most."""
         return sum(map(self.rarity, sorted(terms & among))) / max(sum(map(self.rarity, sorted(terms))), 1e-9)
@@ -156,12 +163,16 @@ class Survey:
         return {term: np.array(numbers) for term, numbers in holders.items()}
 
     @cached_property
-    def _vectors(self) -> Vectors | None:
-        if not (self.embed and self.lines):
-            return None
+    def _own_vectors(self) -> Vectors | None:
         # Code is compared by its words alone, so its first line will do.
-        texts = [(p.under, p.text.partition("\n")[0] if p.shape == "code" else p.written) for p in self.lines]
-        return placed_vectors(texts, self.embed)
+        texts = [line.text.partition("\n")[0] if line.shape == "code" else line.written for line in self.lines]
+        return self.embed(texts) if self.embed and texts else None
+
+    @cached_property
+    def _vectors(self) -> Vectors | None:
+        if self._own_vectors is None or self.embed is None:
+            return None
+        return placed_vectors(self._own_vectors, [line.under for line in self.lines], self.embed)
 
 
 def _in_order(pair: tuple[Part, Part]) -> tuple[Part, Part]:

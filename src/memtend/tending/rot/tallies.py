@@ -68,4 +68,4 @@ def _has_moved_on(survey: Survey, tally: Tally, last: Tally, times_said: int) ->
     # An undated count is taken for the older only if the other has grown, and is news.
     is_news = later.at is not None or survey.role[later].lasting < _OF_ITS_DAY
     follows = is_later(later, line) if line.at and later.at else is_news and last.value > tally.value
-    return bool(follows) and (times_said > 1 or survey.cosine(line, later) >= _ALIKE)
+    return bool(follows) and (times_said > 1 or survey.own_cosine(line, later) >= _ALIKE)
