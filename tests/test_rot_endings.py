@@ -127,6 +127,12 @@ def test_the_same_words_with_a_negation_or_another_number_are_no_copy(agent, tmp
     assert not agent.audit(write_files(tmp_path / "theirs", {"MEMORY.md": text})).counts["duplicate"]
 
 
+def test_the_same_words_under_an_opposite_heading_are_no_copy(agent, tmp_path):
+    line = "- Rebase shared release branches\n\n"
+    text = f"## Oona's habits\n{line}## Never do these\n{line}"
+    assert not agent.audit(write_files(tmp_path / "theirs", {"MEMORY.md": text})).findings
+
+
 @pytest.mark.parametrize(
     ("line", "passed"),
     [

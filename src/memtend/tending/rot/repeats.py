@@ -7,7 +7,14 @@ from itertools import pairwise
 
 from memtend.tending.rot.parts import Part
 from memtend.tending.rot.survey import Spot, Survey, runs
-from memtend.tending.rot.wording import exactly_differs, lacking_words, lacks_a_figure, same_words, wording
+from memtend.tending.rot.wording import (
+    exactly_differs,
+    lacking_words,
+    lacks_a_figure,
+    opposite_places,
+    same_words,
+    wording,
+)
 
 Survivors = Mapping[Part, Sequence[Part]]
 """For a line, those that say all of it, the best first."""
@@ -122,7 +129,7 @@ def _usable(survey: Survey, line: Part, others: Sequence[Part]) -> list[Part]:
         happened_twice = line.at and other.at and line.at != other.at and role.done + role.passing > 0.5
         unloads = line.file in survey.loaded and other.file not in survey.loaded
         against = survey.objection(other, line)
-        return not (happened_twice or unloads or (against and against.final))
+        return not (happened_twice or unloads or opposite_places(line, other) or (against and against.final))
 
     return [other for other in others if other is not line and survey.stays(other) and stands_in(other)]
 

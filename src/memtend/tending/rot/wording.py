@@ -1,5 +1,6 @@
 """What two lines' words alone show. Fragments such as "OKX DEX SDK" are too short for the judge, and are common."""
 
+import re
 from collections.abc import Collection
 
 from memtend.compare.exact import Limit, merge_limit
@@ -7,6 +8,7 @@ from memtend.language.terms import stem, telling_words
 from memtend.tending.rot.parts import Part
 
 _SHOWN = 8  # words
+_TURNED = re.compile(r"(?i)\b(?:no|not|never|don['’]?ts?|avoid|wrong|bad|forbidden|anti-?patterns?)\b|❌")
 
 
 def same_words(one: Part, other: Part) -> bool:
@@ -30,6 +32,12 @@ def exactly_differs(survivor: Part, copy: Part) -> bool:
 
 def is_denied(line: Part) -> bool:
     return bool(line.reading.negations)
+
+
+def opposite_places(one: Part, other: Part) -> bool:
+    """One of them stands under a heading such as "Never do these", which its own words do not repeat."""
+    turned = [bool(_TURNED.search(line.said.under)) and not is_denied(line) for line in (one, other)]
+    return turned[0] != turned[1]
 
 
 def lacking_words(line: Part, terms: Collection[str]) -> list[str]:
