@@ -77,7 +77,7 @@ def test_a_repeated_section_is_one_finding(agent, tmp_path):
     report = agent.tend(folder, apply=True)
     assert tree(folder)["MEMORY.md"].decode() == RULES + BUILD + END + "\n"
     undo(agent, report)
-    assert tree(folder) == before
+    assert agent.tend(folder, apply=True).findings == [] and tree(folder) == before
 
 
 def test_the_same_lines_under_another_heading_wait(agent, tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from databases import ON_POSTGRES
+from fakes import FakeTrainedJudge
 from foreign import add, entity, listing, open_mem0, sqlite_file, tree, write_files
 from helpers import file_bytes, sql
 from langgraph.store.memory import InMemoryStore
@@ -387,7 +388,7 @@ def test_a_preview_does_not_offer_what_builds_on_a_held_change(agent, tmp_path):
         ({"a.md": "## Staging\n- Port: 5432\n## Production\n- Port: 5432\n"}, None),
         ({"a.md": "Never do this:\n- Push to main.\n\nDo this:\n- Push to main.\n"}, None),
         ({"a.md": "- Ana\n  - Keeps a dog.\n- Bo\n  - Keeps a dog.\n"}, None),
-        ({"a.md": "- [ ] Pay the rent\n- [x] Pay the rent\n"}, None),
+        ({"a.md": "- [ ] Pay the rent\n- [x] Pay the rent\n"}, "review"),
         ({"2026-01-01.md": "- Deployed the app.\n", "2026-01-02.md": "- Deployed the app.\n"}, None),
         ({"a.md": "## Allergies\n- None\n## Setup\n- `npm install --force`\n"}, None),
         ({"a.md": "## Go\n- Always use tabs.\n## Python\n- Always use tabs.\n"}, "review"),
@@ -430,3 +431,11 @@ def test_a_note_that_its_transcript_does_not_support_is_reported(agent, tmp_path
         ("unsupported", "a.md", "The user wants reports in French.")
     ]
     assert (report.checked, [notice.lines for notice in report.notices]) == (2, [("b.md",)])
+
+
+def test_a_plan_made_with_other_weights_of_the_judge_is_made_again(make_agent, tmp_path):
+    folder = write_files(tmp_path / "theirs", {"user.md": f"- {GHENT}\n- {TURKU}\n"})
+    runs = [
+        make_agent(judge=FakeTrainedJudge(relation_name=name)).tend(folder).run_id for name in ("one", "one", "two")
+    ]
+    assert runs[0] == runs[1] != runs[2]

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memtend.jobs.job import Job, View
 from memtend.language import secrets
+from memtend.records import operations
 from memtend.records.change import Change, add, retire
 from memtend.records.index import digest
 from memtend.records.note import Note
@@ -17,6 +18,12 @@ from memtend.tending.withholding import reason_for
 PREFIX = "fix_"
 """Starts the operation of a fix. The finding's kind follows."""
 MASK_SECRET = f"{PREFIX}secret"
+_AS_THE_CYCLE = {
+    "duplicate": operations.MERGE,
+    "outdated": operations.SUPERSEDE,
+    "finished_task": operations.SUPERSEDE,
+    "passing_state": operations.SUPPRESS,
+}
 
 
 def fixes(source: Source, mirrored: Mirrored) -> list[Job]:
@@ -42,7 +49,7 @@ def _job(source: Source, mirrored: Mirrored, kind: str, *, proposed: bool) -> Jo
             record = records[note.id]
             if (fix := record.fix) and fix.edits and (fix.kind, bool(fix.proposed_by)) == (kind, proposed):
                 rests_on = (*fix.covers, *(line.id for line in fix.kept))
-                if (unsettled if fix.planned else going).isdisjoint(rests_on):
+                if (unsettled if fix.planned else going).isdisjoint(rests_on) and not _overruled(view, fix, live):
                     yield _fix(note, fix, record.place, now, waits=not (fix.certain and settings.auto_apply))
             elif kind == "secret" and (text := _masked(source, record)):
                 yield _rewrite(note, text, now)
@@ -50,11 +57,20 @@ def _job(source: Source, mirrored: Mirrored, kind: str, *, proposed: bool) -> Jo
     return Job("fixes" if kind == "secret" else ("proposed_" if proposed else PREFIX) + kind, plan, timed=True)
 
 
+def _overruled(view: View, fix: Fix, live: Mapping[str, Note]) -> bool:
+    """A person who has refused the cycle's change to these lines is not asked again in other words."""
+    operation = _AS_THE_CYCLE.get(fix.kind) if fix.planned and not fix.proposed_by else None
+    ids = (*fix.covers, *(line.id for line in fix.kept if operation == operations.MERGE))
+    return bool(operation) and view.refused(operation or "", *(live[id] for id in ids if id in live))
+
+
 def claimed(view: View, records: Mapping[str, Record]) -> dict[str, bool]:
     """The records that a block's fix speaks for, each with whether even a certain change gives way to it."""
     found: dict[str, bool] = {}
     for id, fix in ((id, record.fix) for id, record in records.items() if record.fix and record.fix.claims):
-        if (note := view.memory.get(id)) and not view.refused(PREFIX + fix.kind, note):
+        # A repeated block that a person wants to keep is not taken apart line by line either.
+        is_copy = fix.kind in ("duplicate", "duplicate_entity") and not fix.proposed_by
+        if (note := view.memory.get(id)) and (is_copy or not view.refused(PREFIX + fix.kind, note)):
             found |= {claim: fix.leads or found.get(claim, False) for claim in fix.claims}
     return found
 
