@@ -57,10 +57,9 @@ def _keys(facts: np.ndarray) -> NDArray[np.int64]:
     return np.ascontiguousarray(facts["key"])
 
 
-def _origin(note: Note) -> tuple[int, int]:
-    if not note.sources or (first := note.sources[0]).via:
-        return 0, 0
-    return hash((first.conversation_id,)), 0 if first.message is None else hash((first.conversation_id, first.message))
+def _said(talk: int, message: int | None) -> int:
+    """In the order of a conversation's messages."""
+    return 0 if message is None else (talk << 32) + message % 2**32
 
 
 def _messages(facts: np.ndarray) -> NDArray[np.int64]:
@@ -71,6 +70,7 @@ class Snapshot:
     def __init__(self, dimensions: int, *, key: int = 0, epoch: int = 0) -> None:
         self.key = key
         self._signs: Signs | None = None
+        self._talks: dict[str, int] = {}
         self.epoch = epoch
         self.seq = 0
         self.notes: list[Note] = []
@@ -167,12 +167,19 @@ class Snapshot:
 
     def said_in(self, conversation_id: str, message: int | None) -> list[Note]:
         """The rows, of any status, that were made from this message."""
-        rows = self.at(np.flatnonzero(self.derived(_messages) == hash((conversation_id, message))))
-        return [row for row in rows if row.sources[0].conversation_id == conversation_id]
+        if message is None or conversation_id not in self._talks:
+            return []
+        return self.at(np.flatnonzero(self.derived(_messages) == _said(self._talks[conversation_id], message)))
 
     def places_said_in(self, conversation_id: str) -> Places:
         """Where the rows are that cite this conversation first."""
-        return np.flatnonzero(self.facts["talk"] == hash((conversation_id,)))
+        return np.flatnonzero(self.facts["talk"] == self._talks.get(conversation_id, -1))
+
+    def _origin(self, note: Note) -> tuple[int, int]:
+        if not note.sources or (first := note.sources[0]).via:
+            return 0, 0
+        talk = self._talks.setdefault(first.conversation_id, len(self._talks) + 1)
+        return talk, _said(talk, first.message)
 
     def _linked(self, how: str, note_id: str) -> list[Note]:
         """Links are only ever added, so the caller checks that each still holds."""
@@ -233,7 +240,7 @@ class Snapshot:
             note.weight,
             stamp.length,
             stamp.touched,
-            *_origin(note),
+            *self._origin(note),
             len(note.text),
         )
         marks = (note.status == "archived", note.status == "superseded", bool(note.sources or note.derived_from))
@@ -265,6 +272,6 @@ class Snapshot:
         twin = copy.copy(self)
         twin.notes, twin.stamps, twin.position = list(self.notes), list(self.stamps), dict(self.position)
         twin._facts, twin._borrowed_vectors = self._facts.copy(), True
-        twin._shelves, twin._signs = dict(self._shelves), None
+        twin._shelves, twin._talks, twin._signs = dict(self._shelves), dict(self._talks), None
         twin._links, twin._own_links, self._own_links = dict(self._links), set(), set()
         return twin

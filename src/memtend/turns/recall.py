@@ -94,13 +94,26 @@ def ranked(
 def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
     matches = _current(memory, scores, wanted) if wanted.as_of is None else _as_of(memory, scores, wanted, wanted.as_of)
     hits: dict[str, Hit] = {}
-    for note, match in matches:
+    for note, match in _messages_once(matches):
         row = rendered(note, memory.about, wanted.as_of) if wanted.as_of and note.form == "entity" else note
         if note.id not in hits and (text := shown(memory, row, wanted.as_of or wanted.now)) is not None:
             hits[note.id] = Hit(note.id, text, match, note, note.form == MESSAGE)
         if len(hits) == wanted.k:
             break
     return _winners_first(memory, list(hits.values()), wanted, rivals)[: wanted.k]
+
+
+def _messages_once(matches: Iterator[tuple[Note, float]]) -> Iterator[tuple[Note, float]]:
+    """The remains of a message that has given a hit come after all other hits."""
+    seen, remains = set(), []
+    for note, match in matches:
+        said = {(source.conversation_id, source.message) for source in note.sources[:1]}
+        if note.form == MESSAGE and said <= seen:
+            remains.append((note, match))
+        else:
+            seen |= said
+            yield note, (least := match)
+    yield from ((note, min(match, least)) for note, match in remains)
 
 
 def _best_first(memory: Snapshot, scores: Scores) -> Iterator[tuple[Note, float]]:

@@ -13,6 +13,7 @@ Scores = NDArray[np.float32]
 _KEYWORD_SHARE = 0.5
 _K1, _B = 1.2, 0.3
 _CONTEXT_SHARE = 0.5
+_MESSAGE_CONTEXT_SHARE = 0.25  # from the best row of the same message
 _CONTEXT_SECONDS = 1800
 _MESSAGE_SHARE = 0.85
 _LEAST_FOR_A_MESSAGE = 0.05
@@ -39,8 +40,12 @@ class _Standing:
         self.speech = bool(self.said.any())
         self.floor = message * np.float32(_LEAST_FOR_A_MESSAGE)
         turns = np.flatnonzero(facts["turn"] & self.live & ~facts["digest"])
-        self.turns = turns[np.argsort(facts["when"][turns], kind="stable")]
-        self.adjacent = np.diff(facts["when"][self.turns]) <= _CONTEXT_SECONDS
+        self.turns = turns[np.lexsort((facts["said"][turns], facts["when"][turns]))]
+        # The rows of one message are one turn.
+        said = facts["said"][self.turns]
+        opens = (np.diff(said, prepend=-1) != 0) | (said == 0)
+        self.starts, self.turn_of = np.flatnonzero(opens), np.cumsum(opens) - 1
+        self.adjacent = np.diff(facts["when"][self.turns[self.starts]]) <= _CONTEXT_SECONDS
 
 
 def holds_speech(memory: Snapshot) -> bool:
@@ -107,8 +112,10 @@ def _keywords(notes: _Standing, postings: Sequence[NDArray[np.int64]]) -> Scores
 def _with_context(notes: _Standing, scores: Scores) -> Scores:
     """An answer often sits in the turn beside the one that matches. It is lifted, but never above that one."""
     own = scores[notes.turns]
-    beside = np.zeros_like(own)
-    beside[1:] = own[:-1] * notes.adjacent
-    beside[:-1] = np.maximum(beside[:-1], own[1:] * notes.adjacent)
-    scores[notes.turns] = own + _CONTEXT_SHARE * np.maximum(beside - own, 0)
+    best = np.maximum.reduceat(own, notes.starts) if len(notes.starts) < len(own) else own
+    beside = np.zeros_like(best)
+    beside[1:] = best[:-1] * notes.adjacent
+    beside[:-1] = np.maximum(beside[:-1], best[1:] * notes.adjacent)
+    lift = _CONTEXT_SHARE * np.maximum(beside - best, 0) + _MESSAGE_CONTEXT_SHARE * best
+    scores[notes.turns] = own * (1 - _MESSAGE_CONTEXT_SHARE) + lift[notes.turn_of]
     return scores

@@ -1,7 +1,7 @@
 """Reads a stored note for the known attributes it gives, and sets one claim against another."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 
@@ -92,6 +92,9 @@ def repeats(one: Avowal, other: Avowal) -> bool:
 
 def conflict(earlier: Avowal, later: Avowal) -> Sure:
     """Whether `later` puts an end to `earlier`."""
+    listed = [_key(replace(earlier, value=value)) for value in earlier.value.split(" and ")]
+    if earlier.many and len(listed) > 1 and _key(later) in listed:  # the rest of the list still holds
+        return min(conflict(replace(earlier, value=later.value), later), Sure.MAYBE)
     if {earlier.attribute, later.attribute} == {LIKES, DISLIKES} and _key(earlier) == _key(later):
         return Sure(Sure.YES * (earlier.denied == later.denied and not later.denied))
     if earlier.attribute != later.attribute:
