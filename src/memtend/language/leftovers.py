@@ -185,9 +185,11 @@ def _concerns(reading: Reading, start: int, value: OldValue, text: str, widespre
 
 
 def _is_about_the_user(reading: Reading) -> bool:
-    """A note with no subject is, unless it is an instruction: "Lives in Lisbon", not "Send it to Lisbon"."""
+    """A note with no subject is if it gives a person's property: "Lives in Lisbon", not "Ships from Lisbon"."""
     words = [word for word in reading.words if word.text not in grammar.ARTICLES]
-    return len(words) > 1 and words[0] is USER and (USER in split(reading.text)[:2] or words[1].text.endswith("s"))
+    if len(words) < 2 or words[0] is not USER:
+        return False
+    return USER in split(reading.text)[:2] or any(words[1].stem in verbs for verbs in _VERBS_OF.values())
 
 
 def _holder(reading: Reading) -> frozenset[str]:
