@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from memtend import Job
 from memtend.records.change import Change, add, keep, retire
-from memtend.records.entity import USER, Claim
+from memtend.records.entity import USER, Assertion
 from memtend.records.note import Note
 
 REVIEWED = {"auto_apply": False}
@@ -64,7 +64,7 @@ def test_a_correction_keeps_the_value_of_a_speaker_and_of_a_merged_statement(age
 
 
 def test_a_correction_keeps_an_attribute_that_only_a_model_could_read(agent, clock):
-    data = Claim("bike", "Brompton").data
+    data = Assertion("bike", "Brompton").data
     note = Note("bike", "default", "User commutes on a Brompton.", clock.now, about=USER, data=data)
     agent.remember("Kai bakes.")
     agent.add_job(Job("model", lambda *_: [Change("add_fact", "it was stated", (add(note),))])).refine(jobs="model")

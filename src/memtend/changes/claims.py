@@ -5,24 +5,24 @@ from dataclasses import replace
 from memtend.changes.apply import Applier
 from memtend.language.speech.held import held
 from memtend.records.change import LIVE, Change, keep, retirement, update
-from memtend.records.entity import RESTORED, Claim, affected_entities, family
+from memtend.records.entity import RESTORED, Assertion, affected_entities, family
 from memtend.records.note import Note
 
 
 def restated(applier: Applier, old: Note, new: Note) -> Note:
     """The correction `new`, with the value that it gives in place of the one that `old` or a merged copy gave."""
     for said in (old, *applier.memory.claims_merged_into(old.id)):
-        if (claim := Claim.of(said)) and (corrected := _corrected(claim, old.text, new.text)):
+        if (claim := Assertion.of(said)) and (corrected := _corrected(claim, old.text, new.text)):
             return replace(new, about=said.about, data=corrected.data)
     return new
 
 
-def _corrected(claim: Claim, old: str, new: str) -> Claim | None:
+def _corrected(claim: Assertion, old: str, new: str) -> Assertion | None:
     before, after = held(old), held(new)
     if before.claims or after.claims:
         found = sorted(after.claims, key=lambda said: said.attribute != claim.attribute)
         same_subject = found and after.subject == before.subject
-        return Claim(found[0].attribute, found[0].value, found[0].many, found[0].denied) if same_subject else None
+        return Assertion(found[0].attribute, found[0].value, found[0].many, found[0].denied) if same_subject else None
     # An attribute that only a model could read: the correction has to be the same sentence around the value.
     start, value, end = old.rstrip(".").partition(str(claim.value))
     rest = new.rstrip(".").removeprefix(start).removesuffix(end)
@@ -32,11 +32,11 @@ def _corrected(claim: Claim, old: str, new: str) -> Claim | None:
 
 def take_over(applier: Applier, note: Note, restoring: Change) -> Change:
     """A restored value is the present one. Values that exclude it join the history; a note is never retired for it."""
-    if (claim := Claim.of(note)) is None or note.status == "merged":
+    if (claim := Assertion.of(note)) is None or note.status == "merged":
         return restoring
     owners = [row.id for row in affected_entities([replace(note, form="value")], applier.note)] or [note.about or ""]
     rows = (row for row in family(owners[-1], applier.memory.about)[1] if row.status == "live")
-    rivals = [row for row in rows if (theirs := Claim.of(row)) and claim.excludes(theirs)]
+    rivals = [row for row in rows if (theirs := Assertion.of(row)) and claim.excludes(theirs)]
     if not rivals:
         return restoring
     now = applier.memory.time_said(applier.now)

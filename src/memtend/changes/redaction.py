@@ -9,7 +9,7 @@ from memtend.language.phrase_finding import folded, places
 from memtend.language.secrets import masked
 from memtend.records.change import Change
 from memtend.records.conversation import Message
-from memtend.records.entity import Claim
+from memtend.records.entity import Assertion
 from memtend.records.note import CONVERSATION_SUMMARY, MESSAGE, Note, Source
 from memtend.records.reach import UNDER
 
@@ -24,7 +24,7 @@ class Redaction:
         self._cited: dict[str, set[str]] = defaultdict(set)
         self._anywhere: set[str] = set()
         for note in (note for note in erased if note.form in ("note", "value", MESSAGE)):
-            claim = Claim.of(note)
+            claim = Assertion.of(note)
             value = str(claim.value) if claim and not claim.many else ""
             text = _phrase(note.text) if note.form == "note" else ""
             for source in note.sources:

@@ -13,7 +13,7 @@ from memtend.context import Context
 from memtend.drafts.view import MemoryView
 from memtend.language.index import read_topics
 from memtend.records.check import Tally
-from memtend.records.entity import Claim
+from memtend.records.entity import Assertion
 from memtend.records.health import Gauges, Vitals
 from memtend.records.note import TOOL_OUTPUT, Note
 from memtend.records.run import RefineRun
@@ -100,7 +100,7 @@ def _contradict(view: MemoryView, ids: Sequence[str]) -> bool:
 
 
 def _outdates(view: MemoryView, older: Note, newer: Note) -> bool:
-    if (mine := Claim.of(older)) and (theirs := Claim.of(newer)) and older.about == newer.about:
+    if (mine := Assertion.of(older)) and (theirs := Assertion.of(newer)) and older.about == newer.about:
         return mine.excludes(theirs)
     one, other = (set(read_topics(view.memory.stamps[view.memory.position[n.id]].keys)) for n in (older, newer))
     if one.isdisjoint(other):

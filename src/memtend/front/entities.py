@@ -15,7 +15,7 @@ from memtend.jobs.job import Job
 from memtend.jobs.propagation import PROPAGATION
 from memtend.language.speech.attribute_names import known_attribute
 from memtend.records import entry
-from memtend.records.entity import USER, Claim, Entity, attribute_name, family, read_entity
+from memtend.records.entity import USER, Assertion, Entity, attribute_name, family, read_entity
 from memtend.records.entry import Entry, check_memory, check_name
 from memtend.records.note import Note, Status, Trust
 from memtend.records.plain import unknown
@@ -117,7 +117,12 @@ def _shown(memory: Snapshot, row: Note, as_of: datetime | None, kept: int) -> En
     merged, claims = family(row.id, memory.about)
     plain: dict[tuple[str, str, str], Note] = {}
     for said in claims:
-        if said.status == "merged" and (note := memory.survivor(said)) and not note.about and (claim := Claim.of(said)):
+        if (
+            said.status == "merged"
+            and (note := memory.survivor(said))
+            and not note.about
+            and (claim := Assertion.of(said))
+        ):
             standing = replace(said, status=note.status, replaced_by=note.replaced_by, valid_until=note.valid_until)
             plain.setdefault((note.id, claim.attribute, claim.key), standing)
     return read_entity(row, merged, [*claims, *plain.values()], as_of, kept)

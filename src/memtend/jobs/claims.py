@@ -8,11 +8,11 @@ from memtend.jobs.job import View
 from memtend.jobs.source_rule import order_doubt, rank
 from memtend.records import operations
 from memtend.records.change import Change, Edit, add, keep, retire, retirement, update
-from memtend.records.entity import Claim, family
+from memtend.records.entity import Assertion, family
 from memtend.records.note import Note
 from memtend.records.plain import new_id
 
-Excludes = Callable[[Claim, Claim], bool]
+Excludes = Callable[[Assertion, Assertion], bool]
 
 
 def place(
@@ -23,12 +23,12 @@ def place(
     waits: bool = False,
     review_replacements: bool = False,
     evidence: str = "",
-    excludes: Excludes = Claim.excludes,
+    excludes: Excludes = Assertion.excludes,
 ) -> Iterator[Change]:
     """The changes that bring in a new note with a claim: as a repeat, the new value, an earlier one, or an offer."""
-    claim = Claim.of(note)
+    claim = Assertion.of(note)
     assert claim and note.about
-    known = [(row, theirs) for row in family(note.about, view.memory.about)[1] if (theirs := Claim.of(row))]
+    known = [(row, theirs) for row in family(note.about, view.memory.about)[1] if (theirs := Assertion.of(row))]
     rivals = [row for row, theirs in known if row.status == "live" and excludes(claim, theirs)]
     same = [row for row, theirs in known if claim.repeats(theirs) and row.form == note.form]
     return settle(view, note, rivals, same, now, waits=waits, review=review_replacements, evidence=evidence)

@@ -24,7 +24,7 @@ def attribute_name(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Assertion:
     """A value for an attribute. A `value` row holds one in its data, and so may a stated fact's note."""
 
     attribute: str
@@ -50,10 +50,10 @@ class Claim:
         """The value, whatever its spacing or case."""
         return " ".join(str(self.value).casefold().split())
 
-    def repeats(self, other: "Claim") -> bool:
+    def repeats(self, other: "Assertion") -> bool:
         return (self.attribute, self.key, self.denied) == (other.attribute, other.key, other.denied)
 
-    def excludes(self, other: "Claim") -> bool:
+    def excludes(self, other: "Assertion") -> bool:
         if self.attribute != other.attribute:
             return False
         if self.key == other.key:
@@ -112,7 +112,7 @@ def family(entity_id: str, about: About) -> tuple[list[Note], list[Note]]:
             if row.form == "entity" and row.status == "merged" and row.id not in merged:
                 merged[row.id] = row
                 queue.append(row.id)
-            elif Claim.of(row):
+            elif Assertion.of(row):
                 claims.append(row)
     return list(merged.values()), claims
 

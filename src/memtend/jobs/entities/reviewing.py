@@ -9,24 +9,24 @@ from memtend.jobs.job import View
 from memtend.jobs.source_rule import rank
 from memtend.records import operations
 from memtend.records.change import Change, retire
-from memtend.records.entity import Claim, family
+from memtend.records.entity import Assertion, family
 from memtend.records.note import Note
 from memtend.records.settings import Consolidation
 
 
 def review(view: View, entity_id: str, settings: Consolidation, now: datetime) -> Iterator[Change]:
-    by_attribute: dict[str, list[tuple[Note, Claim]]] = defaultdict(list)
+    by_attribute: dict[str, list[tuple[Note, Assertion]]] = defaultdict(list)
     for row in family(entity_id, view.memory.about)[1]:
-        if claim := Claim.of(row):
+        if claim := Assertion.of(row):
             by_attribute[claim.attribute].append((row, claim))
     for claims in by_attribute.values():
         yield from _settle(view, [pair for pair in claims if pair[0].status == "live"], now)
         yield from _trim(view, [row for row, _ in claims if row.form == "value"], settings.attribute_history, now)
 
 
-def _settle(view: View, live: list[tuple[Note, Claim]], now: datetime) -> Iterator[Change]:
+def _settle(view: View, live: list[tuple[Note, Assertion]], now: datetime) -> Iterator[Change]:
     """Two values can stand side by side after a merge of entities, an approval, or writes at the same moment."""
-    standing: list[tuple[Note, Claim]] = []
+    standing: list[tuple[Note, Assertion]] = []
     for row, claim in sorted(live, key=lambda pair: rank(view, pair[0]))[::-1]:  # of equals, the later arrival first
         winner = next((other for other, theirs in standing if theirs.excludes(claim)), None)
         if winner and not (view.flagged(winner) or view.flagged(row) or view.waiting(row)):

@@ -11,7 +11,7 @@ from memtend.jobs.entities.matching import identifies
 from memtend.jobs.job import View
 from memtend.records import operations
 from memtend.records.change import Change, add, update
-from memtend.records.entity import USER, Claim, Entity, family, read_entity
+from memtend.records.entity import USER, Assertion, Entity, family, read_entity
 from memtend.records.index import digest
 from memtend.records.note import Note, Source, Trust
 from memtend.records.plain import new_id
@@ -98,13 +98,13 @@ class Setting:
         aliases = list(dict.fromkeys([*row.data.get("aliases", ()), *self.aliases]))
         return {**row.data, **({"type": self.type} if self.type else {}), **({"aliases": aliases} if aliases else {})}
 
-    def _claims(self, entity: Entity, attribute: str, value: Any) -> list[Claim]:
+    def _claims(self, entity: Entity, attribute: str, value: Any) -> list[Assertion]:
         many = self.many or isinstance(value, list) or isinstance(entity.attributes.get(attribute), list)
         if value is None:
-            return [Claim(attribute, held.value, many, denied=True) for held in entity.values.get(attribute, ())]
-        return [Claim(attribute, item, many) for item in (value if isinstance(value, list) else [value])]
+            return [Assertion(attribute, held.value, many, denied=True) for held in entity.values.get(attribute, ())]
+        return [Assertion(attribute, item, many) for item in (value if isinstance(value, list) else [value])]
 
-    def _value_row(self, entity: Note, claim: Claim, now: datetime) -> Note:
+    def _value_row(self, entity: Note, claim: Assertion, now: datetime) -> Note:
         owner = "The user" if entity.id == USER else entity.data["name"]
         verb = ("no longer include" if claim.denied else "include") if claim.many else "is"
         verb = "is no longer" if claim.denied and not claim.many else verb

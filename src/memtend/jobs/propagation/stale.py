@@ -11,7 +11,7 @@ from memtend.jobs.job import View
 from memtend.language import leftovers
 from memtend.language.leftovers import OldValue
 from memtend.records.change import Change
-from memtend.records.entity import Claim, family
+from memtend.records.entity import Assertion, family
 from memtend.records.flag import STALE
 from memtend.records.note import CONVERSATION_SUMMARY, TOOL_OUTPUT, Note
 from memtend.records.settings import Consolidation
@@ -98,7 +98,7 @@ def _concerned(view: View, replacement: Replacement, given: list[Note], phrases:
 
 
 def _old_values(view: View, old: Note, new: Note) -> list[OldValue]:
-    before, after = Claim.of(old), Claim.of(new)
+    before, after = Assertion.of(old), Assertion.of(new)
     if not (before and after and old.about):
         return leftovers.of_texts(old.text, new.text)
     if before.denied or not isinstance(before.value, str | int | float) or isinstance(before.value, bool):

@@ -53,7 +53,7 @@ class Placing:
             note = replace(note, confidence=_PROPOSED_CONFIDENCE) if proposed else note
             if claim := fact.claim:
                 about = yield from self._speaker(speaker, waits)
-                data = entity.Claim(claim.attribute, claim.value, claim.many, claim.denied).data
+                data = entity.Assertion(claim.attribute, claim.value, claim.many, claim.denied).data
                 note = replace(note, about=about, data={**note.data, **data})
             for change in self._placed(note, fact, speaker, waits):
                 yield replace(change, evidence=f"said in {conversation_id}: {quoted(fact.quote)}")

@@ -86,7 +86,7 @@ class Rivals:
         """(note id, claim, whether the note says more): first those stored as data, then those only in words."""
         found = []
         for row in entity.family(about, self._view.memory.about)[1]:
-            if (stored := entity.Claim.of(row)) and row.status != "merged":
+            if (stored := entity.Assertion.of(row)) and row.status != "merged":
                 claim = Avowal(stored.attribute, str(stored.value), "", stored.many, stored.denied)
                 found += [(row.id, claim, False)] if _group(claim) == group else []
         cue = held.cue(group)
