@@ -116,13 +116,8 @@ def _shown(memory: Snapshot, row: Note, as_of: datetime | None, kept: int) -> En
     """A stated value that was merged into a plain note holds for as long as that note does."""
     merged, claims = family(row.id, memory.about)
     plain: dict[tuple[str, str, str], Note] = {}
-    for said in claims:
-        if (
-            said.status == "merged"
-            and (note := memory.survivor(said))
-            and not note.about
-            and (claim := Assertion.of(said))
-        ):
+    for said in (said for said in claims if said.status == "merged"):
+        if (note := memory.survivor(said)) and not note.about and (claim := Assertion.of(said)):
             standing = replace(said, status=note.status, replaced_by=note.replaced_by, valid_until=note.valid_until)
             plain.setdefault((note.id, claim.attribute, claim.key), standing)
     return read_entity(row, merged, [*claims, *plain.values()], as_of, kept)

@@ -30,7 +30,7 @@ def store_bundle(context: Context, bundle: Bundle, progress: Progress) -> Import
     # The slow work happens before the write lock is taken.
     with context.store.read() as transaction:
         new = [note for name, notes in by_memory.items() for note in _sort_out(transaction, bundle, name, notes)]
-    for name in {own.memory_id for own in (*new, *bundle.conversations)}:
+    for name in {note.memory_id for note in new} | {talk.memory_id for talk in bundle.conversations}:
         make_room(context, name)
     texts = [note.text for note in new if note.form in RECALLED]
     vectors = context.embed(texts, progress)

@@ -1,7 +1,7 @@
 """Makes the tree of parts from a Markdown page or a graph."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -100,6 +100,6 @@ def spaced(name: str) -> str:
     return " ".join(_WORD_BREAK.sub(" ", name).split())
 
 
-def _times(entity: dict[str, object]) -> Iterator[datetime]:
+def _times(entity: Mapping[str, object]) -> Iterator[datetime]:
     """Forks of the server stamp their entities."""
     return filter(None, (first_date(str(entity.get(key, ""))) for key in ("createdAt", "created_at", "timestamp")))
