@@ -6,7 +6,7 @@ import numpy as np
 
 from memtend.compare.relation import Relation, Said
 from memtend.drafts.allowance import Allowance, Spending
-from memtend.drafts.view import MemoryView
+from memtend.drafts.draft import Draft
 from memtend.errors import ModelError
 from memtend.jobs.job import Job
 from memtend.records.index import Vectors
@@ -19,7 +19,7 @@ from memtend.tending.session import Session
 _JOB = Job("documents", lambda *_: ())
 
 
-class MirrorModels(MemoryView):
+class MirrorModels(Draft):
     def __init__(self, session: Session, memory_id: str, *, dry_run: bool) -> None:
         with session.read() as (transaction, _):
             settings = transaction.settings()
