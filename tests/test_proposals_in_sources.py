@@ -118,6 +118,15 @@ def test_the_copy_of_a_merge_goes_only_once_the_wording_is_there(agent, folder):
     assert agent.approve(verdict.change_ids[1], "ana").skipped and tree(folder) == before
 
 
+def test_the_wording_of_a_merge_is_undone_only_with_its_copies(agent, folder):
+    wording = "- Deploy from `main`, but never deploy on Fridays."
+    merge, before = citing(agent, folder)("merge", "MEMORY.md:4", "MEMORY.md:13", wording=wording), tree(folder)
+    (verdict,) = agent.propose([merge], "m", folder).verdicts
+    agent.approve(verdict.plan_id, "ana")
+    assert agent.undo(verdict.change_ids[0]).skipped and wording.encode() in tree(folder)["MEMORY.md"]
+    assert not agent.undo(verdict.plan_id).skipped and tree(folder) == before
+
+
 def test_erasing_a_line_erases_the_proposals_that_cite_it(agent, folder, db):
     wording = "- Deploy from `main`; on Fridays never deploy at all."
     agent.propose([citing(agent, folder)("merge", "MEMORY.md:4", "MEMORY.md:13", wording=wording)], "m", folder)

@@ -134,6 +134,7 @@ class Backlog:
             for number, note in enumerate(notes):
                 self._session.progress("Restoring", number, len(notes))
                 try:
+                    self._require_no_copy_gone(note)
                     self._restore(_SAVED.validate_json(self._links[note.id].saved or ""))
                     done.append(note)
                 except RecordConflict as conflict:
@@ -142,6 +143,13 @@ class Backlog:
             self._save([link for note in done for link in self._as_restored(self._links[note.id])])
         written.restored += done
         return refused
+
+    def _require_no_copy_gone(self, note: Note) -> None:
+        """A merge's wording is all that is left of the lines that went for it."""
+        if (planned := self._planned.get(self._links[note.id].record_id)) and planned.merged:
+            made = (self._planned.get(self._links[n.id].record_id) for n in self._with("retired") if n.status != "live")
+            if any(other and not planned.merged.isdisjoint(other.needs) for other in made):
+                raise RecordConflict("other lines were removed for this wording; undo the whole plan, or those first")
 
     def _turn(self, note: Note) -> int:
         planned = self._planned.get(self._links[note.id].record_id)

@@ -8,6 +8,7 @@ from memtend.language import secrets
 from memtend.records.index import digest
 from memtend.records.note import FIX
 from memtend.tending.source import Fix, Record
+from memtend.tending.stores.layout import mark
 
 PLANNED = f"{FIX}planned-"
 """Starts the id of such a fix."""
@@ -31,6 +32,12 @@ class Planned:
     @cached_property
     def id(self) -> str:
         return PLANNED + digest(self.kind, self.file, self.action, self.where, self.new)[:16]
+
+    @cached_property
+    def merged(self) -> frozenset[tuple[str, str]]:
+        """The lines that it writes for several copies, as other fixes' `needs` name them."""
+        lines = self.new if self.kind == "duplicate" and not self.archive else ()
+        return frozenset((self.file, mark(line)) for line in lines if line.strip())
 
     @property
     def turn(self) -> int:
