@@ -51,7 +51,7 @@ class Sessions:
         readable = prompt.replace("\0", "").encode(errors="replace").decode()
         hits = [hit for hit in recalled(self.memory, readable, memory_id) if hit.text not in shown]
         if not self._sessions[session_id].compacted:
-            hits = [hit for hit in hits if not (hit.from_message and hit.note.sources[0].conversation_id == session_id)]
+            hits = [hit for hit in hits if {source.conversation_id for source in hit.note.sources} != {session_id}]
         prefix = "" if (whole := self.memory.prompt_prefix(memory_id)) in shown else whole
         while len(text := masked(joined(prefix, turn_context((), None, hits)))) > MAX_CONTEXT and hits:
             hits.pop()
