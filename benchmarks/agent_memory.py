@@ -9,6 +9,7 @@ import random
 import re
 import shutil
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -38,6 +39,7 @@ class Tally:
     labels: list[dict] = field(default_factory=list)
     findings: list[dict] = field(default_factory=list)
     loaded: Counter = field(default_factory=Counter)
+    cost: Counter = field(default_factory=Counter)
     undone: list[bool] = field(default_factory=list)
     applied: list[str] = field(default_factory=list)
     """The diffs of what was written with no person."""
@@ -63,11 +65,11 @@ def measure(memory: Path, work: Path, tally: Tally) -> None:
     source = next((path for path in (*copy.glob("*.json*"), copy / ".serena/memories") if path.exists()), copy)
     prefix = ".serena/memories/" if source.name == "memories" else ""
     labels = [json.loads(line) for line in (memory / "labels.jsonl").read_text("utf-8").splitlines()]
-    if source.is_dir():
-        relate_pairs(labels, source, prefix)
     original = contents(copy)
     with MemAgent("benchmark", work / "mirror.db", clock=lambda: NOW, embedder=embedder(), judge=JUDGE) as agent:
+        start = time.process_time()
         alone = agent.tend(source, apply=True, repo=repo)
+        tally.cost += Counter(seconds=time.process_time() - start, lines=sum(c.count(b"\n") for c in original.values()))
         between = contents(copy)
         approved = agent.tend(source, apply=True, approved_by="benchmark", repo=repo)
         loaded = [path for pattern in ALWAYS_LOADED for path in copy.glob(pattern) if path in original]
@@ -77,6 +79,8 @@ def measure(memory: Path, work: Path, tally: Tally) -> None:
             for id in report.undo:
                 agent.undo(id)
             undone.append(contents(copy) == expected)
+    if source.is_dir():
+        relate_pairs(labels, source, prefix)
     findings = []
     for finding in alone.findings:
         path, first, last = re.fullmatch(r"(.+?):(\d+)(?:-(\d+))?", finding.place).groups()
@@ -143,6 +147,7 @@ def show(title: str, tally: Tally) -> None:
     print(f"Written with no person: {sum(found['finding'].action == 'written' for found in tally.findings)}")
     before, after = tally.loaded["before"], tally.loaded["after"]
     print(f"Always-loaded files: {before // 4:,} → {after // 4:,} tokens ({1 - after / max(before, 1):.1%} fewer)")
+    print(f"The first tend: {tally.cost['seconds']:.0f} s of CPU for {tally.cost['lines']:,} lines")
     print(f"Undone to the byte: {share(tally.undone)}")
     for kind in ("duplicate", "outdated"):
         pairs = [label["related"] for label in rot if label["kind"] == kind and "related" in label]

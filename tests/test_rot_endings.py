@@ -1,5 +1,7 @@
 """Lines that a later one outdates, and reworded ones: found by their words and their place, and never certain."""
 
+from pathlib import Path
+
 import pytest
 from foreign import tree, write_files
 
@@ -27,6 +29,14 @@ def test_a_to_do_ends_when_a_log_says_that_it_is_done(cleaned):
     tasks = "## To do\n- [ ] Install the `gh` CLI\n- [ ] Install the `aws` CLI\n"
     after = cleaned({"MEMORY.md": RULES + tasks, "2026-03-09.md": "## Done\n- Installed the `gh` CLI\n"})
     assert after["MEMORY.md"] == RULES + "## To do\n- [ ] Install the `aws` CLI\n"
+
+
+def test_groups_can_be_approved_as_listed_though_the_first_archives_the_evidence(agent, tmp_path):
+    example = (Path(__file__).parent.parent / "examples/coding-agent/MEMORY.md").read_text()
+    groups = agent.tend(folder := write_files(tmp_path / "theirs", {"MEMORY.md": example})).groups
+    assert "finished_log" in groups[0].summary
+    assert not any(agent.approve(group.plan_id, "ana").skipped for group in groups)
+    assert "`gh`" not in (folder / "MEMORY.md").read_text()
 
 
 def test_a_blocker_ends_when_a_later_log_has_cleared_it(cleaned):

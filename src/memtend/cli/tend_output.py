@@ -151,5 +151,5 @@ def _verdict(report: Report) -> tuple[tuple[str, str], str]:
 
 
 def _short(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(text.split()).removeprefix("- ")
     return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"

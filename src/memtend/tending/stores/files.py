@@ -12,10 +12,10 @@ from memtend.errors import NotFoundError
 from memtend.records.index import digest
 from memtend.records.note import FIX
 from memtend.tending.source import Record, RecordConflict, SourceError
-from memtend.tending.stores.archives import add_entries, remove_entries, with_entries
-from memtend.tending.stores.layout import Layout, Saved
+from memtend.tending.stores.archives import add_entries, archive_of, remove_entries, with_entries
+from memtend.tending.stores.layout import Layout, Saved, mark
 from memtend.tending.stores.planned import PLANNED, Planned
-from memtend.tending.stores.text_files import read_exactly, replacement, unified_diff
+from memtend.tending.stores.text_files import read_exactly, replacement, split_lines, unified_diff
 
 
 class Gaps(Protocol):
@@ -230,7 +230,8 @@ class FileSource(ABC, Generic[D]):
     def _make(self, record: Record) -> None:
         planned = self.planned[record.id]
         for file, key in planned.needs:
-            if not (file in self.documents and self.documents[file].holds(key, planned.id)):
+            is_there = file in self.documents and self.documents[file].holds(key, planned.id)
+            if not (is_there or (file in self.documents and self._has_archived(file, key))):
                 raise RecordConflict("a line that it rests on was edited or removed since planning")
             self._consulted.add(file)
         document = self.documents[planned.file]
@@ -238,6 +239,12 @@ class FileSource(ABC, Generic[D]):
             document.records.pop(id, None)
         if moved := record.original.get("moved"):
             self._moved[moved[0]].append((planned.file, moved[1]))
+
+    def _has_archived(self, file: str, key: str) -> bool:
+        """A log is still evidence after another approval has moved it."""
+        path = self.folder / archive_of(file, self.folder)
+        text = read_exactly(path, self.encoding)[1] if path.is_file() and not path.is_symlink() else ""
+        return any(mark(line) == key for line, _ in split_lines(text))
 
     def _writable(self, record: Record) -> D:
         file = record.original["file"]
