@@ -85,8 +85,9 @@ def audit(
         if html:
             html.write_text(page(report), encoding="utf-8", errors="replace")
         if not shared.json:
+            if report is not reports[0]:
+                say()
             show_audit(report, examples, html)
-            say()
         if ci.github or (ci.github is None and os.environ.get("GITHUB_ACTIONS") == "true" and not shared.json):
             for line in audit_checks.annotations(report, one, failing):
                 print(line, file=sys.stderr if shared.json else sys.stdout)

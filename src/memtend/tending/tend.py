@@ -64,7 +64,8 @@ def tend(
     report.findings += found.findings
     report.remaining += found.remaining
     report.errors += found.errors
-    report.tokens = size or report.tokens  # a block takes headings and code along, which are no notes
+    if any(finding.note.id.startswith(PLANNED) for finding in report.findings):
+        report.tokens = size or report.tokens  # a block takes headings and code along, which are no notes
     _count_loaded(session.source, report, always)
     report.diff = report.diff or _diff(session.source, report, "certain")
     report.review_diff = _diff(session.source, report, "review")
