@@ -142,9 +142,6 @@ class MemoryView(Searching):
     def mark(self, key: str, value: str | None) -> None:
         self.new_marks[self._job][key] = value
 
-    def keep_findable(self, row: Note) -> None:
-        raise NotImplementedError("only a draft is stored")
-
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
         found = self._infer(pairs) if pairs else []
         self.defer(found.count(None))
