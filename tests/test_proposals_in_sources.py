@@ -92,6 +92,14 @@ def test_every_action_is_previewed_written_after_approval_and_undone(agent, fold
     assert proposed(agent.tend(folder)) == [("passing_state", "MEMORY.md:18", "read")]
 
 
+def test_a_move_may_cite_lines_that_move_before_it(agent, folder):
+    make = citing(agent, folder)
+    agent.propose(
+        [make("move", "MEMORY.md:8-10"), make("move", "MEMORY.md:12-19", because=["MEMORY.md:9"])], "m", folder
+    )
+    assert [action for *_, action in proposed(agent.tend(folder, apply=True, approved_by="ana"))] == ["written"] * 2
+
+
 def test_a_proposal_follows_its_lines_and_lapses_with_its_evidence(agent, folder):
     make = citing(agent, folder)
     agent.propose([appeal(make)], "m", folder)
@@ -188,7 +196,10 @@ def test_a_keep_or_a_larger_proposal_takes_the_place_of_a_finding(agent, folder)
 
 def test_a_graphs_observations_and_entities(agent, tmp_path, judge):
     judge.default = (0.0, 0.0)
-    lines = [entity("Robert Vane", "Waits for his visa", "His visa came in May"), entity("Bob", "Plays the oboe")]
+    lines = [
+        entity("Robert Vane", "Waits for his visa", "His visa came in May"),
+        entity("Bob", "Plays the oboe", createdAt="2026-01-02"),
+    ]
     file = (
         write_files(tmp_path / "theirs", {"g.jsonl": "\n".join([*lines, relation("Bob", "knows", "Ines")])}) / "g.jsonl"
     )

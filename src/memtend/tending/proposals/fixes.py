@@ -35,7 +35,8 @@ def records_of(places: Places, checked: Checked[Place], reason: str, *, certain:
         _require_editable(target)
     if any(passage.place.anchor.shape == "entity" for passage in checked.evidence):
         raise Refused("cite observations as evidence, not a whole entity")
-    evidence = [part for passage in checked.evidence for part in passage.place.parts]
+    # A move loses nothing, so it needs no line to stay where it is.
+    evidence = [part for passage in checked.evidence if action != "move" for part in passage.place.parts]
     if isinstance(source, MarkdownFolder) and action in ("merge", "rewrite"):
         found = list(_rewordings(source, checked, reason))
     else:

@@ -9,6 +9,7 @@ from memtend.jobs.proposals import work
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.records.proposal import Excerpt, Question, Work
 from memtend.tending.mirroring import Mirrored
+from memtend.tending.proposals.places import title_of
 from memtend.tending.proposals.standing import Standing
 from memtend.tending.report import Finding
 from memtend.tending.stores.markdown_page import Page
@@ -103,11 +104,7 @@ def _of_page(page: Page) -> Iterator[Row]:
 
 def _of_graph(file: str, graph: Graph) -> Iterator[Row]:
     for number, entity in enumerate(graph.entities, 1):
-        stamps = (
-            f", {key} {value}" for key, value in entity.value.items() if key.lower().startswith(("created", "updated"))
-        )
-        title = f"{entity.name} ({entity.type}){''.join(stamps)}"
-        yield Row(DEFAULT_MEMORY, file, str(number), " ".join(title.split()), number, None)
+        yield Row(DEFAULT_MEMORY, file, str(number), title_of(entity), number, None)
         for place, id in enumerate(entity.observations, 1):
             text = " ".join(graph.records[id].text.split())
             yield Row(DEFAULT_MEMORY, file, f"{number}.{place}", text, number, id, entity.name)

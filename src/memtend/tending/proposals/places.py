@@ -18,7 +18,7 @@ from memtend.tending.rot.reading import read_graph, read_page
 from memtend.tending.rot.repository import Repository
 from memtend.tending.stores.markdown import MarkdownFolder
 from memtend.tending.stores.markdown_page import Page
-from memtend.tending.stores.mcp_file import Graph
+from memtend.tending.stores.mcp_file import Entity, Graph
 from memtend.tending.withholding import known_secrets
 
 _ID = re.compile(
@@ -149,7 +149,7 @@ class Places:
         own, part = graph.entities[number], self.root(file).children[number]
         label = f"{file}:{own.line}"
         if not entity:
-            text = "\n".join([f"{own.name} ({own.type})", *(graph.records[id].text for id in own.observations)])
+            text = "\n".join([title_of(own), *(graph.records[id].text for id in own.observations)])
             place = Place(Anchor(file, "entity", (own.key,)), label, text, [part])
             return self._passage(place, DEFAULT_MEMORY, {own.key}) if len(span) == 1 else None
         ids, parts = own.observations[span.start : span.stop], part.children[span.start : span.stop]
@@ -168,6 +168,11 @@ class Places:
             yield from ((part.file, number) for number in own_lines(part, self.source.documents[part.file].lines))
         elif part.record:
             yield part.record.id
+
+
+def title_of(entity: Entity) -> str:
+    stamps = (f", {key} {at}" for key, at in entity.value.items() if key.lower().startswith(("created", "updated")))
+    return " ".join(f"{entity.name} ({entity.type}){''.join(stamps)}".split())
 
 
 def own_lines(part: Part, lines: Sequence[str]) -> set[int]:

@@ -82,8 +82,9 @@ class Standing:
             units = set(self.places.units_of(line))
             if not self._ledger.changed.isdisjoint(units):
                 (survey.unread if moved.isdisjoint(units) else survey.spared).add(line)
-            elif not self._ledger.needed.isdisjoint(units):
-                survey.needed.add(line)
+        for part in (part for root in survey.roots if self.accepted for part in root.walk()):
+            if not self._ledger.needed.isdisjoint(self.places.units_of(part)):
+                survey.needed.update(part.statements[:1])  # a heading stays as long as one of its lines does
 
     def findings(self) -> Iterator[Finding]:
         for one, record in self._remarks("flag"):
