@@ -54,7 +54,7 @@ def messages(session):
         yield {"role": role, "content": turn["message"], "at": start + timedelta(seconds=turn["turn"])}
 
 
-def measure(path, results, show):
+def measure(path, results, show, skipped):
     with (
         tempfile.TemporaryDirectory() as folder,
         MemAgent(
@@ -63,6 +63,8 @@ def measure(path, results, show):
     ):
         liked = set()
         for session in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+            if session["session_type"] in skipped:
+                continue
             name, details, old = str(session["session_id"]), session["operation_details"], ended_liking(session)
             known = old and gives_liking(agent, old)
             agent.record(name, list(messages(session)))
@@ -94,11 +96,12 @@ def measure(path, results, show):
 def main():
     options = parser(__doc__)
     options.add_argument("--files", default="*", help="a pattern, such as weekly_c*")
+    options.add_argument("--skip", nargs="+", default=(), help="kinds of conversation to leave out, such as activity")
     options = options.parse_args()
     seen, unseen = defaultdict(list), defaultdict(list)
     for path in sorted(options.data.glob(f"memora/{options.files}.sessions.jsonl")):
         is_seen = any(persona in path.name for persona in SEEN)
-        measure(path, seen if is_seen else unseen, options.show and is_seen)
+        measure(path, seen if is_seen else unseen, options.show and is_seen, options.skip)
     print("\n| Memora | Target | All | Seen | Unseen |\n|---|---|---|---|---|")
     for row, (title, target) in ROWS.items():
         print(f"| {title} | {target} | {share(seen[row] + unseen[row])} | {share(seen[row])} | {share(unseen[row])} |")

@@ -104,6 +104,14 @@ def test_in_a_scene_that_the_assistant_set_a_replacement_waits(agent, clock):
     assert (agent.note(fact.id).status, len(agent.pending())) == ("live", 1)
 
 
+@pytest.mark.parametrize(
+    "then", ["That's a trip I'll never forget.", "That was such a proud day.", "Let's keep going!"]
+)
+def test_warm_talk_disowns_nothing(agent, then):
+    say(agent, "I keep bees.", "A: Lovely.", then, "A: Yes.", "I drive a Volvo.")
+    assert {"I keep bees.", "I drive a Volvo."} <= set(live(agent))
+
+
 @pytest.mark.parametrize("prefix", ["[2026-06-01 12:03] ", "<@U024BE7LH> ", "@helper_bot ", "[Mon 09:14 UTC] @bot: "])
 def test_a_channels_prefix_is_passed_over(agent, prefix):
     say(agent, f"{prefix}I moved to Porto.")

@@ -16,7 +16,7 @@ from training.classifier import Example, held_out, save, train
 
 HERE = Path(__file__).parent
 SEED = 16
-OPTIONS = {"grammar": True, "least_count": 3, "steps": 80}
+OPTIONS = {"grammar": True, "least_count": 3, "steps": 70, "penalty": 0.04}
 LASTING = GROUPS["lasting"]
 LEAD_INS = "Actually, |btw |By the way, |Oh, and |Also, |ok so |Well, |FYI, |Hey, |So |Sorry, |Honestly, |hmm ".split(
     "|"
@@ -125,10 +125,22 @@ def on_matters() -> Iterator[Example]:
             yield from (Example(text, LASTING, 0.5) for text in line.split(" | ") if not re.search(r"[{(?]|User", text))
 
 
+def own_words() -> Iterator[Example]:
+    """Warm talk is full of stories, dreams and things that were made. Lasting or not, none of it is disowned."""
+    for text in (HERE / "own_words.txt").read_text("utf-8").splitlines():
+        yield Example(text, (*LASTING, *GROUPS["passing"]), 3)
+
+
 def examples_of(lines: dict[str, list[str]]) -> list[Example]:
     chance = random.Random(SEED)
     put_together = [varied(example, chance) for example in composed(lines, random.Random(SEED))]
-    return [*reworded(lines, random.Random(SEED)), *put_together, *notes(random.Random(SEED)), *on_matters()]
+    return [
+        *reworded(lines, random.Random(SEED)),
+        *put_together,
+        *notes(random.Random(SEED)),
+        *on_matters(),
+        *own_words(),
+    ]
 
 
 def report(name: str, examples: list[Example], lines: set[str]) -> None:

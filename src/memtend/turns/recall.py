@@ -20,7 +20,7 @@ from memtend.records.times import TimeLike, to_utc
 from memtend.turns.matter import NO_BEARING, Bearing, Matter
 from memtend.turns.messages import is_over, looks_ahead, shown
 from memtend.turns.recency import REACH, later_first
-from memtend.turns.scoring import Scores, cosines_for, score, with_own_words
+from memtend.turns.scoring import Scores, cosines_for, favour_speakers, holds_speech, score, with_own_words
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
 """For those of the given notes that a waiting change would supersede: by which note."""
@@ -76,11 +76,14 @@ class Query(NamedTuple):
 
 def find(memory: Snapshot, query: Query, wanted: Wanted, rivals: Rivals) -> list[Hit]:
     matter = Matter.of(memory, query.text, query.vector, query.embedder)
-    postings, cosines = with_own_words(memory, query_terms(query.text), query.postings), None
+    terms = query_terms(query.text)
+    postings, cosines = with_own_words(memory, terms, query.postings), None
     if query.vector is not None:
         vector = matter.leaning(query.vector) if matter else query.vector
         cosines = cosines_for(memory, vector, postings, exact=wanted.narrows)
     scores = score(memory, cosines, postings)
+    if holds_speech(memory):
+        favour_speakers(memory, terms, scores)
     return ranked(memory, query.text, scores, wanted, rivals, matter.lift(memory, scores) if matter else NO_BEARING)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
-from memtend.records.note import MESSAGE
+from memtend.records.note import MESSAGE, SPEAKER
 from memtend.records.snapshot import FORMS, Places, Snapshot
 
 Scores = NDArray[np.float32]
@@ -19,6 +20,7 @@ _MESSAGE_SHARE = 0.85
 _LEAST_FOR_A_MESSAGE = 0.05
 _SUMMARY_SHARE = 0.6  # it holds many words, so it matches many queries a little
 _MANY_MESSAGES, _SHORTLIST = 10_000, 1_500
+_OTHER_SPEAKER_SHARE, _SPEAKER_REACH = 0.75, 64
 _COVERAGE = 0.5
 _LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled last
 
@@ -60,6 +62,16 @@ def with_own_words(memory: Snapshot, terms: Sequence[str], postings: Sequence[Pl
     holds, place = memory.derived(_Standing).said.copy(), terms.index("user")
     holds[postings[place]] = True
     return [*postings[:place], np.flatnonzero(holds), *postings[place + 1 :]]
+
+
+def favour_speakers(memory: Snapshot, terms: Sequence[str], scores: Scores) -> None:
+    """Where several people talk, a question that names one is mostly answered by their own words. In place."""
+    best = np.argpartition(-scores, min(_SPEAKER_REACH, len(scores)) - 1)[:_SPEAKER_REACH]
+    speakers = [str(row.data.get(SPEAKER, "")) for row in memory.at(best)]
+    if named := {name for name in set(speakers) if name and not set(query_terms(name)).isdisjoint(terms)}:
+        unnamed = np.ones(len(scores), np.bool_)
+        unnamed[best] = [bool(name) and name not in named for name in speakers]
+        scores[unnamed] *= _OTHER_SPEAKER_SHARE
 
 
 def cosines_for(memory: Snapshot, vector: Vectors, postings: Sequence[NDArray[np.int64]], *, exact: bool) -> Scores:

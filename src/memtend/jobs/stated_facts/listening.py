@@ -10,7 +10,7 @@ from memtend.jobs.job import View
 from memtend.language.sentences import sentence_texts
 from memtend.language.speech.extract import Heard, Turn, hear
 from memtend.language.speech.sorts import SENTENCES, Sort, sort_of
-from memtend.language.speech.voice import NO_FRAME, Frame, after
+from memtend.language.speech.voice import NO_FRAME, Frame, Voice, Voiced, after
 from memtend.records.conversation import Message
 from memtend.records.index import Vectors
 
@@ -30,8 +30,16 @@ def listen(view: View, messages: Sequence[Message], start: int, frame: Frame) ->
             frame = after(frame, message.text)
         if message.role == "user" and message.index >= start:
             heard = hear(Turn(message.text, message.at, message.name, _question(before), frame), partial(sorts, view))
+            if before and before.role == "user" and before.name != message.name:
+                _among_people(heard.voiced)
             yield message, heard
             frame = heard.voiced.frame
+
+
+def _among_people(voiced: Voiced) -> None:
+    """Their "let's" and "that was" are meant for each other, so on other turns they only cast doubt."""
+    voiced.frame = Frame(*(min(voice, Voice.WARY) for voice in voiced.frame))
+    voiced.takes_back = voiced.takes_back and "perhaps"
 
 
 def sorts(view: View, sentences: Sequence[str]) -> list[Sort]:

@@ -20,8 +20,9 @@ _LIKELY = 0.5
 _POSSIBLE = 0.3
 _CONCEIVABLE = 0.07
 _STATES = 0.2
+_OPENING = 2  # sentences; a word about the last turn comes first
 _READ_OF_OTHERS = 400  # characters
-_ON_OTHER_TURNS = 0.6  # what a mistake costs there is more than one message
+_ON_OTHER_TURNS = 0.75  # what a mistake costs there is more than one message
 
 
 class Voice(IntEnum):
@@ -115,7 +116,7 @@ def _disown(found: Voiced, place: int) -> Voice:
     _lower(before, min(_voice(reaching), Voice.DOUBTFUL if reaching - sort["material"] / 4 >= _CLEAR else Voice.WARY))
     _lower(earlier[-1:] if label in ("slip", "joke") else before if label in ("disclaimer", "fiction") else [], voice)
     back = 0 if earlier else sort["joke"] + sort["disclaimer"] + sort["fiction"] * (not later)
-    if back >= _ON_OTHER_TURNS:
+    if back >= _ON_OTHER_TURNS and place < _OPENING:
         found.takes_back = "sentence" if label == "joke" else "message"
     elif not earlier and sort["retracting"] >= _CONCEIVABLE:
         found.takes_back = found.takes_back or "perhaps"
@@ -124,7 +125,7 @@ def _disown(found: Voiced, place: int) -> Voice:
     # With nothing in this message to work on, what it announces is still to come.
     coming = Voice.WARY if later or earlier or ":" in sentence.text[:-1] else Voice.DOUBTFUL
     coming = max(min(ahead, coming), Voice.FOREIGN if sort["announcement"] >= _LIKELY and not later else Voice.OWN)
-    scene = Voice.FOREIGN if label == "scene" and voice is Voice.FOREIGN else min(_voice(sort["scene"]), Voice.WARY)
+    scene = Voice.FOREIGN if sort["scene"] >= _CLEAR else min(_voice(sort["scene"]), Voice.WARY)
     found.frame = Frame(max(found.frame.next, coming), max(found.frame.scene, scene))
     return max(ahead, Voice.WARY if label == "unreal" else Voice.OWN)
 
