@@ -15,6 +15,7 @@ _SENTENCE_END = re.compile(
     r"[.!?…]{1,9}[\"”’')]?(?=\s|\Z)|[。！？]|\n[ \t\r]*\n|\n(?![ \t]*[a-hj-z])|\n(?=my |we )"
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|im|we)\b|: ?\S", re.I)
+_SURELY_A_TASK = 0.85
 _CLEAR = 0.7
 _LIKELY = 0.5
 _POSSIBLE = 0.3
@@ -81,7 +82,7 @@ def voiced(message: str, sorter: Sorter = by_text, frame: Frame = NO_FRAME) -> V
         sentence.voice = voice
         if sort["forgetting"] >= _LIKELY:
             _forget(found, place)
-        elif sort["disowning"] >= _CONCEIVABLE and not _introduces_a_block(message, sentence, pasted):
+        elif _may_disown(sort) and not _introduces_a_block(message, sentence, pasted):
             voice = max(voice, _disown(found, place))
     if frame.scene is Voice.FOREIGN:
         found.takes_back = None
@@ -93,6 +94,11 @@ def after(frame: Frame, said: str) -> Frame:
     sentences = [said[a:b] for a, b in _sentences(said[:_READ_OF_OTHERS])]
     staged = any(sort["scene"] + sort["fiction"] >= _LIKELY for sort in by_text(sentences))
     return frame._replace(scene=max(frame.scene, Voice.WARY)) if staged else frame
+
+
+def _may_disown(sort: Sort) -> bool:
+    """A plain statement leaves a little to each of the many ways of disowning, which adds up."""
+    return sort["disowning"] >= (_STATES if sort["lasting"] >= _LIKELY else _CONCEIVABLE)
 
 
 def _forget(found: Voiced, place: int) -> None:
@@ -122,6 +128,8 @@ def _disown(found: Voiced, place: int) -> Voice:
         found.takes_back = found.takes_back or "perhaps"
     ahead = _voice(sort["fiction"] + sort["material"] + sort["announcement"] + sort["scene"])
     ahead = voice if label in ("fiction", "material", "announcement", "scene") else ahead
+    if sort["material"] >= _LIKELY and sort["material"] + sort["request"] >= _SURELY_A_TASK:
+        ahead = Voice.FOREIGN
     # With nothing in this message to work on, what it announces is still to come.
     coming = Voice.WARY if later or earlier or ":" in sentence.text[:-1] else Voice.DOUBTFUL
     coming = max(min(ahead, coming), Voice.FOREIGN if sort["announcement"] >= _LIKELY and not later else Voice.OWN)
