@@ -108,6 +108,10 @@ def training_examples(embedder: Embedder, part: str) -> list[Example]:
     return [*examples, *_pairs()] if part == BASE else examples
 
 
+def held_out_examples(embedder: Embedder) -> list[Example]:
+    return [example for memory in memories() if memory.held_out for example in examples_of(memory, embedder)]
+
+
 def _pairs() -> Iterator[Example]:
     for pair in map(json.loads, PAIRS.read_text("utf-8").splitlines()):
         yield Example(pair["newer"], pair["older"], _PAIR_LABELS.get(pair["label"], (Label.BOTH_HOLD,)))

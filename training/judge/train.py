@@ -9,15 +9,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from calibration import joining_for
 from items import Item, items_of, losses_of
 from network import Network
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
-from examples import BASE, HARD, LOOSE, Example, training_examples
+from examples import BASE, HARD, LOOSE, Example, held_out_examples, training_examples
 from memtend.models.embedder import OnnxEmbedder
 from memtend.models.model_files import ModelFiles
-from memtend.models.relation_model import WEIGHTS, Label
+from memtend.models.relation_model import JOINING, WEIGHTS, Label
 from memtend.records.settings import Settings
 
 SEED, BATCH, WARM_UP = 7, 32, 45
@@ -50,6 +51,10 @@ class Trainer:
             if step % 100 == 99:
                 print(f"epoch {number + 1}, batch {step + 1} of {len(batches)}: loss {np.mean(recent[-100:]):.3f}")
         self._items = [item.turned() for item in self._items]
+
+    def calibrated(self, held_out: list[Example]) -> dict[str, torch.Tensor]:
+        items = items_of(held_out, self._tokenizer, skim=False)
+        return self.network.trained() | {JOINING: joining_for(self.network, items)}
 
     def _batches(self) -> list[list[Item]]:
         """Of similar lengths. Most pairs that the last reading found easy are left out."""
@@ -94,7 +99,7 @@ def main() -> None:
         if part := {1: HARD, 2: LOOSE}.get(number):
             trainer.add(training_examples(embedder, part), skim=True)
         trainer.epoch(number)
-        save_file(trainer.network.trained(), arguments.out)
+    save_file(trainer.calibrated(held_out_examples(embedder)), arguments.out)
 
 
 if __name__ == "__main__":

@@ -31,9 +31,13 @@ def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
         return any(_same_hour(anchor, word) or _same_hour(word, anchor) for word in survivor.anchors)
     twins = [word for word in survivor.content if word.stem == anchor.stem]
     if anchor.kind is Kind.NAME:  # a stemmer would make one name of Julie and Juli
-        spelling = SAME_WORD.get(anchor.text, anchor.text)
-        return any(word.kind is Kind.WORD or SAME_WORD.get(word.text, word.text) == spelling for word in twins)
+        return any(word.kind is Kind.WORD or _spelling(word, survivor) == _spelling(anchor, copy) for word in twins)
     return any(word.unit == anchor.unit or not (word.unit and anchor.unit) for word in twins)
+
+
+def _spelling(name: Word, reading: Reading) -> str:
+    single = name.text.removesuffix("s")
+    return single if single in reading.acronyms else SAME_WORD.get(name.text, name.text)
 
 
 def _same_hour(number: Word, time: Word) -> bool:

@@ -7,6 +7,7 @@ _SPAN = re.compile(r"`+([^`]+)`+")
 _EMPHASIS = re.compile(r"(?<![\w/*])(\*{1,3})(?=[\w`])([^*]*[\w`:.!?)])\1(?![\w/*])")
 _EDGES = re.compile(r"^[(\[\"'“‘]+|(?<=[^./\s])\.$|[)\]\"'”’,;:!?]+\.?$")
 _SIGNED = re.compile(r"^(?:[./~$@*^+!<>=]|--?[^\W\d])|[/*\\+#]$|[*\\]|[<>=!~]=")
+_PROSE = re.compile(r"[~$+]\d.*|[=+/@]|=>")  # an amount, or a sign that stands for a word
 _SIGNS = re.compile(r"[\W_]+")
 
 
@@ -20,7 +21,7 @@ def tokens(text: str) -> Tokens:
     quoted = {token for span in _SPAN.findall(text) for token in span.split()}
     prose = _EMPHASIS.sub(r"\2", _SPAN.sub(" x", text)).removeprefix("* ").split()
     plain = {token for word in prose if (token := _EDGES.sub("", word))}
-    signed = {token for token in plain if _SIGNED.search(token) and not re.match(r"[~$+]\d", token)}
+    signed = {token for token in plain if _SIGNED.search(token) and not _PROSE.fullmatch(token)}
     return Tokens(frozenset(quoted | signed), frozenset(quoted | plain))
 
 

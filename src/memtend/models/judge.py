@@ -62,9 +62,9 @@ class OnnxJudge:
     def weigh(self, pairs: list[tuple[str, str]]) -> list[Odds]:
         with self._files.clear_errors():
             with self._lock:
-                network = self._relation
+                network, joining = self._relation
             return relation_model.weigh(
-                lambda part: self._shares(network, part, len(Label), relation_model.MOST_TOKENS), pairs
+                lambda part: self._shares(network, part, len(Label), relation_model.MOST_TOKENS), joining, pairs
             )
 
     def _shares(self, network: Deberta | Session, pairs: list[tuple[str, str]], labels: int, most: int) -> Floats:
@@ -88,8 +88,9 @@ class OnnxJudge:
         return Deberta(path)
 
     @cached_property
-    def _relation(self) -> Deberta:
-        return Deberta(self._files.path("model.safetensors"), load_file(relation_model.WEIGHTS))
+    def _relation(self) -> tuple[Deberta, Floats]:
+        trained = load_file(relation_model.WEIGHTS)
+        return Deberta(self._files.path("model.safetensors"), trained), trained[relation_model.JOINING]
 
     @cached_property
     def _tokenizer(self) -> CompiledTokenizer:

@@ -13,7 +13,8 @@ from memtend.models.deberta import Floats
 
 WEIGHTS = Path(__file__).with_name("relation_weights.safetensors")  # made by training/judge/train.py
 MOST_TOKENS = 192
-_SECOND_LOOK = 0.1
+JOINING, LEAST_SHARE = "joining", 1e-4
+_SECOND_LOOK = 0.05
 """A pair that is related with at least this probability is read again in the other order."""
 
 
@@ -73,11 +74,15 @@ def longer_first(pair: tuple[str, str]) -> tuple[str, str]:
     return max(pair, pair[::-1], key=lambda way: (len(way[0]), way[0]))
 
 
-def weigh(shares_of: Callable[[list[tuple[str, str]]], Floats], pairs: list[tuple[str, str]]) -> list[Odds]:
-    """The two readings of a pair err in different places, so their mean is safer than either."""
+def weigh(
+    shares_of: Callable[[list[tuple[str, str]]], Floats], joining: Floats, pairs: list[tuple[str, str]]
+) -> list[Odds]:
+    """The two readings of a pair err in different places. `joining` was fitted to say how far to trust each."""
     shares = shares_of(pairs)
     again = np.flatnonzero(shares[:, Label.SAME :].sum(axis=1) >= _SECOND_LOOK)
-    both = np.sqrt(shares[again] * shares_of([pairs[i][::-1] for i in again])[:, TURNED])
+    readings = shares[again], shares_of([pairs[i][::-1] for i in again])
+    one, other = (np.log(reading + LEAST_SHARE) @ joining[:-1] + joining[-1] for reading in readings)
+    both = np.exp(one + other[:, TURNED])
     shares[again] = both / both.sum(axis=1, keepdims=True)
     return [
         Odds(min(same + first, 1), ends, min(same + second, 1), ended, part)

@@ -15,8 +15,9 @@ from memtend.records.reach import TERSE
 
 NEIGHBOURS = 4
 _LEAST_COSINE = 0.3
-_ALIKE_COSINE = 0.4  # without the trained judge, only notes that are worded alike are related
 _TERSE_COSINE = 0.55
+# Without the trained judge only notes that are worded alike are related, and most others are ruled out at no cost.
+_ALIKE_NEIGHBOURS, _ALIKE_COSINE = 6, 0.4
 _TOPIC_REACH = 4
 _RARE = 6  # notes that hold a word
 _BY_WORDS = 2
@@ -53,10 +54,9 @@ class Candidates:
         asking = places[np.isin(places, [self._group.place(note_id) for note_id in ids])]
         if not len(asking):
             return set()
-        least = (
-            _LEAST_COSINE if models.relating else _ALIKE_COSINE if models.judge else self._group.policy.merge_similarity
-        )
-        cosines, found = nearest(memory.vectors, asking, places, NEIGHBOURS + 1)
+        alike = _ALIKE_COSINE if models.judge else self._group.policy.merge_similarity
+        count, least = (NEIGHBOURS, _LEAST_COSINE) if models.relating else (_ALIKE_NEIGHBOURS, alike)
+        cosines, found = nearest(memory.vectors, asking, places, count + 1)
         query, column = np.nonzero((cosines >= least) & (found != asking[:, None]))
         earlier, later = (
             [note.id for note in memory.at(side)] for side in np.sort([asking[query], found[query, column]], 0)
