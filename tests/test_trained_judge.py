@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 from fakes import FakeTrainedJudge
-from helpers import live, waiting
+from helpers import approve_all, live, waiting
+
+from memtend.models.relation_model import Odds
 
 
 class EverythingAlike:
@@ -31,6 +33,7 @@ NEVER_SUPERSEDED = [
     ("Use `git branch -d` to delete a branch.", "Use `git branch -D` to delete a branch."),
     ("Logs go to `../logs`.", "Logs go to `./logs`."),
     ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 6 kg."),
+    ("The Hull depot has 14 vans.", "There are 9 vans at the Derby depot."),
 ]
 UNREADABLE = [
     ("Zoë wohnt seit dem Winter in Köln.", "Zoë wohnt jetzt mit ihrem Hund in Bonn."),
@@ -74,6 +77,19 @@ def test_a_sure_judge_alone_merges_none_of_these(refined, pair):
 @pytest.mark.parametrize("pair", NEVER_SUPERSEDED + UNREADABLE, ids=lambda pair: pair[0][:30])
 def test_a_sure_judge_alone_supersedes_none_of_these(refined, pair):
     assert live(refined(pair, FakeTrainedJudge(ends=1))) == list(pair)
+
+
+def test_a_copy_of_a_note_that_waits_to_win_a_conflict_is_put_to_a_person_too(make_agent):
+    judge = FakeTrainedJudge()
+    copies = {"Noor commutes by bicycle.", "Noor bikes to the office."}
+    judge.weigh = lambda pairs: [Odds(0.6, 0, 0.6) if set(pair) == copies else Odds(0, 0.3, 0, 0.3) for pair in pairs]
+    agent = make_agent(judge=judge, embedder=EverythingAlike())
+    for month, text in enumerate(["Noor takes the tram.", *sorted(copies)], 1):
+        agent.remember(text, at=f"2026-0{month}-01")
+    agent.refine(jobs="merge")
+    assert sorted(change.operation for change in waiting(agent)) == ["merge_notes", "supersede_note"]
+    approve_all(agent)
+    assert len(live(agent)) == 1 and set(live(agent)) < copies
 
 
 def test_a_trusted_note_outlasts_a_sure_judge(make_agent):

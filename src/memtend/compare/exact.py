@@ -37,7 +37,9 @@ def update_doubt(older: Reading, newer: Reading) -> str | None:
         return f"{twins[0][0]} and {twins[0][1]} may be two things"
     if min(_by_language(older), _by_language(newer)) < Limit.APPLY:
         return "the judge may not have understood the two"
-    return "the two may be about things with different numbers" if _numbered_apart(older, newer) else None
+    if _numbered_apart(older, newer):
+        return "the two may be about things with different numbers"
+    return "each has a name and a figure of its own" if _own_thing(older, newer) and _own_thing(newer, older) else None
 
 
 def changed_values(older: Reading, newer: Reading) -> str:
@@ -105,11 +107,19 @@ def _by_symbols(survivor: Reading, copy: Reading) -> Limit:
 
 def _by_roles(survivor: Reading, copy: Reading) -> Limit:
     roles = Roles(survivor.words, copy.words)
-    return Limit.NEVER if roles.swapped() else Limit.ASK if roles.unclear() else Limit.APPLY
+    if roles.swapped():  # other words may turn the roles back: "reports to", "manages"
+        return Limit.ASK if len(survivor.stems ^ copy.stems) > 1 else Limit.NEVER
+    return Limit.ASK if roles.unclear() else Limit.APPLY
 
 
 def _by_language(reading: Reading) -> Limit:
     return Limit.APPLY if reading.is_plain_english else Limit.ASK
+
+
+def _own_thing(reading: Reading, other: Reading) -> bool:
+    """It gives a figure for something that the other does not name."""
+    own = lacking_anchors(other, reading)
+    return any(word.kind is Kind.NUMBER for word in own) and any(not _sort(word) for word in own)
 
 
 def _numbered_apart(older: Reading, newer: Reading) -> bool:

@@ -10,7 +10,6 @@ from memtend.records.settings import Policy
 
 MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
 _TELLS_ORDER = 0.9
-_AGAINST_DATES = 0.97
 
 
 def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
@@ -38,10 +37,12 @@ def _cover(survivor: Reading, copy: Reading, odds: Odds, policy: Policy) -> Cove
 
 
 def _ending(old: Reading, new: Reading, odds: Odds, policy: Policy) -> Ending | None:
-    if odds.conflict < min(policy.propose_confidence, policy.supersede_confidence):
-        return None
     whole = odds.ends + odds.ended
     forward = odds.ends / whole if whole else 0.5
+    # It is rare for a note to bring back what an earlier one ended, so that takes more to be believed.
+    turned = 1 - forward >= _TELLS_ORDER
+    if odds.conflict < min(1 if turned else policy.propose_confidence, policy.supersede_confidence):
+        return None
     values, sure = changed_values(old, new), whole >= policy.supersede_confidence
     ending = Ending(
         sure,
@@ -49,8 +50,8 @@ def _ending(old: Reading, new: Reading, odds: Odds, policy: Policy) -> Ending | 
         if sure
         else "a later note may replace it",
         f"{values}; " * bool(values) + f"judge {whole:.2f}",
-        order="as given" if forward >= _TELLS_ORDER else "turned" if 1 - forward >= _TELLS_ORDER else None,
+        order="as given" if forward >= _TELLS_ORDER else "turned" if turned else None,
         share=odds.conflict,
     )
-    doubt = "by their words it is the earlier that ends the later" if 1 - forward >= _AGAINST_DATES else None
+    doubt = "by their words it is the earlier that ends the later" if turned else None
     return ending.doubted(why) if (why := doubt or update_doubt(old, new)) else ending

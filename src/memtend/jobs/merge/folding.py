@@ -35,8 +35,8 @@ class Folding:
                 for survivor, copy in pairings(sorted(occasion, key=self._exact_rank, reverse=True)):
                     match = Match(survivor, copy, _REPEAT)
                     doubted = self._view.flagged(survivor) and not self._view.flagged(copy)
-                    replaces = self._gives_way(copy, key) and self._can_survive(survivor)
-                    if (replaces or self._open(match)) and not (doubted or loses_trust(survivor, copy)):
+                    replaces = (self._gives_way(copy, key) or self._open(match)) and self._can_survive(survivor)
+                    if replaces and not (doubted or loses_trust(survivor, copy)):
                         yield self._merge(match, "an exact repeat")
 
     def rewordings(self) -> Iterator[Change]:
@@ -45,7 +45,8 @@ class Folding:
         while pairs:
             survivors: dict[str, str] = {}
             for match in filter(None, map(self._match, group.compare(pairs))):
-                if certain := match.cover.certain and covers_earlier_copies(group, match):
+                settled = match.cover.certain and not self._in_conflict(match)
+                if certain := settled and covers_earlier_copies(group, match):
                     survivors[match.copy.id] = match.survivor.id
                     yield self._merge(match, "the other note says everything it says")
                 elif certain is not None:
@@ -95,13 +96,24 @@ class Folding:
         return all(change.operation == operations.MERGE and change.targets[0] != note.id for change in ends)
 
     def _open(self, match: Match) -> bool:
-        notes = self._group.live((match.survivor.id, match.copy.id))
-        return len(notes) == 2 and not self._view.waiting(match.copy) and self._can_survive(match.survivor)
+        """Both are live, and no waiting change would retire either or merge into the copy."""
+        survivor, copy = match.survivor, match.copy
+        if len(self._group.live((survivor.id, copy.id))) < 2 or not self._only_wins(copy, operations.SUPERSEDE):
+            return False
+        return self._can_survive(survivor) or self._only_wins(survivor, operations.SUPERSEDE, operations.MERGE)
+
+    def _only_wins(self, note: Note, *allowed: str) -> bool:
+        return all(change.operation in allowed and change.targets[0] != note.id for change in self._view.waiting(note))
+
+    def _in_conflict(self, match: Match) -> bool:
+        """While a conflict waits, its winner changes only with a person's approval."""
+        waiting = self._view.waiting(match.copy)
+        return not self._can_survive(match.survivor) or any(c.operation == operations.SUPERSEDE for c in waiting)
 
     def _merge(self, match: Match, reason: str) -> Change:
         survivor, copy = self._group.note(match.survivor.id), self._group.note(match.copy.id)
         doubt = objection(survivor, copy)
-        waits = bool(doubt) or not (match.cover.certain and self._group.policy.auto_apply)
+        free = match.cover.certain and self._group.policy.auto_apply and not self._in_conflict(match)
         return retire(
             operations.MERGE,
             copy,
@@ -110,7 +122,7 @@ class Folding:
             self._now,
             inheritance(survivor, copy),
             replaced_by=survivor.id,
-            waits=waits,
+            waits=bool(doubt) or not free,
             evidence=match.cover.evidence,
         )
 

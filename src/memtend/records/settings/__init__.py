@@ -23,9 +23,9 @@ class Policy(Strict):
 
     auto_apply: bool = True
     merge_similarity: Share = 0.92
-    merge_confidence: Share = 0.97
-    supersede_confidence: Share = 0.9
-    propose_confidence: Share = 0.5
+    merge_confidence: Share = 0.93
+    supersede_confidence: Share = 0.92
+    propose_confidence: Share = 0.3
     decay_after_days: Days | None = 90
     decay_half_life_days: Annotated[float, Field(ge=0.01, le=36_500)] = 7
     decay_below_importance: Share = 0.6
