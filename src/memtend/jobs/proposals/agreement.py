@@ -7,6 +7,7 @@ from memtend.jobs.job import View
 from memtend.jobs.source_rule import order_doubt
 from memtend.jobs.standing_in import objection
 from memtend.language.claims import relative_periods
+from memtend.language.phrase_finding import folded
 from memtend.records.note import TOOL_OUTPUT, Note
 
 UNCONFIRMED = "the local judge does not confirm it"
@@ -34,15 +35,17 @@ def doubt(view: View, kind: str, target: Note, evidence: Sequence[Note]) -> str 
 def _as_a_copy(view: View, copy: Note, survivor: Note) -> str | None:
     if relative_periods(copy.text) or relative_periods(survivor.text):
         return "its sense depends on the day it was said"
-    copy_is_newer = copy.when > survivor.when
-    relation = view.relate([(survivor, copy) if copy_is_newer else (copy, survivor)])[0]
-    cover = relation and (relation.covered if copy_is_newer else relation.covers)
-    return None if cover and cover.certain else UNCONFIRMED
+    relation = view.relate([(survivor, copy) if copy.when > survivor.when else (copy, survivor)])[0]
+    # Both ways: what a survivor says besides may be the instruction that led to the proposal.
+    same = relation and all(cover and cover.certain for cover in (relation.covers, relation.covered))
+    return None if same else UNCONFIRMED
 
 
 def _as_outdated(view: View, older: Note, newer: Note) -> str | None:
     if older.dated and newer.dated and newer.when < older.when:
         return "its evidence is the older of the two"
+    if folded(older.text).strip(" .") in folded(newer.text):
+        return "its evidence quotes it, and may be an instruction about it"
     relation = view.relate([(older, newer)])[0]
     if not (relation and (ending := relation.ends) and ending.certain and not ending.rest):
         return UNCONFIRMED
