@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import threading
 from collections.abc import Awaitable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
 from functools import cache
@@ -12,13 +13,18 @@ from memtend.models.loops import CALLERS_LOOP, Loop
 from memtend.tending.source import SourceError
 
 T = TypeVar("T")
+_THREAD = "memtend-store"
+_RUNNING: set[asyncio.Task[object]] = set()
 
 
 def wait(work: Awaitable[T], home: asyncio.AbstractEventLoop | None = None) -> T:
     """A store's connections belong to one loop: its `home`, that of `agent.aio`'s caller, or else memtend's own."""
 
     async def awaited() -> T:
-        return await work
+        try:
+            return await work
+        finally:
+            _keep_tasks()
 
     loop = home or CALLERS_LOOP.get()
     if _in_a_loop():
@@ -46,9 +52,17 @@ def entered(manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
 
 @cache
 def _own_loop() -> Loop:
-    loop = Loop("memtend-store")
+    loop = Loop(_THREAD)
     atexit.register(lambda: loop.run(_end_tasks(), timeout=5))
     return loop
+
+
+def _keep_tasks() -> None:
+    """On memtend's own loop nothing else holds a store's task, and it would be collected unfinished."""
+    if threading.current_thread().name == _THREAD:
+        for task in asyncio.all_tasks() - _RUNNING:
+            _RUNNING.add(task)
+            task.add_done_callback(_RUNNING.discard)
 
 
 async def _end_tasks() -> None:

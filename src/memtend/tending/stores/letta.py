@@ -13,7 +13,7 @@ from memtend.tending.stores.files import FileSource
 from memtend.tending.stores.layout import Saved
 from memtend.tending.stores.letta_blocks import BlockText
 from memtend.tending.stores.letta_passages import Passages, memory_of
-from memtend.tending.stores.markdown import MarkdownFolder
+from memtend.tending.stores.markdown import with_words_cut
 
 _IN_GIT = "git-memory-enabled"
 _OF_A_BLOCK = "md-"
@@ -60,7 +60,7 @@ class LettaServer(FileSource[BlockText]):
         return super().restore(record) if record.id.startswith(_OF_A_BLOCK) else self._passages.restore(record)
 
     def rewritten(self, record: Record, text: str) -> Record:
-        return (MarkdownFolder if record.id.startswith(_OF_A_BLOCK) else self._passages).rewritten(record, text)
+        return (with_words_cut if record.id.startswith(_OF_A_BLOCK) else self._passages.rewritten)(record, text)
 
     def replace(self, old: Record, new: Record) -> None:
         if old.id.startswith(_OF_A_BLOCK):

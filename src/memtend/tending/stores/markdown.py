@@ -111,25 +111,8 @@ class MarkdownFolder(FileSource[Page]):
         if any(id.startswith(FIX) and not id.startswith(PLANNED) for id in ids):
             self.fixes()
 
-    @staticmethod
-    def rewritten(record: Record, text: str) -> Record:
-        """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""
-        raw, old, new = "\n".join(record.original["texts"]), record.text.split(), text.split()
-        start = Prefix.similarity(old, new)
-        tail = Postfix.similarity(old[start:], new[start:])
-        end, words = len(old) - tail, " ".join(new[start : len(new) - tail])
-        found = re.search(r"\s+".join(f"({re.escape(word)})" for word in old), raw)
-        if not found or not new or end <= start or "```" in raw:
-            raise RecordConflict("it cannot be rewritten without harm to its layout")
-        left, right = (
-            (found.end(start), found.end(end))
-            if start
-            else (found.start(), found.start(end + 1) if tail else found.end())
-        )
-        middle = words and (f" {words}" if start else words + " " * bool(tail))
-        lines = (raw[:left] + middle + raw[right:]).split("\n")
-        id = f"{stem(record.original['file'], lines)}-{mark(record.id)}"
-        return replace(record, id=id, text=text, original={**record.original, "texts": lines})
+    def rewritten(self, record: Record, text: str) -> Record:
+        return with_words_cut(record, text)
 
     def transcript(self, conversation_id: str) -> list[Message]:
         bundle = read_files([self._transcripts[conversation_id]], None, "jsonl", "utf-8-sig", None, system_clock())
@@ -154,3 +137,21 @@ class MarkdownFolder(FileSource[Page]):
         if lost := [file for file, page in pages.items() if page.session and page.session not in self._transcripts]:
             message = "the transcripts of these files were not found, so they are unchecked; see --transcripts"
             yield Notice("transcript_missing", message, tuple(lost))
+
+
+def with_words_cut(record: Record, text: str) -> Record:
+    """Only the words that differ are touched, so that the rest keeps its marker, its date and its line breaks."""
+    raw, old, new = "\n".join(record.original["texts"]), record.text.split(), text.split()
+    start = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[start:], new[start:])
+    end, words = len(old) - tail, " ".join(new[start : len(new) - tail])
+    found = re.search(r"\s+".join(f"({re.escape(word)})" for word in old), raw)
+    if not found or not new or end <= start or "```" in raw:
+        raise RecordConflict("it cannot be rewritten without harm to its layout")
+    left, right = (
+        (found.end(start), found.end(end)) if start else (found.start(), found.start(end + 1) if tail else found.end())
+    )
+    middle = words and (f" {words}" if start else words + " " * bool(tail))
+    lines = (raw[:left] + middle + raw[right:]).split("\n")
+    id = f"{stem(record.original['file'], lines)}-{mark(record.id)}"
+    return replace(record, id=id, text=text, original={**record.original, "texts": lines})
