@@ -28,9 +28,7 @@ APART = [
     ("Teo lives in Ghent. Teo has two cats.", "Teo lives in Ghent. Teo plays chess."),
     (f"{LONG} The user is allergic to nuts.", f"{LONG} The user keeps bees."),
     ("Anna lives in Oslo.", "Anna works in Oslo. Ben lives in Bergen."),
-    ("Anna is a nurse. She keeps bees.", "Anna is a nurse. Berta is a cook. She keeps bees."),
     ("Stop the server. Run the migration.", "Run the migration. Stop the server."),
-    ("1. Drain the node\n2. Reboot the node", "1. Reboot the node\n2. Drain the node"),
     ("Force-push to the main branch.", "Never do these:\n- Force-push to the main branch.\n- Skip the review."),
     ("The user lives in Paris.", "The user lives in Paris. That is not true any more."),
     ("Staging runs in Frankfurt. The port is 5432.", "Production runs in Dublin. The port is 5433."),
@@ -44,6 +42,10 @@ APART = [
     ("[staging]\nport = 5432", "[production]\nport = 5433"),
     ("Use tabs.\n**Why:** The linter wants them.", "Use short names.\n**Why:** The screen is small."),
     ("Run it:\n```\nmake a\n```", "Run it:\n```\nmake b\n```"),
+]
+NOT_WITHOUT_A_PERSON = [
+    ("Anna is a nurse. She keeps bees.", "Anna is a nurse. Berta is a cook. She keeps bees."),
+    ("1. Drain the node\n2. Reboot the node", "1. Reboot the node\n2. Drain the node"),
 ]
 OUTDATED = [
     ("Teo lives in Ghent. Teo has two cats.", "Teo has two cats. Teo lives in Turku."),
@@ -68,7 +70,7 @@ def name(case):
 @pytest.fixture(scope="module")
 def cleaned(tmp_path_factory):
     with MemAgent("paragraphs", tmp_path_factory.mktemp("paragraphs") / "memory.db") as agent:
-        for case in COVERED + APART + OUTDATED + IN_PART:
+        for case in COVERED + APART + NOT_WITHOUT_A_PERSON + OUTDATED + IN_PART:
             for text, at in zip(case[:2], ("2026-01-05", "2026-04-09"), strict=True):
                 agent.remember(text, str(hash(case)), at=at)
         assert agent.refine(jobs="merge").status == "done"
@@ -84,6 +86,11 @@ def test_a_note_merges_into_one_that_has_all_its_claims(cleaned, case):
 def test_a_note_with_a_claim_of_its_own_is_left_alone(cleaned, case):
     assert live(cleaned, str(hash(case))) == list(case)
     assert cleaned.pending(str(hash(case))) == []
+
+
+@pytest.mark.parametrize("case", NOT_WITHOUT_A_PERSON, ids=name)
+def test_the_same_sentences_in_another_setting_are_never_decided_automatically(cleaned, case):
+    assert live(cleaned, str(hash(case))) == list(case)
 
 
 @pytest.mark.parametrize("case", OUTDATED, ids=name)

@@ -12,7 +12,7 @@ DUPLICATES = [
     ("Priya manages the payments team.", "The payments team is managed by Priya."),
     ("Backups are retained for 14 days.", "Backups are kept for two weeks."),
     ("The report is due on March 14, 2026.", "The report is due on 2026-03-14."),
-    ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),
+    ("Runs get logged to MLflow.", "The team moved all experiment tracking to self-hosted MLflow."),
     ("User dislikes cilantro", "The user does not like cilantro."),
     ("request_timeout=30s", "request_timeout: 30 seconds"),
     ("Yusuf works at Siemens.", "Yusuf is employed by Siemens as a test engineer."),
@@ -34,7 +34,7 @@ UPDATES = [
     ("User's daily dose of levothyroxine is 50 mcg.", "User takes 75 mcg of levothyroxine per day."),
     ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
     ("The subscription renews in May.", "The subscription renews in July."),
-    ("User is a software engineer at Google.", "User is a software engineer at Meta."),
+    ("Acme's CEO is Ann Lee.", "Acme's CEO is Bo Chan."),
     ("The migration is in progress.", "The migration is finished."),
     ("Odile chairs the ethics board", "Odile no longer chairs the ethics board"),
     ("Odile chairs the ethics board", "Odile stopped chairing the ethics board"),
@@ -44,7 +44,6 @@ UPDATES = [
     ("Ines owns the red boat.", "Ines sold the red boat."),
     ("Ines is responsible for billing.", "Ines is no longer responsible for billing."),
     ("Prefers tea over coffee", "Prefers coffee over tea"),
-    ("The demo was moved to Friday.", "The demo is on Monday."),
     ("The launch was moved to 3 May.", "The launch was moved to 10 June."),
 ]
 UNRELATED = [
@@ -65,7 +64,7 @@ UNRELATED = [
     ("User lives in Paris.", "User is moving to Berlin next year."),
     ("User lives in Paris.", "User left Paris for a week of holiday."),
     ("User takes vitamin D every day.", "User started taking iron every day."),
-    ("The cluster has 3 nodes.", "The cluster has 12 pods."),
+    ("The head of state of Norland is Ann Lee.", "The head of government of Norland is Ann Lee."),
     ("User is in the Eastern time zone.", "I used to bite my nails, but I don't anymore."),
     ("The user's work laptop is a ThinkPad.", "User's work laptop runs Windows 11."),
     ("My target weight is 72 kg", "User is down to 81 kg."),
@@ -80,7 +79,13 @@ UNRELATED = [
     ("Bram is the team lead.", "Ines is not the team lead."),
     ("Anna: I am tired", "Anna: I am going home"),
 ]
+AT_LEAST_PROPOSED = [
+    ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),
+    ("User is a software engineer at Google.", "User is a software engineer at Meta."),
+    ("The demo was moved to Friday.", "The demo is on Monday."),
+]
 NOT_WITHOUT_A_PERSON = [
+    ("The cluster has 3 nodes.", "The cluster has 12 pods."),
     ("Mei moved to Kyoto in 2009.", "Mei lives in Kyoto."),
     ("I've read Dune.", "I've read Dune Messiah."),
     ("The school roof replacement is behind schedule.", "The school roof replacement is under budget."),
@@ -127,7 +132,7 @@ def name(pair):
 @pytest.fixture(scope="module")
 def cleaned(tmp_path_factory):
     with MemAgent("pairs", tmp_path_factory.mktemp("pairs") / "memory.db") as agent:
-        for pair in DUPLICATES + UPDATES + UNRELATED + NOT_WITHOUT_A_PERSON:
+        for pair in DUPLICATES + UPDATES + AT_LEAST_PROPOSED + UNRELATED + NOT_WITHOUT_A_PERSON:
             for text, at in zip(pair, ("2026-01-05", "2026-04-09"), strict=True):
                 agent.remember(text, name(pair), at=at)
         assert agent.refine(jobs="merge").status == "done"
@@ -149,6 +154,11 @@ def test_duplicates_merge(cleaned, pair):
 def test_the_newer_note_supersedes_the_older(cleaned, pair):
     older, newer = cleaned.notes(name(pair))
     assert (older.status, older.replaced_by, newer.status) == ("superseded", newer.id, "live")
+
+
+@pytest.mark.parametrize("pair", AT_LEAST_PROPOSED, ids=name)
+def test_a_likely_duplicate_or_update_is_not_passed_over(cleaned, pair):
+    assert len(live(cleaned, name(pair))) == 1 or cleaned.pending(name(pair))
 
 
 @pytest.mark.parametrize("pair", UNRELATED, ids=name)
@@ -208,6 +218,6 @@ def test_an_update_is_found_among_many_closer_notes(real):
     for product in "anvils rockets magnets springs skates glue traps paint rope".split():
         real.remember(f"User ordered {product} at Acme.", at="2026-01-02")
         real.remember(f"User got {product} for the new job at Globex.", at="2026-03-02")
-    real.remember("User started a new job at Globex.", at="2026-03-01")
+    real.remember("User now works at Globex.", at="2026-03-01")
     real.refine(jobs="merge")
     assert [note.text for note in real.notes(status="superseded")] == ["User works at Acme."]

@@ -25,6 +25,12 @@ def relate_alike(older: Said, newer: Said, questions: Questions) -> Relation:
     return Relation(_cover(new, old, questions), _cover(old, new, questions))
 
 
+def may_have_several(old: Reading, new: Reading) -> bool:
+    """Two bare values, as "Expense: $40" and "Expense: $75", of something not known to take one at a time."""
+    before, after = frame(old), frame(new)
+    return bool(before and after and before.topic == after.topic and not (after.single or _tells_of_change(new)))
+
+
 def _denial(old: Reading, new: Reading) -> Ending | None:
     if {old.negations, new.negations} != {0, 1} or gist(old) != gist(new) or "?" in old.texts | new.texts:
         return None
@@ -77,6 +83,7 @@ def _cover(survivor: Reading, copy: Reading, questions: Questions) -> Cover | No
     if not questions.has_judge:
         cosine = questions.cosine(survivor.text, copy.text)
         doubted |= Roles(survivor.words, copy.words).rebuilt() or _tenses(survivor) != _tenses(copy)
+        doubted |= bool(lacking and extra)  # a cosine cannot tell head of state from head of government
         return (
             Cover(not doubted, f"cosine {cosine:.2f}", doubted, len(extra))
             if cosine > policy.merge_similarity

@@ -1,7 +1,9 @@
 """A note may say several things, and goes only if each of them is said again or ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
 
 from memtend.compare.alike import relate_alike
 from memtend.compare.judged import can_judge, relate_judged
@@ -9,7 +11,9 @@ from memtend.compare.paragraph import Paragraph
 from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
 from memtend.language.claims import Claim, is_heading, pieces, remainder
+from memtend.models.relation_model import Odds
 
+Found = TypeVar("Found", Cover, Ending)
 _SAME_WORDS = Cover(True, "the same words")
 _SHOWN = 200  # characters of a claim in the evidence
 _LEAST_WORDS = 2
@@ -20,7 +24,9 @@ def relate_by_claims(older: Said, newer: Said, questions: Questions) -> Relation
         return Relation(_SAME_WORDS, _SAME_WORDS)
     comparison = _Comparison(older, newer, questions)
     whole = comparison.whole
-    covers, covered = comparison.cover(newer, older, whole.covers), comparison.cover(older, newer, whole.covered)
+    odds = whole.odds or Odds()
+    covers = comparison.cover(newer, older, whole.covers, odds.covers)
+    covered = comparison.cover(older, newer, whole.covered, odds.covered)
     return Relation(covers, covered, None if covers or covered else comparison.ending(), whole.odds)
 
 
@@ -35,7 +41,7 @@ class _Comparison:
     def _relate(self, older: Said, newer: Said) -> Relation:
         return (relate_judged if self._questions.weigh else relate_alike)(older, newer, self._questions)
 
-    def cover(self, survivor: Said, copy: Said, whole: Cover | None) -> Cover | None:
+    def cover(self, survivor: Said, copy: Said, whole: Cover | None, share: float) -> Cover | None:
         if is_heading(copy.text):  # it belongs to what stands under it
             return None
         if self._plain:
@@ -45,16 +51,16 @@ class _Comparison:
             return None
         if all(map(kept.has, retired.claims)) and survivor.under == copy.under:
             return Cover(True, _all_there(retired))
-        if self._read_whole and not whole:
+        if self._read_whole and not whole and share < self._questions.policy.merge_confidence:
             return None
         parts = []
         for claim in retired.claims:
             if not (part := self._claim_in(survivor, kept, claim, copy)):
                 return replace(whole, certain=False) if whole else None
             parts.append(part)
-        if whole:
-            return whole
         certain = all(part.certain for part in parts)
+        if whole and (whole.certain or not certain):
+            return whole
         # One sentence that only resembles part of a paragraph is not worth a person's time.
         return Cover(certain, _all_there(retired), not certain) if certain or len(parts) > 1 else None
 
@@ -62,11 +68,12 @@ class _Comparison:
         if kept.has(claim):
             return _SAME_WORDS
         said = copy._replace(text=claim.text)
-        if self._read_whole:
-            return self._relate(said, survivor).covers
-        options = (other for other in kept.closest(claim) if kept.stands_like(other, claim))
-        found = (self._relate(said, survivor._replace(text=other.text)).covers for other in options)
-        return max(filter(None, found), key=lambda cover: cover.certain, default=None)
+        options = [other.text for other in kept.closest(claim) if kept.stands_like(other, claim)]
+        # The judge loses track of who "she" is, where code could not tell either.
+        whole = self._read_whole and (len(kept.claims) == 1 or not any(other.leans for other in kept.claims[1:]))
+        return _surest(
+            self._relate(said, survivor._replace(text=text)).covers for text in [survivor.text] * whole + options
+        )
 
     def ending(self) -> Ending | None:
         if not (self.whole.ends or self._by_parts()):
@@ -107,8 +114,9 @@ class _Comparison:
 
     def _ending_of(self, claim: Claim) -> Ending | None:
         said = self._older._replace(text=claim.text)
-        found = [self._relate(said, self._newer).ends] if self._read_whole else self._against_claims(said, claim)
-        return max(filter(None, found), key=lambda ending: ending.certain, default=None)
+        whole = [self._relate(said, self._newer).ends] if self._read_whole else []
+        by_claim = self._against_claims(said, claim) if len(self._after.claims) > 1 or not whole else ()
+        return _surest(chain(whole, by_claim))
 
     def _against_claims(self, said: Said, claim: Claim) -> Iterator[Ending | None]:
         for rival in self._after.rivals(claim):
@@ -122,6 +130,16 @@ class _Comparison:
     def _in_its_setting(self, ending: Ending) -> Ending:
         framed = any(claim.under for claim in (*self._before.claims, *self._after.claims))
         return ending.doubted("the sentences around it may give it another sense") if framed else ending
+
+
+def _surest(found: Iterable[Found | None]) -> Found | None:
+    """Stops at the first that is certain, since each may cost a pass of the judge."""
+    first = None
+    for one in filter(None, found):
+        if one.certain:
+            return one
+        first = first or one
+    return first
 
 
 def _all_there(retired: Paragraph) -> str:

@@ -1,5 +1,6 @@
 """Where code has the last word, whatever any model says: numbers, names, symbols, negation and roles."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 
@@ -7,11 +8,12 @@ from memtend.compare import symbols
 from memtend.compare.anchors import lacking_anchors
 from memtend.compare.roles import Roles
 from memtend.language.lexicon import grammar
-from memtend.language.reading import Reading
+from memtend.language.reading import Reading, is_past
 from memtend.language.words import Kind, Word, stems
 
 _NEGATIVE = stems(grammar.NEGATIVE)
 _FIGURES = (Kind.NUMBER, Kind.DATE, Kind.TIME)
+_YEAR = re.compile(r"^(?:19|20)\d\d$")
 _SHOWN = 4  # words of a value
 
 
@@ -28,18 +30,21 @@ def merge_limit(survivor: Reading, copy: Reading) -> Limit:
         return Limit.NEVER  # they are no exact repeat, so their case matters: a password, or Mb and MB
     if not (survivor.readable and copy.readable) or differs_in_negation(survivor, copy):
         return Limit.NEVER
-    return min(_by_anchors(survivor, copy), _by_symbols(survivor, copy), _by_roles(survivor, copy), _by_language(copy))
+    checks = (_by_anchors, _by_symbols, _by_roles, _by_qualifier, _by_time)
+    return min(_by_language(copy), *(check(survivor, copy) for check in checks))
 
 
 def update_doubt(older: Reading, newer: Reading) -> str | None:
     """Why a person has to decide that one ends the other."""
     if twins := symbols.respelled(symbols.tokens(older.text), symbols.tokens(newer.text)):
         return f"{twins[0][0]} and {twins[0][1]} may be two things"
+    if older.text.casefold() == newer.text.casefold():
+        return "the two differ only in their capitals"
     if min(_by_language(older), _by_language(newer)) < Limit.APPLY:
         return "the judge may not have understood the two"
     if _numbered_apart(older, newer):
         return "the two may be about things with different numbers"
-    return "each has a name and a figure of its own" if _own_thing(older, newer) and _own_thing(newer, older) else None
+    return "each may give a figure for another thing" if _own_thing(older, newer) and _own_thing(newer, older) else None
 
 
 def changed_values(older: Reading, newer: Reading) -> str:
@@ -112,14 +117,34 @@ def _by_roles(survivor: Reading, copy: Reading) -> Limit:
     return Limit.ASK if roles.unclear() else Limit.APPLY
 
 
+def _by_qualifier(survivor: Reading, copy: Reading) -> Limit:
+    """One word in front may make another thing: "a toy gun", "New York"."""
+    extra = survivor.stems - copy.stems
+    if len(extra) != 1 or not copy.stems <= survivor.stems:
+        return Limit.APPLY
+    qualified = (word for before, word in pairwise(survivor.words[1:]) if before.stem in extra and not is_past(before))
+    return Limit.ASK if any(word.is_content and word.kind not in _FIGURES for word in qualified) else Limit.APPLY
+
+
+def _by_time(survivor: Reading, copy: Reading) -> Limit:
+    """What happened in some year, or has stopped, may not say what holds now."""
+    dated = any(_YEAR.search(word.stem) for word in lacking_anchors(copy, survivor))
+    past = dated and any(map(is_past, survivor.words)) and not any(map(is_past, copy.words))
+    stopped = survivor.negations > copy.negations == 0 and not survivor.texts.isdisjoint(("longer", "anymore"))
+    return Limit.ASK if past or stopped else Limit.APPLY
+
+
 def _by_language(reading: Reading) -> Limit:
     return Limit.APPLY if reading.is_plain_english else Limit.ASK
 
 
 def _own_thing(reading: Reading, other: Reading) -> bool:
-    """It gives a figure for something that the other does not name."""
+    """It gives a figure for something that the other does not name or count."""
     own = lacking_anchors(other, reading)
-    return any(word.kind is Kind.NUMBER for word in own) and any(not _sort(word) for word in own)
+    figures = [word for word in own if word.kind is Kind.NUMBER]
+    counted = (word for before, word in pairwise(reading.words) if before in figures and not before.unit)
+    counts_another = any(word.kind is Kind.WORD and word.stem not in other.stems for word in counted)
+    return counts_another or (bool(figures) and not all(map(_sort, own)))
 
 
 def _numbered_apart(older: Reading, newer: Reading) -> bool:

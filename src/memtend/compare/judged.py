@@ -1,6 +1,6 @@
 """From the trained judge's odds to a relation: apply, ask or leave."""
 
-from memtend.compare.alike import ANOTHER_VALUE
+from memtend.compare.alike import ANOTHER_VALUE, may_have_several
 from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
 from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
@@ -54,4 +54,5 @@ def _ending(old: Reading, new: Reading, odds: Odds, policy: Policy) -> Ending | 
         share=odds.conflict,
     )
     doubt = "by their words it is the earlier that ends the later" if turned else None
+    doubt = doubt or ("both may hold" if may_have_several(old, new) else None)
     return ending.doubted(why) if (why := doubt or update_doubt(old, new)) else ending

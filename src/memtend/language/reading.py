@@ -144,7 +144,7 @@ class Reading:
         plain = [word for word in self.words if word.kind in (Kind.WORD, Kind.GLUE) and word is not USER]
         if not plain and all(word.kind is Kind.NAME for word in self.content):
             plain = self.content[:1]
-        return sum(word.text in public_words() for word in plain) / len(plain) if plain else 1
+        return sum(word.kind is Kind.GLUE or word.text in public_words() for word in plain) / len(plain) if plain else 1
 
     @cached_property
     def relative_period(self) -> str:

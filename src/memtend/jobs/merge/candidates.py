@@ -14,7 +14,7 @@ from memtend.language.terms import telling_words
 from memtend.records.reach import TERSE
 
 NEIGHBOURS = 4
-_LEAST_COSINE = 0.3
+_LEAST_COSINE, _NEAREST_COSINE = 0.3, 0.15
 _TERSE_COSINE = 0.55
 # Without the trained judge only notes that are worded alike are related, and most others are ruled out at no cost.
 _ALIKE_NEIGHBOURS, _ALIKE_COSINE = 6, 0.4
@@ -57,7 +57,12 @@ class Candidates:
         alike = _ALIKE_COSINE if models.judge else self._group.policy.merge_similarity
         count, least = (NEIGHBOURS, _LEAST_COSINE) if models.relating else (_ALIKE_NEIGHBOURS, alike)
         cosines, found = nearest(memory.vectors, asking, places, count + 1)
-        query, column = np.nonzero((cosines >= least) & (found != asking[:, None]))
+        others, near = found != asking[:, None], cosines >= least
+        if models.relating:  # a note with no close neighbour still meets its nearest
+            near |= cosines >= np.where(others, cosines, _NEAREST_COSINE).max(axis=1, keepdims=True).clip(
+                _NEAREST_COSINE
+            )
+        query, column = np.nonzero(near & others)
         earlier, later = (
             [note.id for note in memory.at(side)] for side in np.sort([asking[query], found[query, column]], 0)
         )
