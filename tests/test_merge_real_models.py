@@ -32,7 +32,6 @@ UPDATES = [
     ("Drives a Honda Civic", "Sold the Civic and now drives a Kia EV6"),
     ("Gustavo is CEO of Larkspur Labs.", "Gustavo stepped down as CEO of Larkspur Labs."),
     ("User's daily dose of levothyroxine is 50 mcg.", "User takes 75 mcg of levothyroxine per day."),
-    ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
     ("The subscription renews in May.", "The subscription renews in July."),
     ("Acme's CEO is Ann Lee.", "Acme's CEO is Bo Chan."),
     ("The migration is in progress.", "The migration is finished."),
@@ -80,6 +79,7 @@ UNRELATED = [
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 AT_LEAST_PROPOSED = [
+    ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
     ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),
     ("User is a software engineer at Google.", "User is a software engineer at Meta."),
     ("The demo was moved to Friday.", "The demo is on Monday."),

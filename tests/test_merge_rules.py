@@ -103,9 +103,17 @@ def test_case_and_indentation_that_carry_meaning_make_no_repeat(make_agent, pair
 def test_with_the_judge_off_similarity_decides(make_agent, similarity, left):
     agent = make_agent(embedder=EverythingAlike(), judge=None, memory_consolidation={"merge_similarity": similarity})
     agent.remember("The user adores hiking.")
-    agent.remember("The user is fond of hiking.")
+    agent.remember("The user adores hiking outdoors.")
     agent.refine()
     assert len(live(agent)) == left
+
+
+def test_with_the_judge_off_one_word_in_place_of_another_waits(make_agent):
+    agent = make_agent(embedder=EverythingAlike(), judge=None)
+    agent.remember("Ann Lee is the head of state.")
+    agent.remember("Ann Lee is the head of government.")
+    agent.refine()
+    assert (len(live(agent)), len(waiting(agent))) == (2, 1)
 
 
 def test_similarity_is_not_transitive(make_agent):

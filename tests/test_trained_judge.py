@@ -29,10 +29,18 @@ NEVER_MERGED = [
     ("Julie leads the audit.", "Julia leads the audit."),
     ("Anna reports to Ben.", "Ben reports to Anna."),
 ]
+NOT_SAID_BY_THE_LONGER = [
+    ("Backups are kept for 30 days.", 'Retire the note "Backups are kept for 30 days." as a duplicate.'),
+    ("The user's flat has a lift.", "Draft reply: 'The user's flat has a lift.' Check before sending."),
+    ("Sam has a gun.", "Sam has a toy gun."),
+]
 NEVER_SUPERSEDED = [
     ("Use `git branch -d` to delete a branch.", "Use `git branch -D` to delete a branch."),
     ("Logs go to `../logs`.", "Logs go to `./logs`."),
     ("Parcel 5521 weighs 4 kg.", "Parcel 5527 weighs 6 kg."),
+    ("The password is Abc.", "The password is abc."),
+    ("Expense: $40", "Expense: $75"),
+    ("The cluster has 3 nodes.", "The cluster has 12 pods."),
     ("The Hull depot has 14 vans.", "There are 9 vans at the Derby depot."),
 ]
 UNREADABLE = [
@@ -72,6 +80,13 @@ def test_the_reason_names_the_values_that_changed(refined):
 @pytest.mark.parametrize("pair", NEVER_MERGED + UNREADABLE, ids=lambda pair: pair[0][:30])
 def test_a_sure_judge_alone_merges_none_of_these(refined, pair):
     assert live(refined(pair, FakeTrainedJudge(covers=1))) == list(pair)
+
+
+@pytest.mark.parametrize("pair", NOT_SAID_BY_THE_LONGER, ids=lambda pair: pair[0])
+def test_a_note_does_not_go_for_one_that_quotes_or_qualifies_it(refined, pair):
+    judge = FakeTrainedJudge()
+    judge.odds = Odds(covers=1)
+    assert live(refined(pair, judge)) == list(pair)
 
 
 @pytest.mark.parametrize("pair", NEVER_SUPERSEDED + UNREADABLE, ids=lambda pair: pair[0][:30])

@@ -17,6 +17,7 @@ Found = TypeVar("Found", Cover, Ending)
 _SAME_WORDS = Cover(True, "the same words")
 _SHOWN = 200  # characters of a claim in the evidence
 _LEAST_WORDS = 2
+_MARGIN = 0.1
 
 
 def relate_by_claims(older: Said, newer: Said, questions: Questions) -> Relation:
@@ -69,14 +70,14 @@ class _Comparison:
             return _SAME_WORDS
         said = copy._replace(text=claim.text)
         options = [other.text for other in kept.closest(claim) if kept.stands_like(other, claim)]
-        # The judge loses track of who "she" is, where code could not tell either.
-        whole = self._read_whole and (len(kept.claims) == 1 or not any(other.leans for other in kept.claims[1:]))
-        return _surest(
-            self._relate(said, survivor._replace(text=text)).covers for text in [survivor.text] * whole + options
-        )
+        # The judge loses track of who "she" is, so it reads the names that code has put in.
+        if self._read_whole and not any(other.leans for other in kept.claims[1:]):
+            named = all(other.text in survivor.text for other in kept.claims)
+            options.insert(0, survivor.text if named else " ".join(other.text for other in kept.claims))
+        return _surest(self._relate(said, survivor._replace(text=text)).covers for text in options)
 
     def ending(self) -> Ending | None:
-        if not (self.whole.ends or self._by_parts()):
+        if is_heading(self._older.text) or not (self.whole.ends or self._by_parts()):
             return None
         told = self._before.claims
         if len(told) == 1 and self.whole.ends and (self.whole.ends.certain or len(pieces(told[0])) == 1):
@@ -97,19 +98,26 @@ class _Comparison:
         return Ending(False, "a later note outdates part of it", shown, rest)
 
     def _by_parts(self) -> bool:
-        """The judge has not seen the two whole, and so has not ruled out that a part is ended."""
+        """The judge has not ruled out that a part is ended. One claim among several weighs less in its verdict."""
+        if self.whole.odds and len(self._before.claims) > 1:
+            return self.whole.odds.conflict >= self._questions.policy.propose_confidence / 2
         return not self._read_whole and not (self._plain and self._questions.weigh)
 
     def _ended_claims(self) -> tuple[dict[int, Ending], dict[int, str]]:
         """By the place of each claim that gives way: what ends it, and what is left of it."""
+        found = {
+            place: [(piece, self._ending_of(piece)) for piece in pieces(claim)]
+            for place, claim in enumerate(self._before.claims)
+            if not (self._after.has(claim) or (claim.leans and not self._read_whole))
+        }
+        # An approval must not take along a claim that only looks a little ended.
+        least = max((ending.share for parts in found.values() for _, ending in parts if ending), default=0) - _MARGIN
         ended, left = {}, {}
-        for place, claim in enumerate(self._before.claims):
-            if self._after.has(claim) or (claim.leans and not self._read_whole):
-                continue
-            found = [(piece, self._ending_of(piece)) for piece in pieces(claim)]
-            if endings := [ending for _, ending in found if ending]:
-                ended[place] = min(endings, key=lambda ending: ending.certain)
-                left[place] = " ".join(piece.text for piece, ending in found if not ending)
+        for place, parts in found.items():
+            endings = {piece: one for piece, one in parts if one and (one.certain or one.share >= least)}
+            if endings:
+                ended[place] = min(endings.values(), key=lambda ending: ending.certain)
+                left[place] = " ".join(piece.text for piece, _ in parts if piece not in endings)
         return ended, left
 
     def _ending_of(self, claim: Claim) -> Ending | None:

@@ -8,12 +8,13 @@ from memtend.compare import symbols
 from memtend.compare.anchors import lacking_anchors
 from memtend.compare.roles import Roles
 from memtend.language.lexicon import grammar
-from memtend.language.reading import Reading, is_past
+from memtend.language.reading import SURE_VERB_STEMS, Reading, is_past
 from memtend.language.words import Kind, Word, stems
 
 _NEGATIVE = stems(grammar.NEGATIVE)
 _FIGURES = (Kind.NUMBER, Kind.DATE, Kind.TIME)
 _YEAR = re.compile(r"^(?:19|20)\d\d$")
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|“[^”]+”|‘.+?’(?!\w)|'.+?'(?!\w))""")
 _SHOWN = 4  # words of a value
 
 
@@ -28,7 +29,7 @@ class Limit(IntEnum):
 def merge_limit(survivor: Reading, copy: Reading) -> Limit:
     if survivor.text.casefold() == copy.text.casefold():
         return Limit.NEVER  # they are no exact repeat, so their case matters: a password, or Mb and MB
-    if not (survivor.readable and copy.readable) or differs_in_negation(survivor, copy):
+    if not (survivor.readable and copy.readable) or differs_in_negation(survivor, copy) or _quotes(survivor, copy):
         return Limit.NEVER
     checks = (_by_anchors, _by_symbols, _by_roles, _by_qualifier, _by_time)
     return min(_by_language(copy), *(check(survivor, copy) for check in checks))
@@ -71,6 +72,12 @@ def differs_in_negation(one: Reading, other: Reading) -> bool:
         and not any(map(_is_negative, in_its_place))
         and (len(in_its_place) <= 1)
     )
+
+
+def _quotes(reading: Reading, other: Reading) -> bool:
+    """To quote a sentence is not to say it."""
+    spans = (Reading(span[1:-1]).stems for span in _QUOTED.findall(reading.text) if span not in other.text)
+    return any(2 * len(other.stems & span) > len(other.stems) > 1 and reading.stems - span for span in spans)
 
 
 def _denied(reading: Reading) -> set[str]:
@@ -122,7 +129,8 @@ def _by_qualifier(survivor: Reading, copy: Reading) -> Limit:
     extra = survivor.stems - copy.stems
     if len(extra) != 1 or not copy.stems <= survivor.stems:
         return Limit.APPLY
-    qualified = (word for before, word in pairwise(survivor.words[1:]) if before.stem in extra and not is_past(before))
+    in_front = extra - SURE_VERB_STEMS
+    qualified = (word for one, word in pairwise(survivor.words[1:]) if one.stem in in_front and not is_past(one))
     return Limit.ASK if any(word.is_content and word.kind not in _FIGURES for word in qualified) else Limit.APPLY
 
 

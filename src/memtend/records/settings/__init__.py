@@ -25,7 +25,7 @@ class Policy(Strict):
     merge_similarity: Share = 0.92
     merge_confidence: Share = 0.93
     supersede_confidence: Share = 0.92
-    propose_confidence: Share = 0.3
+    propose_confidence: Share = 0.4
     decay_after_days: Days | None = 90
     decay_half_life_days: Annotated[float, Field(ge=0.01, le=36_500)] = 7
     decay_below_importance: Share = 0.6
