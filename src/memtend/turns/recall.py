@@ -108,7 +108,8 @@ def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> li
 
 def _messages_once(matches: Iterator[tuple[Note, float]]) -> Iterator[tuple[Note, float]]:
     """The remains of a message that has given a hit come after all other hits."""
-    seen, remains = set(), []
+    seen: set[tuple[str, int | None]] = set()
+    remains = []
     for note, match in matches:
         said = {(source.conversation_id, source.message) for source in note.sources[:1]}
         if note.form == MESSAGE and said <= seen:
