@@ -254,6 +254,11 @@ def test_a_home_is_read_from_a_move_and_where_it_led():
     assert "User lives in Porto." in texts("I recently moved, I'm in Porto now.")
 
 
+def test_what_follows_a_bare_order_replaces_nothing_unasked():
+    assert [fact.wary for fact in stated("Make it shorter. I live in Porto.")] == [True]
+    assert [fact.wary for fact in stated("I live in Porto. Find me a dentist.")] == [False]
+
+
 def test_what_is_said_beside_an_attribute_does_not_repeat_it():
     assert texts("I live in Leeds and own a narrowboat.") == ["User lives in Leeds.", "I own a narrowboat."]
 

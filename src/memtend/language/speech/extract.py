@@ -11,6 +11,7 @@ from memtend.language.speech.clauses import MAX_CLAUSE, Clause, read_clauses
 from memtend.language.speech.pasted import Range, opening
 from memtend.language.speech.plain import without_lead_in
 from memtend.language.speech.sorts import ANSWERS, Sort, Sorter, by_text, exchange
+from memtend.language.speech.spans import clauses_of
 from memtend.language.speech.stated import Avowal, Stated, new_values_first
 from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, Voiced, voiced
 from memtend.language.terms import query_terms
@@ -97,11 +98,18 @@ class _Hearing:
             for before, sentence in zip([None, *sentences], sentences, strict=False):
                 self._read(sentence, before)
             self._close_run()
-        wary = [sentence.text for sentence in sentences if sentence.voice is Voice.WARY]
+        handed_over = min((s.end for s in self._voiced.sentences if self._may_hand_over(s)), default=MAX_MESSAGE)
+        wary = [s.text for s in sentences if s.voice is Voice.WARY or s.start >= handed_over]
         facts = {
             f.text: replace(f, wary=any(f.quote in s or s in f.quote for s in wary)) for f in reversed(self._facts)
         }
         return Heard(self._voiced, self._speaker, new_values_first([*facts.values()][::-1]), self._remains(question))
+
+    def _may_hand_over(self, sentence: Sentence) -> bool:
+        """What follows a bare order or a heading may be the text to work on, though the classifier sees no sign."""
+        if sentence.sort["request"] < LASTS:
+            return False
+        return sentence.text.endswith(":") or any(c.mood == "requested" for c in clauses_of(self._text, sentence)[:1])
 
     def _sayable(self) -> list[Sentence]:
         hidden = secrets.find(self._text)
