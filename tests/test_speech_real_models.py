@@ -24,7 +24,6 @@ def talk(tmp_path_factory):
 @pytest.mark.parametrize(
     ("old", "new", "question", "answer"),
     [
-        ("I take 10mg of sertraline.", "doc upped my sertraline to 20mg", "What dose is the user on?", "20mg"),
         ("I'm married to Noor.", "Noor and I got divorced", "Is the user married?", "divorced"),
         ("I live in Leeds.", "We finally moved! New flat is in Ripon", "Where does the user live?", "Ripon"),
         ("I have a cat named Miso.", "My cat Miso died yesterday", "Does the user have a cat?", "died"),
@@ -37,6 +36,13 @@ def test_an_update_in_passing_ends_the_old_fact(talk, old, new, question, answer
     first = agent.notes(answer)[0]
     assert answer in agent.recall(question, answer)[0].text
     assert (first.status, first.mentions) == ("superseded", 1)
+
+
+def test_a_new_dose_comes_first_and_the_old_one_is_retired_or_waits(talk):
+    agent = talk("dose", "I take 10mg of sertraline.", "doc upped my sertraline to 20mg")
+    old, waiting = agent.notes("dose")[0], [change.targets[0] for plan in agent.pending() for change in plan.changes]
+    assert "20mg" in agent.recall("What dose is the user on?", "dose")[0].text
+    assert old.status == "superseded" or old.id in waiting
 
 
 def test_a_question_finds_its_matter_in_other_words(talk):

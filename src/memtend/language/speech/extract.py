@@ -20,6 +20,7 @@ MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
 LASTS = 0.5
 _WITH_A_VALUE = 0.2  # a pattern has read an attribute, which is evidence too
+_IMPERSONAL = 0.8
 _ANSWERS = 0.5
 _TELLS_OF_CHANGE = 0.2
 _SHORT_ANSWER = 12  # words
@@ -31,6 +32,7 @@ _SECRET = re.compile(
 )
 _POINTS_BACK = re.compile(r"\b(?:it|them|s?he|they|his|her|him)\b", re.I)
 _OWN_SUBJECT = re.compile(r"(?:i|im|ive|my|we|our)\b", re.I)
+_WRITER = re.compile(r"\b(?:i|im|ive|me|my|we|our|us)\b", re.I)
 _THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
 _FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
 
@@ -148,7 +150,7 @@ class _Hearing:
             if sentence.text.rstrip(".! ").endswith(mentioned[-1].value) and sort.likeliest("lasting") == "fact":
                 return self._close_run()
         adds_a_detail = short and self._run and sort["smalltalk"] < LASTS and sentence.text.istitle()
-        if not readable or not (lasts >= LASTS or sort["feedback"] >= LASTS or (adds_a_detail and beside)):
+        if not readable or not (lasts >= _bar(sentence.text) or sort["feedback"] >= LASTS or (adds_a_detail and beside)):
             self._close_run()
             return self._rest.append((sentence.start, sentence.end))
         words = without_lead_in(sentence.text)
@@ -249,6 +251,12 @@ class _Hearing:
             words = Stated(self._worded(quote, asked), quote, changes=changes, wary=wary)
             rest.append(dated(words, self._turn.at, plan=sort["plan"] >= _WITH_A_VALUE))
         return rest
+
+
+def _bar(sentence: str) -> float:
+    """A full sentence with no word for its writer is more often a remark about the world."""
+    remark = sentence[0].isupper() and len(sentence.split()) > _FRAGMENT + 2 and not _WRITER.search(sentence)
+    return max(LASTS, _IMPERSONAL) if remark else LASTS
 
 
 def _stands_alone(claim: Avowal) -> bool:
