@@ -127,6 +127,7 @@ def test_known_attributes(message, expected):
         "I'm getting a TypeError in Python 3.12.",
         "I'm tired today.",
         "ok, thanks",
+        "[Recalled memories] - The user keeps bees.",
         "My password is hunter2.",
         "",
     ],

@@ -56,6 +56,7 @@ _FORBIDS = _pattern(r"(?:don't|dont|do not|not to|not|never|stop|quit|avoid|no m
 _KEEPS_DOING = _pattern(r"(?:why do )?you keep (?=\w+ing\b)")
 _NEGATED = _pattern(r"(?:not to|not|you (?:shouldn't|mustn't)|i (?:don't like|dislike|hate)(?: it)? when you) (\w+)")
 _CONTRAST = _pattern(rf"\b(?:{NOT}|instead of|rather than|without)\b")
+_STAGES = re.compile(r"(?:imagine|pretend|suppose)\b", re.I)  # what follows holds for that scene alone
 _STILL_MEANT = _pattern(r"i wish (?:you|your|the)\b|(?:if|when|whenever) (?:you|i ask)\b(?! (?:were|could|had)\b)")
 _NO_VERB = _pattern(r"|\w{2,}(?:ing|ed|ly|ful|[^s]s)|good|nice|happy|great|glad|fun|late|busy|such|so")
 _IDIOM = _pattern(
@@ -128,6 +129,8 @@ def own_sentences(message: str) -> list[str]:
     own = []
     for _, group in groupby(spans(message[:_MAX_MESSAGE]), key=lambda span: span.sentence):
         clauses = list(group)
+        if _STAGES.match(clauses[0].text):
+            break
         meant = clauses[0].mood != "supposed" or _STILL_MEANT.match(clauses[0].text)
         if meant and all(c.mood not in ("pasted", "reported") for c in clauses):
             own.append(message[clauses[0].start : clauses[-1].end])

@@ -150,7 +150,9 @@ class _Hearing:
             if sentence.text.rstrip(".! ").endswith(mentioned[-1].value) and sort.likeliest("lasting") == "fact":
                 return self._close_run()
         adds_a_detail = short and self._run and sort["smalltalk"] < LASTS and sentence.text.istitle()
-        if not readable or not (lasts >= _bar(sentence.text) or sort["feedback"] >= LASTS or (adds_a_detail and beside)):
+        if not readable or not (
+            lasts >= _bar(sentence.text) or sort["feedback"] >= LASTS or (adds_a_detail and beside)
+        ):
             self._close_run()
             return self._rest.append((sentence.start, sentence.end))
         words = without_lead_in(sentence.text)

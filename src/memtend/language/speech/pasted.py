@@ -24,6 +24,14 @@ _PREFIX = re.compile(
     r"(?:\s*(?:\[[^\]\n]{0,120}\d[^\]\n]{0,120}\]|\([\d :./-]{4,25}(?:[AP]M)?\)|<@[!&]?[\w|.-]+>|<at\b[^>]*>[^<]*</at>"
     r"|@[\w.-]+|/\w+@\w+)[ \t,:-]*)+\s*"
 )
+_MEMORIES = (
+    r"(?:(?:recalled|retrieved|relevant|stored|saved|known|user)[ _-](?:user[ _-])?(?:notes|memor(?:y|ies)|facts))"
+)
+RECALLED = re.compile(
+    rf"<(?P<tag>{_MEMORIES}|memor(?:y|ies))>.*?(?:</(?P=tag)>|\Z)"
+    rf"|^[#*\[ ]{{0,9}}{_MEMORIES}(?:[:\]*]|$)[^\n]*(?:\n[ \t]*(?:[-*•]|\d+\.|(?:The )?user\b)[^\n]*)*",
+    re.I | re.S | re.M,
+)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,30})(?:\s[^<>]{0,200})?>")
 _QUOTED = re.compile(
     r"""\"[^"]{1,4000}"|“[^“”]{1,4000}”|„[^„“”]{1,4000}[“”]|«[^«»]{1,4000}»|`[^`\n]{1,400}`"""
@@ -46,7 +54,7 @@ _TITLE_WORDS = 8
 
 def not_their_own(text: str) -> list[Range]:
     """Sorted ranges that do not overlap. A quoted title or term is part of the writer's own sentence."""
-    ranges = [match.span() for match in _BLOCKS.finditer(text)]
+    ranges = [match.span() for blocks in (_BLOCKS, RECALLED) for match in blocks.finditer(text)]
     ranges += _tagged(text)
     ranges += [match.span() for match in _QUOTED.finditer(text) if not _is_title(match[0])]
     start = opening(text)[0]

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Literal
 
 from memtend.language.lexicon import grammar
+from memtend.language.speech.pasted import RECALLED
 from memtend.language.speech.spans import Mood, Span, spans
 from memtend.language.support import wording
 from memtend.language.words import POSSESSIVE, USER, Kind, Word
@@ -25,14 +26,6 @@ _LISTENER = grammar.words("you your yours yourself ya")
 _YES = re.compile(r"\W*(?:yes|yeah|yep|yup|correct|exactly|right|that['’]s (?:right|correct)|i do|i am|sure)\b", re.I)
 _NO = re.compile(r"\W*(?:no|nope|nah|not|never)\b", re.I)
 # Hosts often put recalled notes into the user's own turn.
-_MEMORIES = (
-    r"(?:(?:recalled|retrieved|relevant|stored|saved|known|user)[ _-](?:user[ _-])?(?:notes|memor(?:y|ies)|facts))"
-)
-_RECALLED = re.compile(
-    rf"<(?P<tag>{_MEMORIES}|memor(?:y|ies))>.*?(?:</(?P=tag)>|\Z)"
-    rf"|^[#*\[ ]{{0,9}}{_MEMORIES}(?:[:\]*]|$)[^\n]*(?:\n[ \t]*(?:[-*•]|\d+\.|(?:The )?user\b)[^\n]*)*",
-    re.I | re.S | re.M,
-)
 _LABEL = re.compile(r"([A-Z][a-z]+(?: [A-Z][a-z]+)?): ")
 
 
@@ -179,7 +172,7 @@ def _clauses(message: Message, unmeant: Collection[Mood]) -> Iterator[Clause]:
         yield from (Clause(line, "asserted", wording.read(line.replace("_", " ") + " " + line), line) for line in lines)
         return
     follows_self = False
-    text = _RECALLED.sub("", message.text)
+    text = RECALLED.sub("", message.text)
     meant = (span for span in spans(text) if span.mood not in unmeant)
     for _, group in groupby(meant, key=lambda span: span.sentence):
         sentence: list[Span] = list(group)
