@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import random
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -57,6 +58,10 @@ def arguments(description: str | None, *, data: bool = True, size: int | None = 
 def read_tsv(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def sample(rows: list[dict[str, str]], size: int) -> list[dict[str, str]]:
+    return random.Random(0).sample(rows, min(size, len(rows)))
 
 
 @contextmanager

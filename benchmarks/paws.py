@@ -1,12 +1,12 @@
 """Wrong merges: PAWS pairs share their words, and more than half differ in meaning."""
 
-from common import arguments, print_table, read_tsv, share
+from common import arguments, print_table, read_tsv, sample, share
 from pairs import contenders
 
 
 def main() -> None:
-    options = arguments(__doc__)
-    rows = read_tsv(options.data / "paws/dev.tsv")
+    options = arguments(__doc__, size=1000)
+    rows = sample(read_tsv(options.data / "paws/dev.tsv"), options.size)
     results = [
         list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence1"], r["sentence2"]) for r in rows])
     ]

@@ -1,6 +1,6 @@
 """Duplicates: SICK's sentence pairs, labelled for entailment in both directions."""
 
-from common import arguments, print_table, read_tsv, share
+from common import arguments, print_table, read_tsv, sample, share
 from pairs import OLDER, Fate, contenders
 
 
@@ -9,8 +9,8 @@ def is_sound(row: dict[str, str], fate: Fate) -> bool:
 
 
 def main() -> None:
-    options = arguments(__doc__)
-    rows = read_tsv(options.data / "sick/train.tsv")
+    options = arguments(__doc__, size=1500)
+    rows = sample(read_tsv(options.data / "sick/train.tsv"), options.size)
     results = [
         list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence_A"], r["sentence_B"]) for r in rows])
     ]

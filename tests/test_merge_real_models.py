@@ -198,6 +198,13 @@ def test_three_rewordings_become_one_note_that_cites_all_three(real):
     assert (again.changed, again.waiting, sum(job.judge_passes for job in again.jobs)) == (0, 0, 0)
 
 
+def test_a_dated_series_is_reduced_to_its_latest(real):
+    for year, holder in enumerate(["Ann Lee", "Bo Chan", "Cy Dorn", "Di Egan", "Ed Fox", "Flo Gray"], 2015):
+        real.remember(f"The chief executive of Larkspur is {holder}.", at=f"{year}-03-01")
+    real.refine(jobs="merge")
+    assert live(real) == ["The chief executive of Larkspur is Flo Gray."]
+
+
 def test_a_compound_note_takes_in_its_parts(real):
     for text in ("The kiln is electric.", "The kiln is electric and fires on Fridays.", "The kiln fires on Fridays."):
         real.remember(text)
