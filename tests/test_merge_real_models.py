@@ -46,6 +46,7 @@ UPDATES = [
     ("The launch was moved to 3 May.", "The launch was moved to 10 June."),
 ]
 UNRELATED = [
+    ("Ines visited the city of Ghent.", "Ines visited the city of Turku."),
     ("Anna reports to Ben.", "Ben reports to Anna."),
     ("Invoice 10432 was paid on 3 March.", "Invoice 10433 was paid on 3 March."),
     ("User likes pizza.", "User likes sushi."),
@@ -79,6 +80,7 @@ UNRELATED = [
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 AT_LEAST_PROPOSED = [
+    ("Ines holds the rank of sergeant.", "Ines holds the rank of captain."),
     ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
     ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),
     ("User is a software engineer at Google.", "User is a software engineer at Meta."),

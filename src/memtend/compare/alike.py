@@ -1,5 +1,7 @@
 """The cautious rule for notes that are worded alike. It decides where there is no trained judge."""
 
+import re
+
 from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
 from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
@@ -12,6 +14,7 @@ from memtend.language.words import Kind, stems
 
 _MOST_OTHER_WORDS = 2
 _NARROWING = stems(grammar.NARROWING | grammar.HEDGES | grammar.PEOPLE | grammar.SCOPES)
+_DEFINITE_VALUE = re.compile(r"(?P<opening>\S+ .+ the [a-z]+ of) (?P<value>\S+(?: \S+){0,4}?)\.?")
 ANOTHER_VALUE = "a later note gives the same property another value"
 
 
@@ -19,7 +22,7 @@ def relate_alike(older: Said, newer: Said, questions: Questions) -> Relation:
     old, new = questions.reading(older), questions.reading(newer)
     if not (old.readable and new.readable):
         return BOTH_HOLD
-    if ending := _denial(old, new) or _another_value(old, new, questions):
+    if ending := _denial(old, new) or _another_value(old, new, questions) or other_definite_value(old, new):
         doubt = update_doubt(old, new)
         return Relation(ends=ending.doubted(doubt) if doubt else ending)
     return Relation(_cover(new, old, questions), _cover(old, new, questions))
@@ -29,6 +32,19 @@ def may_have_several(old: Reading, new: Reading) -> bool:
     """Two bare values, as "Expense: $40" and "Expense: $75", of something not known to take one at a time."""
     before, after = frame(old), frame(new)
     return bool(before and after and before.topic == after.topic and not (after.single or _tells_of_change(new)))
+
+
+def other_definite_value(old: Reading, new: Reading) -> Ending | None:
+    """The same sentence with another end after "the position of". "The" hints that there is only one."""
+    before, after = (_DEFINITE_VALUE.fullmatch(reading.text) for reading in (old, new))
+    if not (before and after and before["opening"] == after["opening"] and before["value"] != after["value"]):
+        return None
+    happened = not (grammar.BE & new.texts) and any(map(is_past, new.words))
+    return (
+        None
+        if happened or new.negations
+        else Ending(False, f"{ANOTHER_VALUE}, but both may hold", changed_values(old, new), share=0)
+    )
 
 
 def _denial(old: Reading, new: Reading) -> Ending | None:

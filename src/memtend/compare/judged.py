@@ -1,6 +1,6 @@
 """From the trained judge's odds to a relation: apply, ask or leave."""
 
-from memtend.compare.alike import ANOTHER_VALUE, may_have_several
+from memtend.compare.alike import ANOTHER_VALUE, may_have_several, other_definite_value
 from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
 from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
@@ -23,9 +23,9 @@ def relate_judged(older: Said, newer: Said, questions: Questions) -> Relation:
     odds, policy = questions.odds(older, newer), questions.policy
     old, new = questions.reading(older), questions.reading(newer)
     if odds.conflict > max(odds.covers, odds.covered):
-        return Relation(ends=_ending(old, new, odds, policy), odds=odds)
+        return Relation(ends=_ending(old, new, odds, policy) or other_definite_value(old, new), odds=odds)
     covers, covered = _cover(new, old, odds, policy), _cover(old, new, odds.turned(), policy)
-    return Relation(covers, covered, odds=odds)
+    return Relation(covers, covered, None if covers or covered else other_definite_value(old, new), odds)
 
 
 def _cover(survivor: Reading, copy: Reading, odds: Odds, policy: Policy) -> Cover | None:

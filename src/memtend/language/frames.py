@@ -65,7 +65,8 @@ def _by_link(words: list[Word]) -> Frame | None:
     if not (place and _is_value(value)):
         return None
     subject = _subject(words[:place])
-    parts = frozenset().union(*(stems(part.replace("_", " ").replace(".", " ").lower()) for part in subject[-1:]))
+    head = subject[: subject.index("of")] if "of" in subject else subject
+    parts = frozenset().union(*(stems(part.replace("_", " ").replace(".", " ").lower()) for part in head[-1:]))
     exact = all(word.kind is not Kind.WORD for word in value)
     single = bool(parts & _LABELS or not _SINGLING.isdisjoint(subject) or (exact and parts & _SINGLE))
     dated = value[0].kind in (Kind.DATE, Kind.TIME) and words[place].text == "is"

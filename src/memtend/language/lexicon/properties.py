@@ -7,7 +7,7 @@ SINGLE_NOUNS = words(
     """girlfriend boyfriend codename
     accountant address age assignee balance bank birthday budget capacity capital car carrier ceo cfo chair
     chairman chairperson city coach code company cost count country cto currency date day deadline dentist desk
-    difficulty director doctor domain dose duration email employer endpoint extension fee gp gym handle head
+    difficulty director doctor domain dose duration email employer endpoint executive extension fee gp gym handle head
     headcount headquarters height home host hostname id insurer interval key landlord laptop lead lifetime limit
     location manager mayor minister number office officer owner password path period pharmacy phone pin port
     postcode president price quota rate region release rent resolution room salary school score size spouse
