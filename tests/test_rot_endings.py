@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from fakes import FakeTrainedJudge
 from foreign import tree, write_files
 
 from memtend.tending.rot.roles import roles
@@ -154,6 +155,12 @@ def test_the_same_words_under_an_opposite_heading_are_no_copy(agent, tmp_path):
 def test_only_a_deadline_passes(agent, tmp_path, line, passed):
     folder = write_files(tmp_path / "theirs", {"2026-03-09.md": f"## To do\n- {line}\n"})
     assert agent.audit(folder).counts["passed_plan"] == passed
+
+
+def test_the_judge_alone_removes_no_line_that_has_no_subject(make_agent, tmp_path):
+    text = "## Constraints\n- Keep changes small and focused\n- Keep changes focused on the basics\n"
+    report = make_agent(judge=FakeTrainedJudge(covers=1)).audit(write_files(tmp_path / "theirs", {"a.md": text}))
+    assert [finding.action for finding in report.findings] == ["review"]
 
 
 def test_a_line_in_another_script_is_taken_to_last():

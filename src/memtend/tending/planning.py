@@ -12,6 +12,7 @@ from memtend.context import Context
 from memtend.cycle.runner import Cycle
 from memtend.jobs.job import Job, View
 from memtend.jobs.standing_in import Objection, objection
+from memtend.language.terms import terms
 from memtend.records import operations
 from memtend.records.change import Change, Edit
 from memtend.records.index import digest
@@ -26,6 +27,7 @@ from memtend.tending.fixing import claimed, fixes, leaving, to_be_masked
 from memtend.tending.mirroring import Mirrored
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
+from memtend.tending.stores.markdown_meaning import names_its_subject
 
 _RELATED = 0.4  # cosine
 
@@ -199,6 +201,9 @@ def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
         return "a part of the note is kept"
     if gone.hold:
         return gone.hold
+    is_fragment = gone.terse or (gone.under and not names_its_subject(gone.text))
+    if is_fragment and kept and not set(terms(gone.text)) <= {term for other in kept for term in terms(other.text)}:
+        return "it has words that the other lacks, and the judge is less sure of a line with no subject"
     if change.operation == operations.SUPERSEDE and any(record.time_unsure for record in (gone, *kept)):
         return "one of the two was edited after the time it carries"
     return None if kept or change.waits else "no other note stands in for it"
