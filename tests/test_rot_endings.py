@@ -158,7 +158,7 @@ def test_only_a_deadline_passes(agent, tmp_path, line, passed):
 
 
 def test_the_judge_alone_removes_no_line_that_has_no_subject(make_agent, tmp_path):
-    text = "## Constraints\n- Keep changes small and focused\n- Keep changes focused on the basics\n"
+    text = "## Constraints\n- Keep changes small and focused\n- Keep changes minimal and focused\n"
     report = make_agent(judge=FakeTrainedJudge(covers=1)).audit(write_files(tmp_path / "theirs", {"a.md": text}))
     assert [finding.action for finding in report.findings] == ["review"]
 

@@ -9,6 +9,7 @@ from memtend.models.relation_model import Odds
 from memtend.records.settings import Policy
 
 MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
+_IN_A_DOCUMENT = 0.8  # below this, most of what it proposes about two lines under headings is wrong
 _TELLS_ORDER = 0.9
 
 
@@ -21,6 +22,8 @@ def relate_judged(older: Said, newer: Said, questions: Questions) -> Relation:
     if not can_judge(older, newer, questions):
         return BOTH_HOLD
     odds, policy = questions.odds(older, newer), questions.policy
+    if older.under and newer.under and max(odds.conflict, odds.covers, odds.covered) < _IN_A_DOCUMENT:
+        return Relation(odds=odds)
     old, new = questions.reading(older), questions.reading(newer)
     if odds.conflict > max(odds.covers, odds.covered):
         return Relation(ends=_ending(old, new, odds, policy) or other_definite_value(old, new), odds=odds)
