@@ -128,3 +128,10 @@ def test_a_note_that_its_owner_removed_cannot_be_restored_from_here(agent, folde
     agent.tend(folder)
     with pytest.raises(SourceError, match="removed or rewritten in its source"):
         agent.restore(agent.notes(status="archived")[0].id)
+
+
+def test_a_bullet_that_only_separates_is_no_certain_repeat(agent, tmp_path):
+    folder = write_files(tmp_path / "theirs", {"a.md": f"- {BEES}\n- ***\n- {OBOE}\n- ***\n- Cy rows.\n"})
+    before = tree(folder)
+    agent.tend(folder, apply=True)
+    assert tree(folder) == before

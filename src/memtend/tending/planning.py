@@ -201,6 +201,8 @@ def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
         return "a part of the note is kept"
     if gone.hold:
         return gone.hold
+    if not any(map(str.isalnum, gone.text)):
+        return "it has no words, and may set entries apart"
     is_fragment = gone.terse or (gone.under and not names_its_subject(gone.text))
     if is_fragment and kept and not set(terms(gone.text)) <= {term for other in kept for term in terms(other.text)}:
         return "it has words that the other lacks, and the judge is less sure of a line with no subject"
