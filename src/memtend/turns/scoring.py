@@ -20,7 +20,7 @@ _MESSAGE_SHARE = 0.92
 _LEAST_FOR_A_MESSAGE = 0.05
 _SUMMARY_SHARE = 0.6  # it holds many words, so it matches many queries a little
 _MANY_MESSAGES, _SHORTLIST = 10_000, 1_500
-_OTHER_SPEAKER_SHARE, _SPEAKER_REACH = 0.65, 64
+_OTHER_SPEAKER_SHARE, _SPEAKER_REACH = 0.75, 64
 _COVERAGE = 0.5
 _LEAST_WEIGHT = 0.9  # any lower, and old answers lose to whatever was recalled last
 
