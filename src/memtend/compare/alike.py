@@ -28,6 +28,12 @@ def relate_alike(older: Said, newer: Said, questions: Questions) -> Relation:
     return Relation(_cover(new, old, questions), _cover(old, new, questions))
 
 
+def plainly_ends(old: Reading, new: Reading, questions: Questions) -> bool:
+    """By this rule alone, with no judge asked."""
+    ending = _denial(old, new) or _another_value(old, new, Questions(questions.policy))
+    return bool(ending and ending.certain)
+
+
 def may_have_several(old: Reading, new: Reading) -> bool:
     """Two bare values, as "Expense: $40" and "Expense: $75", of something not known to take one at a time."""
     before, after = frame(old), frame(new)
@@ -65,6 +71,10 @@ def _another_value(old: Reading, new: Reading, questions: Questions) -> Ending |
     ending = Ending(True, ANOTHER_VALUE, changed_values(old, new), order=order)  # type: ignore[arg-type]
     if not ((before.single and after.single) or (figures and changes[1])):
         return ending.doubted("both may hold")
+    if old.stems - {word.stem for word in before.value} == new.stems - {word.stem for word in after.value} and (
+        old.texts & grammar.PREPOSITIONS != new.texts & grammar.PREPOSITIONS
+    ):
+        return ending.doubted("another preposition may make another property")  # "works at", "works for"
     if _is_region(before) != _is_region(after):
         return ending.doubted("one place may lie in the other")
     if questions.has_judge and not figures and questions.verdict(old, new).contradicts < 0.5:

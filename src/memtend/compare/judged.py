@@ -1,6 +1,6 @@
 """From the trained judge's odds to a relation: apply, ask or leave."""
 
-from memtend.compare.alike import ANOTHER_VALUE, may_have_several, other_definite_value
+from memtend.compare.alike import ANOTHER_VALUE, may_have_several, other_definite_value, plainly_ends
 from memtend.compare.exact import Limit, changed_values, merge_limit, update_doubt
 from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
@@ -26,7 +26,7 @@ def relate_judged(older: Said, newer: Said, questions: Questions) -> Relation:
         return Relation(odds=odds)
     old, new = questions.reading(older), questions.reading(newer)
     if odds.conflict > max(odds.covers, odds.covered):
-        return Relation(ends=_ending(old, new, odds, policy) or other_definite_value(old, new), odds=odds)
+        return Relation(ends=_ending(old, new, odds, questions) or other_definite_value(old, new), odds=odds)
     covers, covered = _cover(new, old, odds, policy), _cover(old, new, odds.turned(), policy)
     return Relation(covers, covered, None if covers or covered else other_definite_value(old, new), odds)
 
@@ -39,14 +39,16 @@ def _cover(survivor: Reading, copy: Reading, odds: Odds, policy: Policy) -> Cove
     return Cover(certain, f"judge {share:.2f}", limit is Limit.ASK, round(share - odds.covered, 1))
 
 
-def _ending(old: Reading, new: Reading, odds: Odds, policy: Policy) -> Ending | None:
-    whole = odds.ends + odds.ended
+def _ending(old: Reading, new: Reading, odds: Odds, questions: Questions) -> Ending | None:
+    policy, whole = questions.policy, odds.ends + odds.ended
     forward = odds.ends / whole if whole else 0.5
     # It is rare for a note to bring back what an earlier one ended, so that takes more to be believed.
     turned = 1 - forward >= _TELLS_ORDER
     if odds.conflict < min(1 if turned else policy.propose_confidence, policy.supersede_confidence):
         return None
-    values, sure = changed_values(old, new), whole >= policy.supersede_confidence
+    # The rule for notes that are worded alike errs in other places, so its agreement halves the way to certainty.
+    agreed = whole >= 2 * policy.supersede_confidence - 1 and plainly_ends(old, new, questions)
+    values, sure = changed_values(old, new), agreed or whole >= policy.supersede_confidence
     ending = Ending(
         sure,
         (ANOTHER_VALUE if values else "a later note says that it has ended or changed")
