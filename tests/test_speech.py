@@ -255,9 +255,39 @@ def test_a_home_is_read_from_a_move_and_where_it_led():
     assert "User lives in Porto." in texts("I recently moved, I'm in Porto now.")
 
 
-def test_what_follows_a_bare_order_replaces_nothing_unasked():
-    assert [fact.wary for fact in stated("Make it shorter. I live in Porto.")] == [True]
-    assert [fact.wary for fact in stated("I live in Porto. Find me a dentist.")] == [False]
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Make it shorter. I live in Porto.",
+        "Is the tone right? I live in Porto.",
+        "Harbour Lights, part two. I live in Porto.",
+        "Farm shop, aisle two: I keep bees.",
+        "The second slide of the deck has I keep bees on it.",
+        "I live in Porto. Is that a strong opening?",
+        "I stopped drinking coffee. Can we move on now?",
+    ],
+)
+def test_a_statement_with_a_possible_frame_replaces_nothing_unasked(message):
+    assert stated(message)[-1].wary
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I live in Porto. Find me a dentist.",
+        "Actually, I moved to Porto. Any good dentists?",
+        "Hello! I work at Acme. I keep bees.",
+        "Update: I moved to Porto.",
+        "doc upped my sertraline to 20mg",
+        "We finally moved! New flat is in Ripon",
+    ],
+)
+def test_a_plain_statement_may_replace_a_fact(message):
+    assert {fact.wary for fact in stated(message)} == {False}
+
+
+def test_a_title_of_punctuation_alone_states_nothing():
+    assert stated("``` ``` ```") == []
 
 
 def test_what_is_said_beside_an_attribute_does_not_repeat_it():

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from memtend.jobs.job import View
 from memtend.language.speech.extract import dated
+from memtend.language.speech.framing import Framing
 from memtend.language.speech.held import held
 from memtend.language.speech.proposals import TASK, Grounded, Proposal, ground
 from memtend.language.speech.spans import own_assertions
 from memtend.language.speech.stated import Stated
+from memtend.language.speech.voice import voiced
 from memtend.models.tasks import numbered
 from memtend.records.conversation import Message
 
@@ -77,4 +80,5 @@ def _as_stated(item: Proposal, fact: Grounded, message: Message) -> Stated:
     reading = held(fact.text)
     claim = reading.claims[0] if reading.claims and not reading.says_more else None
     own = reading.subject == (message.name or "user").casefold()
-    return dated(Stated(fact.text, fact.quote, item.kind, claim if own else None), message.at)
+    stated = Stated(fact.text, fact.quote, item.kind, claim if own else None)
+    return dated(replace(stated, wary=Framing(voiced(message.text).sentences).may_frame(stated)), message.at)

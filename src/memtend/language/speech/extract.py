@@ -8,10 +8,10 @@ from memtend.language import secrets
 from memtend.language.speech import dates, plans
 from memtend.language.speech.attributes import COMPANIONS
 from memtend.language.speech.clauses import MAX_CLAUSE, Clause, read_clauses
+from memtend.language.speech.framing import WRITER, Framing
 from memtend.language.speech.pasted import Range, opening
 from memtend.language.speech.plain import without_lead_in
 from memtend.language.speech.sorts import ANSWERS, Sort, Sorter, by_text, exchange
-from memtend.language.speech.spans import clauses_of
 from memtend.language.speech.stated import Avowal, Stated, new_values_first
 from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, Voiced, voiced
 from memtend.language.terms import query_terms
@@ -32,7 +32,6 @@ _SECRET = re.compile(
 )
 _POINTS_BACK = re.compile(r"\b(?:it|them|s?he|they|his|her|him)\b", re.I)
 _OWN_SUBJECT = re.compile(r"(?:i|im|ive|my|we|our)\b", re.I)
-_WRITER = re.compile(r"\b(?:i|im|ive|me|my|we|our|us)\b", re.I)
 _THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
 _FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
 
@@ -100,18 +99,11 @@ class _Hearing:
             for before, sentence in zip([None, *sentences], sentences, strict=False):
                 self._read(sentence, before)
             self._close_run()
-        handed_over = min((s.end for s in self._voiced.sentences if self._may_hand_over(s)), default=MAX_MESSAGE)
-        wary = [s.text for s in sentences if s.voice is Voice.WARY or s.start >= handed_over]
-        facts = {
-            f.text: replace(f, wary=any(f.quote in s or s in f.quote for s in wary)) for f in reversed(self._facts)
-        }
+        facts: dict[str, Stated] = {}
+        if self._facts:
+            framing = Framing(self._voiced.sentences)
+            facts = {fact.text: replace(fact, wary=framing.may_frame(fact)) for fact in reversed(self._facts)}
         return Heard(self._voiced, self._speaker, new_values_first([*facts.values()][::-1]), self._remains(question))
-
-    def _may_hand_over(self, sentence: Sentence) -> bool:
-        """What follows a bare order or a heading may be the text to work on, though the classifier sees no sign."""
-        if sentence.sort["request"] < LASTS:
-            return False
-        return sentence.text.endswith(":") or any(c.mood == "requested" for c in clauses_of(self._text, sentence)[:1])
 
     def _sayable(self) -> list[Sentence]:
         hidden = secrets.find(self._text)
@@ -257,7 +249,7 @@ class _Hearing:
 
 def _bar(sentence: str) -> float:
     """A full sentence with no word for its writer is more often a remark about the world."""
-    remark = sentence[0].isupper() and len(sentence.split()) > _FRAGMENT + 2 and not _WRITER.search(sentence)
+    remark = sentence[0].isupper() and len(sentence.split()) > _FRAGMENT + 2 and not WRITER.search(sentence)
     return max(LASTS, _IMPERSONAL) if remark else LASTS
 
 

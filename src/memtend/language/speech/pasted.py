@@ -40,7 +40,7 @@ _QUOTED = re.compile(
     r"""|(?<!\S)["“](?=I\b|My\b)[^"”]*\Z"""
 )
 _LABELLED_LINE = re.compile(r"^[ \t]*(?:\[[^\]\n]{1,30}\] ?)?([A-Z][\w.]*(?: [A-Z]\w*)?): [^\n]*", re.M)
-_OWN_LABELS = re.compile(
+OWN_LABELS = re.compile(
     r"correction|update|edit|note|fyi|btw|ps|p\.s\.|context|background|reminder|remember|important|also|actually"
     r"|news|good news|fun fact|me|sorry|oh|ok|okay|hi|hello|goal|diet|allergies|work|home|family|question|problem"
     r"|again|no|yes|nope|wrong|wait|well|so|but|and|please|anyway|plus|first|second|third|next|last|once more|thanks"
@@ -74,7 +74,7 @@ def opening(text: str) -> tuple[int, str | None]:
 
 def _is_a_speakers(line: re.Match[str]) -> bool:
     """Not "Update: I moved", nor "Diet: vegan"."""
-    return not _OWN_LABELS.fullmatch(line[1]) and bool(_SPEAKS.search(line[0]))
+    return not OWN_LABELS.fullmatch(line[1]) and bool(_SPEAKS.search(line[0]))
 
 
 def titles(text: str) -> list[Range]:

@@ -70,7 +70,8 @@ class Voiced:
 def voiced(message: str, sorter: Sorter = by_text, frame: Frame = NO_FRAME) -> Voiced:
     pasted = not_their_own(message)
     masked = _masked(message, pasted)
-    places = list(_sentences(masked))
+    # The mask makes a word of any title, also of one that is only punctuation.
+    places = [(a, b) for a, b in _sentences(masked) if any(map(str.isalnum, message[a:b]))]
     sorts = sorter([message[start:end] for start, end in places])
     sentences = [Sentence(a, b, message[a:b], masked[a:b], sort) for (a, b), sort in zip(places, sorts, strict=True)]
     found = Voiced(sentences, pasted, Frame(scene=frame.scene))
