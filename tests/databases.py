@@ -50,7 +50,7 @@ def sql(db, statement, *parameters):
     if not is_postgres(db):
         with closing(sqlite3.connect(db)) as connection, connection:
             return connection.execute(statement, parameters).fetchall()
-    statement = statement.replace("?", "%s").replace("length(vectors.data)", "4 * vector_dims(vectors.data)")
+    statement = statement.replace("?", "%s")
     with _connect(db) as connection:
         cursor = connection.execute(statement, parameters or None)
         return cursor.fetchall() if cursor.description else []

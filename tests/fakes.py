@@ -68,7 +68,7 @@ class FakeTrainedJudge(FakeJudge):
     """Gives every pair the same odds, whichever note comes first."""
 
     def __init__(self, *, covers=0.0, ends=0.0, relation_name="fake-weights"):
-        super().__init__()
+        super().__init__(default=(1.0, 0.0))
         self.odds, self.relation_name = Odds(covers, ends / 2, covers, ends / 2), relation_name
         self.weighed = []
 

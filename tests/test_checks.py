@@ -119,8 +119,8 @@ def test_checks_survive_export_and_import(teo, make_agent, tmp_path):
 def test_comparing_a_setting_shows_what_it_would_break_and_stores_nothing(make_agent, db):
     agent = make_agent(judge=None)
     agent.remember("The user is fond of hiking in the hills.")
-    agent.remember("The user is fond of biking in the hills.")
-    check = agent.add_check("What does the user do in the hills?", answer=["hiking", "biking"])
+    agent.remember("The user is fond of hiking, on weekends, in the hills.")
+    check = agent.add_check("What does the user do in the hills?", answer="hiking in the hills")
     before = [sql(db, f"SELECT * FROM {table}") for table in ("notes", "changes", "runs", "agents", "cursors")]
     comparison = agent.compare_settings({"merge_similarity": 0.5})
     assert [result.check for result in comparison.broken] == [check]

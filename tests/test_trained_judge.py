@@ -71,6 +71,13 @@ def test_confidence_decides_between_applying_asking_and_leaving(refined, relatio
     assert (len(live(agent)), len(waiting(agent))) == (left, asked)
 
 
+def test_a_rewording_that_the_backbone_does_not_confirm_waits(refined):
+    judge = FakeTrainedJudge(covers=0.975)
+    judge.default = (0.5, 0.0)
+    agent = refined(REWORDED, judge)
+    assert (len(live(agent)), len(waiting(agent))) == (2, 1)
+
+
 def test_the_reason_names_the_values_that_changed(refined):
     agent = refined(("The cache holds 40 entries.", "The cache holds 65 entries."), FakeTrainedJudge(ends=0.6))
     [change] = waiting(agent)

@@ -6,11 +6,11 @@ from memtend.compare.questions import Questions
 from memtend.compare.relation import BOTH_HOLD, Cover, Ending, Relation, Said
 from memtend.language.reading import Reading
 from memtend.models.relation_model import Odds
-from memtend.records.settings import Policy
 
 MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
 _IN_A_DOCUMENT = 0.8  # below this, most of what it proposes about two lines under headings is wrong
 _TELLS_ORDER = 0.9
+_FEW_WORDS, _BEYOND_DOUBT, _CONFIRMS = 2, 0.985, 0.95
 
 
 def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
@@ -21,22 +21,30 @@ def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
 def relate_judged(older: Said, newer: Said, questions: Questions) -> Relation:
     if not can_judge(older, newer, questions):
         return BOTH_HOLD
-    odds, policy = questions.odds(older, newer), questions.policy
+    odds = questions.odds(older, newer)
     if older.under and newer.under and max(odds.conflict, odds.covers, odds.covered) < _IN_A_DOCUMENT:
         return Relation(odds=odds)
     old, new = questions.reading(older), questions.reading(newer)
     if odds.conflict > max(odds.covers, odds.covered):
         return Relation(ends=_ending(old, new, odds, questions) or other_definite_value(old, new), odds=odds)
-    covers, covered = _cover(new, old, odds, policy), _cover(old, new, odds.turned(), policy)
+    covers, covered = _cover(new, old, odds, questions), _cover(old, new, odds.turned(), questions)
     return Relation(covers, covered, None if covers or covered else other_definite_value(old, new), odds)
 
 
-def _cover(survivor: Reading, copy: Reading, odds: Odds, policy: Policy) -> Cover | None:
-    share = odds.covers
+def _cover(survivor: Reading, copy: Reading, odds: Odds, questions: Questions) -> Cover | None:
+    share, policy = odds.covers, questions.policy
     if share < min(policy.propose_confidence, policy.merge_confidence) or not (limit := merge_limit(survivor, copy)):
         return None
-    certain = limit is Limit.APPLY and share >= policy.merge_confidence
+    certain = limit is Limit.APPLY and share >= policy.merge_confidence and _confirmed(survivor, copy, share, questions)
     return Cover(certain, f"judge {share:.2f}", limit is Limit.ASK, round(share - odds.covered, 1))
+
+
+def _confirmed(survivor: Reading, copy: Reading, share: float, questions: Questions) -> bool:
+    """The trained judge can take a near miss for a rewording. Its backbone, untrained, is stricter about those."""
+    lacking = len(copy.stems - survivor.stems)
+    if not lacking or (lacking <= _FEW_WORDS and share >= _BEYOND_DOUBT):
+        return True
+    return questions.verdict(survivor, copy).entails >= _CONFIRMS
 
 
 def _ending(old: Reading, new: Reading, odds: Odds, questions: Questions) -> Ending | None:

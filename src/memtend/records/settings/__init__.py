@@ -23,7 +23,7 @@ class Policy(Strict):
 
     auto_apply: bool = True
     merge_similarity: Share = 0.92
-    merge_confidence: Share = 0.93
+    merge_confidence: Share = 0.97
     supersede_confidence: Share = 0.92
     propose_confidence: Share = 0.4
     decay_after_days: Days | None = 90
