@@ -52,7 +52,7 @@ class _Comparison:
             return None
         if all(map(kept.has, retired.claims)) and survivor.under == copy.under:
             return Cover(True, _all_there(retired))
-        if self._read_whole and not whole and share < self._questions.policy.merge_confidence:
+        if self._read_whole and not whole and share < self._questions.policy.propose_confidence:
             return None
         parts = []
         for claim in retired.claims:

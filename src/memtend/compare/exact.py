@@ -7,6 +7,7 @@ from itertools import pairwise
 from memtend.compare import symbols
 from memtend.compare.anchors import lacking_anchors
 from memtend.compare.roles import Roles
+from memtend.language.frames import bare
 from memtend.language.lexicon import grammar
 from memtend.language.reading import SURE_VERB_STEMS, Reading, is_past
 from memtend.language.words import Kind, Word, stems
@@ -126,7 +127,7 @@ def _by_roles(survivor: Reading, copy: Reading) -> Limit:
 
 def _by_qualifier(survivor: Reading, copy: Reading) -> Limit:
     """One word in front may make another thing: "a toy gun", "New York"."""
-    extra = survivor.stems - copy.stems
+    extra = {word.stem for word in bare(survivor) if word.is_content} - copy.stems
     if len(extra) != 1 or not copy.stems <= survivor.stems:
         return Limit.APPLY
     in_front = extra - SURE_VERB_STEMS

@@ -35,16 +35,23 @@ def _cover(survivor: Reading, copy: Reading, odds: Odds, questions: Questions) -
     share, policy = odds.covers, questions.policy
     if share < min(policy.propose_confidence, policy.merge_confidence) or not (limit := merge_limit(survivor, copy)):
         return None
-    certain = limit is Limit.APPLY and share >= policy.merge_confidence and _confirmed(survivor, copy, share, questions)
+    certain = limit is Limit.APPLY and _confirmed(survivor, copy, share, questions)
     return Cover(certain, f"judge {share:.2f}", limit is Limit.ASK, round(share - odds.covered, 1))
 
 
 def _confirmed(survivor: Reading, copy: Reading, share: float, questions: Questions) -> bool:
     """The trained judge can take a near miss for a rewording. Its backbone, untrained, is stricter about those."""
-    lacking = len(copy.stems - survivor.stems)
-    if not lacking or (lacking <= _FEW_WORDS and share >= _BEYOND_DOUBT):
+    lacking, sure = len(copy.stems - survivor.stems), questions.policy.merge_confidence
+    if share < _halfway_to(sure):
+        return False
+    if not lacking or (lacking <= _FEW_WORDS and share >= max(sure, _BEYOND_DOUBT)):
         return True
-    return questions.verdict(survivor, copy).entails >= _CONFIRMS
+    return questions.verdict(survivor, copy).entails >= (_CONFIRMS if share >= sure else _BEYOND_DOUBT)
+
+
+def _halfway_to(confidence: float) -> float:
+    """What is enough where a second reader, which errs in other places, agrees."""
+    return 2 * confidence - 1
 
 
 def _ending(old: Reading, new: Reading, odds: Odds, questions: Questions) -> Ending | None:
@@ -54,8 +61,7 @@ def _ending(old: Reading, new: Reading, odds: Odds, questions: Questions) -> End
     turned = 1 - forward >= _TELLS_ORDER
     if odds.conflict < min(1 if turned else policy.propose_confidence, policy.supersede_confidence):
         return None
-    # The rule for notes that are worded alike errs in other places, so its agreement halves the way to certainty.
-    agreed = whole >= 2 * policy.supersede_confidence - 1 and plainly_ends(old, new, questions)
+    agreed = whole >= _halfway_to(policy.supersede_confidence) and plainly_ends(old, new, questions)
     values, sure = changed_values(old, new), agreed or whole >= policy.supersede_confidence
     ending = Ending(
         sure,
