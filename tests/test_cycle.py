@@ -182,7 +182,7 @@ def test_an_unusable_verdict_is_a_failure_and_is_not_cached(agent, judge, db, ve
 
 def test_a_changed_setting_makes_the_next_cycle_look_at_everything_again(agent, judge):
     rewordings(agent, judge, ["Yara"])
-    judge.script, judge.default = {}, (0.4, 0.0)
+    judge.script, judge.default = {}, (0.35, 0.0)
     assert agent.refine().waiting == 0
     run = agent.configure(memory_consolidation={"propose_confidence": 0.3}).refine()
     assert (run.changed, run.waiting) == (0, 1)
