@@ -10,7 +10,7 @@ from memtend.models.relation_model import Odds
 MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
 _IN_A_DOCUMENT = 0.8  # below this, most of what it proposes about two lines under headings is wrong
 _TELLS_ORDER = 0.9
-_FEW_WORDS, _BEYOND_DOUBT, _CONFIRMS = 2, 0.985, 0.95
+_FEW_WORDS, _BEYOND_DOUBT, _CONFIRMS = 2, 0.985, 0.97
 
 
 def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
