@@ -5,7 +5,7 @@ from pairs import contenders
 
 
 def main() -> None:
-    options = arguments(__doc__, size=1000)
+    options = arguments(__doc__, size=500)
     rows = sample(read_tsv(options.data / "paws/dev.tsv"), options.size)
     results = [
         list(zip(rows, fates, strict=True)) for fates in contenders([(r["sentence1"], r["sentence2"]) for r in rows])

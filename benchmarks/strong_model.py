@@ -16,13 +16,14 @@ from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
 
-from agent_memory import NOW, SAME_KIND, SET_ASIDE, Tally, contents, lay_out, overlap, show
+from agent_memory import NOW, SAME_KIND, Tally, contents, lay_out, overlap, show
 from common import parser, share
 
 import memtend
 from memtend import MemAgent
 from memtend.tending import Finding
 
+MEMORIES = ("bank-project-mcp", "bank-scholar", "claude-actorforth", "claude-stockerly")
 SKILL = Path(__file__).parent.parent / "plugins/claude-code/skills/tend-memory/SKILL.md"
 TASK = """Tend these memories, one after the other, as SKILL.md in this folder says. Today is {today}.
 Use {folder}/memtend as the `memtend` command, from inside each memory's folder and with `--repo repository`.
@@ -113,7 +114,7 @@ def count(tally: Tally, findings: list[dict], memory: Path) -> None:
     labels = [json.loads(line) for line in (memory / "labels.jsonl").read_text("utf-8").splitlines()]
     for one, others in [(label, findings) for label in labels] + [(finding, labels) for finding in findings]:
         one["met"] = [other for other in others if overlap(one, other)]
-    tally.labels += [label | {"memory": memory.name} for label in labels]
+    tally.labels += [label | {"memory": memory.name, "baseline": False} for label in labels]
     tally.findings += findings
 
 
@@ -131,8 +132,7 @@ def score(data: Path, folder: Path) -> None:
         if original != now:
             print(f"WARNING: the files of {home.name} were changed, so the labels' lines no longer fit")
     for title, tally in (("memtend alone", alone), ("With the model", together)):
-        print(f"\n## {title}")
-        show(tally)
+        show(title, tally)
     proposed = [one for one in together.findings if one["finding"].proposed_by]
     on_a_label = share(any(label["kind"] != "keep" for label in one["met"]) for one in proposed)
     sure = [one for one in together.findings if one["action"] == "certain"]
@@ -172,7 +172,7 @@ if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("step", choices=("prepare", "score", "replay"))
     options.add_argument("folder", type=Path, help="for prepare and replay, one that does not exist yet")
-    options.add_argument("--memories", nargs="+", default=SET_ASIDE, help="default: the four that were set aside")
+    options.add_argument("--memories", nargs="+", default=MEMORIES, help="default: %(default)s")
     options.add_argument("--of", type=Path, help="for replay: the folder of the model's run")
     arguments = options.parse_args()
     memories, chosen = arguments.data / "agent-memory", arguments.folder.resolve()

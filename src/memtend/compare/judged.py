@@ -10,7 +10,7 @@ from memtend.models.relation_model import Odds
 MOST_CHARACTERS = 600  # of a pair; the judge was trained on nothing longer
 _IN_A_DOCUMENT = 0.8  # below this, most of what it proposes about two lines under headings is wrong
 _TELLS_ORDER = 0.9
-_FEW_WORDS, _BEYOND_DOUBT, _CONFIRMS = 2, 0.985, 0.97
+_BEYOND_DOUBT, _CONFIRMS = 0.985, 0.97
 
 
 def can_judge(older: Said, newer: Said, questions: Questions) -> bool:
@@ -44,7 +44,7 @@ def _confirmed(survivor: Reading, copy: Reading, share: float, questions: Questi
     lacking, sure = len(copy.stems - survivor.stems), questions.policy.merge_confidence
     if share < _halfway_to(sure):
         return False
-    if not lacking or (lacking <= _FEW_WORDS and share >= max(sure, _BEYOND_DOUBT)):
+    if not lacking or (lacking == 1 and share >= max(sure, _BEYOND_DOUBT)):
         return True
     return questions.verdict(survivor, copy).entails >= (_CONFIRMS if share >= sure else _BEYOND_DOUBT)
 
