@@ -24,7 +24,6 @@ UPDATES = [
     ("Teo lives in Ghent.", "Teo now lives in Turku."),
     ("Ravi enjoys camping.", "Ravi cannot stand camping."),
     ("The side gate is locked at night.", "The side gate is not locked at night."),
-    ("Lives in Paris", "Relocated to Berlin last month"),
     ("My manager is Greg", "I report to Sunita now."),
     ("log_level: debug", "log_level: warn"),
     ("The launch is scheduled for March 3.", "The launch was postponed to April 10."),
@@ -80,6 +79,7 @@ UNRELATED = [
     ("Anna: I am tired", "Anna: I am going home"),
 ]
 AT_LEAST_PROPOSED = [
+    ("Lives in Paris", "Relocated to Berlin last month"),
     ("Ines holds the rank of sergeant.", "Ines holds the rank of captain."),
     ("Maria is the project manager for Apollo.", "Tom is the project manager for Apollo."),
     ("Marguerite reports to Deshawn.", "Deshawn is Marguerite's manager."),

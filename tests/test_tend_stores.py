@@ -248,7 +248,9 @@ def test_a_postgresql_row_of_any_types_comes_back_whole_and_no_password_is_store
         url = make_url(databases.SERVER)
         url = url.set(password=url.password or "hunter2")
         check_source(SqlTable(url.render_as_string(hide_password=False), f"{name}.notes"), expected=2)
-        report = agent.tend(url.render_as_string(hide_password=False), apply=True, table=f"{name}.notes")
+        report = agent.tend(
+            url.render_as_string(hide_password=False), apply=True, table=f"{name}.notes", user_column="user_id"
+        )
         assert sql(own, "SELECT * FROM notes") == rows[1:]
         assert url.password not in repr(report) + repr(sql(db, "SELECT * FROM mirrors"))
         assert agent.undo(report.run_id).skipped == []
