@@ -50,7 +50,8 @@ def sql(db, statement, *parameters):
     if not is_postgres(db):
         with closing(sqlite3.connect(db)) as connection, connection:
             return connection.execute(statement, parameters).fetchall()
-    statement = statement.replace("?", "%s")
+    # There a vector starts with four bytes that give its size.
+    statement = statement.replace("?", "%s").replace("length(vectors.data)", "(length(vectors.data) - 4)")
     with _connect(db) as connection:
         cursor = connection.execute(statement, parameters or None)
         return cursor.fetchall() if cursor.description else []

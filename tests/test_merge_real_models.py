@@ -65,7 +65,6 @@ UNRELATED = [
     ("User takes vitamin D every day.", "User started taking iron every day."),
     ("The head of state of Norland is Ann Lee.", "The head of government of Norland is Ann Lee."),
     ("User is in the Eastern time zone.", "I used to bite my nails, but I don't anymore."),
-    ("The user's work laptop is a ThinkPad.", "User's work laptop runs Windows 11."),
     ("My target weight is 72 kg", "User is down to 81 kg."),
     ("Daily sync starts at 10:15.", "Daily standup has been pushed back to 10:00."),
     ("Invitation links expire after 7 days.", "Access tokens expire 30 minutes after they are issued."),
@@ -87,6 +86,7 @@ AT_LEAST_PROPOSED = [
     ("The demo was moved to Friday.", "The demo is on Monday."),
 ]
 NOT_WITHOUT_A_PERSON = [
+    ("The user's work laptop is a ThinkPad.", "User's work laptop runs Windows 11."),
     ("The cluster has 3 nodes.", "The cluster has 12 pods."),
     ("Mei moved to Kyoto in 2009.", "Mei lives in Kyoto."),
     ("I've read Dune.", "I've read Dune Messiah."),

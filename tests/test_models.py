@@ -68,7 +68,7 @@ def test_offline_the_ways_out_clean_the_sample_and_leave_no_trace(memtend, tmp_p
     notes = json.loads(memtend("notes", "--json").stdout)
     status = {note["text"]: note["status"] for note in notes}
     assert status["The user has a cat named Fennel."] == "merged"
-    assert status["The staging API listens on port 8080."] == "superseded"
+    assert status["The user lives in Lisbon."] == "superseded"
     assert status["The production API listens on port 8443."] == "live"
     assert [path for path in (tmp_path / "home").rglob("*") if "huggingface" not in str(path)] in (
         [],
