@@ -15,8 +15,8 @@ from common import NOW, embedder, parser, share
 from memtend import MemAgent
 from memtend.language.terms import terms
 
-# The rules and the training text were written while reading these two people's conversations alone.
-SEEN = ("academic_researcher", "business_executive")
+# The rules and the training text were written while reading these conversations alone.
+SEEN = ("academic_researcher", "business_executive", "weekly_content_writer")
 SAYS_IT_ENDED = re.compile(r"\b(?:no longer likes|dislikes?|disliked|used to|any ?more|not|never)\b|n't", re.I)
 ROWS = {
     "yield": ("Preference and goal conversations that yield a fact holding the item", "≥ 90%"),
