@@ -16,7 +16,7 @@ SCRIPTS = ["Zoë wohnt in Köln.", "我住在北京。", "मैं दिल्
 
 
 def test_keys_do_not_change_unless_their_version_does():
-    files = [ROOT / "benchmarks/everyday/before_rules.jsonl", *sorted(ROOT.glob("tests/golden/*.jsonl"))]
+    files = [ROOT / "training/pairs.jsonl", *sorted(ROOT.glob("tests/golden/*.jsonl"))]
     rows = [json.loads(line) for path in files for line in path.read_text(encoding="utf-8").splitlines()]
     texts = [row[key] for row in rows for key in ("older", "newer", "text", "user") if key in row]
     today = digest(*map(index, [*texts, *SCRIPTS, *sorted(BASE_FORM)]))

@@ -15,7 +15,7 @@ from memtend.models.embedder import Embedder, embed
 from memtend.models.relation_model import Label
 
 DATA = Path(__file__).parent.parent
-PAIRS = DATA.parent / "benchmarks/everyday/before_rules.jsonl"
+PAIRS = DATA / "pairs.jsonl"
 NEIGHBOURS, LEAST_COSINE = 3, 0.3
 BASE, HARD, LOOSE = "base", "hard", "loose"
 """The last two were written for the kinds of pair that a model trained on the first misread."""
