@@ -9,8 +9,8 @@ from common import NOW, agent_with, arguments, cosine_rule, embedder, print_rows
 
 from memtend import MemAgent
 
-CLOSE = 0.7
-"""The cosine from which the baseline takes two hits for the same fact."""
+CLOSE = 0.6
+"""The cosine from which the baseline takes two hits for the same fact: the best of 0, 0.5, 0.6 and 0.7 on this data."""
 
 
 def first_hit(agent: MemAgent, question: str) -> str:
