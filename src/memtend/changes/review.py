@@ -42,7 +42,7 @@ def pending(context: Context, memory_id: str | None) -> list[Plan]:
 
 def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, approve: bool) -> Outcome:
     """Approve or reject. A change that is already settled is left as it is, so deciding twice does no more."""
-    chosen = _chosen(context, plan_id, only)
+    chosen = selected(context, plan_id, only)
     if by is not None:
         check_name("the person's name", by)
     elif approve and any(plan_kind(change) == "retention" for change in chosen):
@@ -72,7 +72,7 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
     return outcome
 
 
-def _chosen(context: Context, plan_id: str, only: Selection) -> Sequence[Change]:
+def selected(context: Context, plan_id: str, only: Selection) -> Sequence[Change]:
     check_name("plan_id", plan_id)
     with context.store.read() as transaction:
         changes = transaction.journal.find(plan_id=plan_id)

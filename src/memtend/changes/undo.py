@@ -22,6 +22,7 @@ _FINAL = {
     operations.ERASE: "erasing is final",
     operations.SEAL: "sealing is final",
     operations.UNDO: "an undo cannot be undone",
+    operations.REOPEN: "reject the change again instead",
     operations.APPROVE_RULE: "revoke the rule instead",
     operations.REVOKE_RULE: "approve the rule instead",
 }

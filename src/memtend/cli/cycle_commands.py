@@ -13,6 +13,7 @@ from memtend.cli.options import DEFAULTS, By, Shared
 from memtend.cli.output import count, print_json, progress_bar, say
 from memtend.cli.report import show_next_steps, show_run
 from memtend.errors import InputError
+from memtend.records.browsing import Which
 
 if TYPE_CHECKING:
     from memtend.agent import MemAgent
@@ -146,6 +147,19 @@ def reject(
         return _show_rules(agent.approved_rules(), shared)
 
 
+def reopen(
+    id: Annotated[str, Parameter(help="The id of a plan or a change that was rejected.")],
+    /,
+    *,
+    by: By = None,
+    shared: Shared = DEFAULTS,
+) -> int:
+    """Take back a rejection, so that the changes wait again."""
+    with shared.open() as agent:
+        _stay_in_memory(id, agent.browse.changes(Which(plan_id=id), size=1).items or agent.browse.entries([id]), shared)
+        return _finish(agent.reopen(id, by), "Reopened", shared)
+
+
 def undo(
     id: Annotated[str, Parameter(help="As `memtend refine-runs` or `memtend history` lists it.")],
     /,
@@ -225,4 +239,4 @@ def _sampled(changes: list["Change"], size: int | None) -> list["Change"]:
     return [change for group in groups for change in random.sample(group, min(size, len(group)))]
 
 
-COMMANDS = (refine, refine_runs, review, approve, reject, undo, reembed)
+COMMANDS = (refine, refine_runs, review, approve, reject, reopen, undo, reembed)

@@ -50,6 +50,11 @@ class Browsing:
         with self._browser() as browser:
             return browser.changes(which, number, size, latest_first=latest_first)
 
+    def entries(self, change_ids: Sequence[str]) -> list[Change]:
+        """Those of these changes that exist, in the order of planning."""
+        with self._store.read() as transaction:
+            return transaction.journal.by_ids(change_ids)
+
     def tallies(self, which: Which) -> list[Tally]:
         with self._browser() as browser:
             return browser.tallies(which)

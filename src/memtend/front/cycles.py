@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
-from memtend.changes import editing, review, undo
+from memtend.changes import editing, reopening, review, undo
 from memtend.cycle.runner import Cycle
 from memtend.errors import NotFoundError
 from memtend.front.base import Base
@@ -64,6 +64,10 @@ class CycleMethods(Base):
 
     def reject(self, plan_id: str, by: str | None = None, only: review.Selection = None) -> Outcome:
         return review.decide(self._context, plan_id, only, by, approve=False)
+
+    def reopen(self, plan_id: str, by: str | None = None, only: review.Selection = None) -> Outcome:
+        """Take back a rejection, so that the changes wait again."""
+        return reopening.reopen(self._context, plan_id, only, by)
 
     def approve_rule(self, rule: str, approved_by: str) -> None:
         """Approve in advance whatever one retention rule proposes."""

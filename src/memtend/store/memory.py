@@ -197,6 +197,14 @@ class MemoryWriter:
         ]
         self._db.upsert(self.connection, refusals, rows)
 
+    def allow(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Take back what `refuse` recorded."""
+        for note_id, operation in pairs:
+            self.connection.execute(
+                delete(refusals).filter_by(memory_key=self.key, note_id=note_id, operation=operation)
+            )
+        self._stamps()
+
     def delete(self, gone: Sequence[Note]) -> None:
         """Remove loaded notes with their vectors, search terms, refusals and cached verdicts."""
         for part in chunks(gone):

@@ -32,7 +32,7 @@ _LABELS: dict[Role, tuple[str, Tone]] = {
 }
 _NO_UNDO = {
     *operations.ON_VECTORS,
-    *(operations.PURGE, operations.ERASE, operations.SEAL, operations.UNDO),
+    *(operations.PURGE, operations.ERASE, operations.SEAL, operations.UNDO, operations.REOPEN),
     *(operations.APPROVE_RULE, operations.REVOKE_RULE),
 }
 
