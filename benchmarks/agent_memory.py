@@ -24,7 +24,6 @@ from memtend.compare.relate import relate
 from memtend.models.judge import OnnxJudge
 from memtend.records.settings import Settings
 from memtend.tending import MarkdownFolder
-from memtend.tending.opening import is_graph
 from memtend.tending.rot.reading import read_page
 
 SET_ASIDE = ("bank-project-mcp", "claude-stockerly", "graph-think-tank", "openclaw-starknet")
@@ -66,10 +65,6 @@ def measure(memory: Path, work: Path, tally: Tally) -> None:
     source = next((path for path in (*copy.glob("*.json*"), copy / ".serena/memories") if path.exists()), copy)
     prefix = ".serena/memories/" if source.name == "memories" else ""
     labels = [json.loads(line) for line in (memory / "labels.jsonl").read_text("utf-8").splitlines()]
-    if source.is_file() and not is_graph(source):
-        print(f"{memory.name}: tend does not take this form of graph, so all its labels count as missed")
-        tally.labels += [label | {"memory": memory.name, "met": [], "baseline": False} for label in labels]
-        return
     original = contents(copy)
     with MemAgent("benchmark", work / "mirror.db", clock=lambda: NOW, embedder=embedder(), judge=JUDGE) as agent:
         start = time.process_time()

@@ -83,3 +83,31 @@ def test_a_passing_observation_goes_and_its_entity_stays(agent, tmp_path):
     assert read(path) == [entity("Shop", "Sells sails")]
     agent.undo(*report.undo)
     assert path.read_bytes() == before
+
+
+def as_a_fork(value):
+    """It writes `_type`, and stamps each observation."""
+    stamped = [{"text": text, "timestamp": "2026-01-05T09:00:00.000Z"} for text in value.get("observations", ())]
+    own = {key: stamped if key == "observations" else field for key, field in value.items() if key != "type"}
+    return own | {"_type": value["type"], "_savedAt": "2026-02-01T10:00:00.000Z"}
+
+
+def test_a_fork_with_stamped_observations_is_tended_in_its_own_form_and_undone_to_the_byte(agent, tmp_path):
+    vault = entity("Vault", "The login has DB_PASSWORD=Zq7r7Tk2mWx9vB4n", "Kept in Oslo", "Kept in Oslo")
+    before = (path := graph(tmp_path, *map(as_a_fork, [vault, *TWINS]))).read_bytes()
+    report = agent.tend(path, apply=True, approved_by="ana")
+    assert (report.counts["duplicate_entity"], report.counts["secret"], report.counts["duplicate"]) == (3, 1, 1)
+    vault, relay, *rest = read(path)
+    assert [list(one) for one in vault["observations"]] == [["text", "timestamp"]] * 2
+    assert "Zq7r7" not in path.read_text() and vault["observations"][0]["text"].startswith("The login has")
+    texts = [one["text"] for one in relay["observations"]]
+    assert len(texts) == 5 and {"Owned by Ines", "Also recorded as MailRelay (service)"} < set(texts)
+    assert rest[1] == as_a_fork(relation("Shop", "calls", "Harbor Mail Relay"))
+    for id in report.undo:
+        agent.undo(id)
+    assert path.read_bytes() == before
+
+
+def test_an_observation_with_fields_of_its_own_goes_only_with_a_person(agent, tmp_path):
+    copies = [{"content": "Sells sails", "source": name} for name in ("a call", "the site")]
+    assert [finding.action for finding in agent.audit(graph(tmp_path, entity("Shop", *copies))).findings] == ["review"]

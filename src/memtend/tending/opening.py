@@ -26,7 +26,7 @@ from memtend.tending.stores.mem0_store import Mem0Store
 from memtend.tending.stores.sql_table import SqlTable
 
 _OBJECT = re.compile(r"(?P<module>[^\W\d][\w.]*|.+\.py):(?P<object>[^\W\d][\w.]*)")
-_GRAPH_LINE = re.compile(rb'"type"\s*:\s*"(?:entity|relation)"')
+_GRAPH_LINE = re.compile(rb'"_?type"\s*:\s*"(?:entity|relation)"')
 _GRAPH_FIELD = re.compile(rb'"(?:observations|relationType|entityType)"\s*:')
 _SQLITE = b"SQLite format 3\0"
 _LOOK_AHEAD = 1_000_000

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtend.language.terms import terms
 from memtend.tending.rot.reading import spaced
+from memtend.tending.stores.graph_forms import own_fields
 from memtend.tending.stores.mcp_file import Entity, Graph
 
 _RELATIVE = re.compile(r"(?:current|recent|next|latest|new|old|test)$")
@@ -57,8 +58,8 @@ def _may_be(one: Entity, other: Entity) -> bool:
 
 
 def _no_other_fields(gone: Entity, kept: Entity) -> bool:
-    own = (key for key in gone.value if key != "observations" and not key.casefold().startswith(("created", "updated")))
-    return all(gone.value[key] == kept.value.get(key) for key in own)
+    own = own_fields(gone.value, "observations")
+    return all(value == kept.value.get(key) for key, value in own.items())
 
 
 def _shortened(entity: Entity) -> Iterator[tuple[str, ...]]:

@@ -1,13 +1,13 @@
 """Makes the tree of parts from a Markdown page or a graph."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from markdown_it.tree import SyntaxTreeNode
 
 from memtend.tending.rot.parts import Part
+from memtend.tending.stores.graph_forms import time_of
 from memtend.tending.stores.markdown_blocks import LISTS, MARKER, introduces, span, words_of
 from memtend.tending.stores.markdown_page import Page
 from memtend.tending.stores.markdown_stamps import dates_in, first_date, unstamped
@@ -88,18 +88,14 @@ def _joined(lines: Sequence[str]) -> str:
 def read_graph(file: str, graph: Graph) -> Part:
     root = Part("file", file, 0, 0)
     for entity in graph.entities:
-        at = next(_times(entity.value), None)
+        at = time_of(entity.value)
         part = root.add(Part("entity", file, entity.line - 1, entity.line, spaced(entity.name), at))
         for record in (graph.records[id] for id in entity.observations if id in graph.records):
-            part.add(Part("observation", file, part.start, part.end, *unstamped(record.text), record=record))
+            text, stamp = unstamped(record.text)
+            part.add(Part("observation", file, part.start, part.end, text, stamp or record.at, record=record))
     return root
 
 
 def spaced(name: str) -> str:
     """A name such as "DataService" or "data_service", as words."""
     return " ".join(_WORD_BREAK.sub(" ", name).split())
-
-
-def _times(entity: Mapping[str, object]) -> Iterator[datetime]:
-    """Forks of the server stamp their entities."""
-    return filter(None, (first_date(str(entity.get(key, ""))) for key in ("createdAt", "created_at", "timestamp")))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from memtend.records.note import DEFAULT_MEMORY
 from memtend.tending.source import Record, RecordConflict
+from memtend.tending.stores.graph_forms import type_of, written_like
 from memtend.tending.stores.layout import Slot
 from memtend.tending.stores.planned import Planned
 
@@ -25,7 +26,8 @@ def locate(graph: "Graph", planned: Planned) -> Record | None:
     there = {json.dumps(json.loads(text)) for text in _observations(graph, kept)}
     added = [text for text in _observations(graph, gone) if json.dumps(json.loads(text)) not in there]
     if (gone.name, gone.type) != (kept.name, kept.type):
-        alias = json.dumps(f"Also recorded as {gone.name} ({gone.type})", ensure_ascii=False)
+        others = (one for entity in (gone, kept, *graph.entities) for one in entity.value.get("observations", ()))
+        alias = written_like(next(others, ""), f"Also recorded as {gone.name} ({gone.type})")
         added += [alias] * (json.dumps(json.loads(alias)) not in there)
     return planned.record(
         f"{gone.name} ({gone.type})",
@@ -90,7 +92,7 @@ def _relations(graph: "Graph", gone: "Entity", kept: "Entity") -> list[tuple[Slo
     if any(other is not gone and other.name == gone.name and other.slot.text for other in graph.entities):
         return []
     values = ((slot, json.loads(slot.text)) for slot in graph.layouts[""].slots if slot.text)
-    relations = [(slot, value) for slot, value in values if value.get("type") == "relation"]
+    relations = [(slot, value) for slot, value in values if type_of(value) == "relation"]
     known, found = [_ends(value) for _, value in relations], []
     for slot, value in relations:
         if gone.name in (value["from"], value["to"]):

@@ -1,4 +1,4 @@
-"""The file of the MCP reference memory server. A note is an observation or a relation."""
+"""The file of the MCP memory server, or of a fork. A note is an observation or a relation."""
 
 import json
 import os
@@ -12,24 +12,14 @@ from typing import Any
 from memtend.errors import InputError, NotFoundError
 from memtend.records.index import digest
 from memtend.tending.source import Notice, Record, RecordConflict
-from memtend.tending.stores import graph_edits
+from memtend.tending.stores import graph_edits, graph_forms
 from memtend.tending.stores.files import Document, FileSource
+from memtend.tending.stores.graph_forms import PUNCTUATION, SPACE, Span, own_fields, spans, type_of, words_of
 from memtend.tending.stores.layout import Layout, Saved, Slot, mark
 from memtend.tending.stores.planned import Planned
-from memtend.tending.stores.text_files import BOM
 
-_SPACE = re.compile(rf"[\s{BOM}]*")
-_PUNCTUATION = re.compile(r"\s*[,:]?\s*")
-_DECODER = json.JSONDecoder()
 _RELATION = ("from", "relationType", "to")
-
-
-@dataclass(frozen=True, slots=True)
-class _Span:
-    value: Any
-    start: int
-    end: int
-    next: int
+_OWN_FIELDS = "it has fields of its own"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,21 +42,8 @@ class Entity:
 
     @property
     def said(self) -> list[Any]:
-        return list(self.value.get("observations", ()))
-
-
-def _spans(text: str, start: int, between: re.Pattern[str]) -> Iterator[_Span]:
-    """The JSON values from `start` up to a closing bracket or the end. An object's keys count as values."""
-    position = _past(_SPACE, text, start)
-    while position < len(text) and not (start and text[position] in "]}"):
-        value, end = _DECODER.raw_decode(text, position)
-        yield _Span(value, position, end, following := _past(between, text, end))
-        position = following
-
-
-def _past(pattern: re.Pattern[str], text: str, start: int) -> int:
-    found = pattern.match(text, start)
-    return found.end() if found else start
+        """Its observations, without their stamps."""
+        return [one if own_fields(one) else words_of(one) or one for one in self.value.get("observations", ())]
 
 
 def _stem(entity: str, observation: str) -> str:
@@ -76,17 +53,17 @@ def _stem(entity: str, observation: str) -> str:
 class Graph(Document):
     def __init__(self, file: str, text: str, saved: Mapping[str, Saved]) -> None:
         self._file, self._text, self._saved = file, text, saved
-        self._start = text[: _past(_SPACE, text, 0)]
+        self._start = text[: graph_forms.past(SPACE, text, 0)]
         self._entities: list[tuple[Slot, str, Layout, str]] = []
         self.entities: list[Entity] = []
         self.records, self.layouts = {}, {}
         self.run_together: list[str] = []
         slots, relations, entities = [], [], {}
         line, counted = 1, 0
-        for span in _spans(text, 0, _SPACE):
+        for span in spans(text, 0, SPACE):
             line, counted = line + text.count("\n", counted, span.start), span.start
             value, glue = span.value, text[span.end : span.next]
-            if not isinstance(value, dict) or "type" not in value:
+            if not isinstance(value, dict) or type_of(value) is None:
                 raise InputError(
                     f'line {line}: the server keeps one object to a line, each with a "type", and no array'
                 )
@@ -95,9 +72,9 @@ class Graph(Document):
             slots.append(slot)
             if not is_last and "\n" not in glue and "\r" not in glue:
                 self.run_together.append(f"{file}:{line}")
-            if value.get("type") == "entity":
+            if type_of(value) == "entity":
                 entities[id(slot)] = span, line
-            elif value.get("type") == "relation":
+            elif type_of(value) == "relation":
                 if not all(isinstance(value.get(key), str) for key in _RELATION):
                     raise InputError(f"line {line}: a relation needs from, to and relationType")
                 relations.append((value, slot, line))
@@ -113,7 +90,7 @@ class Graph(Document):
 
     @staticmethod
     def mark_of(value: Mapping[str, Any]) -> str:
-        return mark(*(value.get(key) for key in ("type", "name", *_RELATION)))
+        return mark(type_of(value), *(value.get(key) for key in ("name", *_RELATION)))
 
     def relations_of(self, name: str) -> list[str]:
         return [id for id, value in self.relations.items() if name in (value["from"], value["to"])]
@@ -130,7 +107,7 @@ class Graph(Document):
     def take_back(self, record: Record) -> None:
         graph_edits.take_back(self, record)
 
-    def _add_entity(self, span: _Span, line: int, slot: Slot, number: int) -> None:
+    def _add_entity(self, span: Span, line: int, slot: Slot, number: int) -> None:
         name, observations = span.value.get("name"), span.value.get("observations", [])
         if not isinstance(name, str) or not isinstance(observations, list):
             raise InputError(f"line {line}: an entity needs a name and a list of observations")
@@ -138,9 +115,8 @@ class Graph(Document):
         self.entities.append(entity := Entity(key, span.value, line, slot))
         if "observations" not in span.value:
             return
-        members = list(_spans(text, span.start + 1, _PUNCTUATION))
-        array = [v for k, v in zip(members[::2], members[1::2], strict=True) if k.value == "observations"][-1]
-        items = list(_spans(text, array.start + 1, _PUNCTUATION))
+        array = graph_forms.member(text, span.start, "observations")
+        items = list(spans(text, array.start + 1, PUNCTUATION))
         slots = [Slot(mark(text[i.start : i.end]), text[i.start : i.end], text[i.end : i.next]) for i in items]
         first = array.start + 1
         last = items[-1].end if items else first
@@ -149,20 +125,20 @@ class Graph(Document):
             spaced[-1].glue = None
         layout = self.layouts[key] = Layout(spaced, self._saved.get(key, []), ",", closed=True)
         self._entities.append((slot, text[span.start : first], layout, text[last : span.end]))
-        notes = [(item.value, own) for item, own in zip(items, slots, strict=True) if isinstance(item.value, str)]
-        ids = layout.name([(_stem(key, words), [own]) for words, own in notes])
+        read = ((words_of(item.value), item.value, own) for item, own in zip(items, slots, strict=True))
+        notes = [(words, value, own) for words, value, own in read if words is not None]
+        ids = layout.name([(_stem(key, words), [own]) for words, _, own in notes])
         entity.observations.extend(ids)
-        for record_id, (words, own) in zip(ids, notes, strict=True):
-            # An observation seldom names its entity, so it is compared with that entity's only.
-            self._add(
-                record_id, words, key, own, category=digest(name), under=name, place=f"{self._file}:{line} {name}"
-            )
+        # An observation seldom names its entity, so it is compared with that entity's only.
+        common = {"category": digest(name), "under": name, "place": f"{self._file}:{line} {name}"}
+        for record_id, (words, value, own) in zip(ids, notes, strict=True):
+            hold = _OWN_FIELDS if own_fields(value) else ""
+            self._add(record_id, words, key, own, at=graph_forms.time_of(value), hold=hold, **common)
 
     def _add_relations(self, relations: list[tuple[dict[str, Any], Slot, int]]) -> None:
         ids = self.layouts[""].name([(f"mcp-{slot.mark}", [slot]) for _, slot, _ in relations])
         for record_id, (value, slot, line) in zip(ids, relations, strict=True):
             verb = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", value["relationType"]).lower()
-            extra = value.keys() - {"type", *_RELATION}
             self._add(
                 record_id,
                 f"{value['from']} {verb} {value['to']}",
@@ -170,7 +146,7 @@ class Graph(Document):
                 slot,
                 category=digest("relation", value["from"]),
                 context=digest(value["to"]),  # two ends that read alike are still two entities
-                hold="it has fields of its own" if extra else "",
+                hold=_OWN_FIELDS if value.keys() - {"type", "_type", "_savedAt", *_RELATION} else "",
                 place=f"{self._file}:{line}",
             )
 
@@ -213,7 +189,7 @@ class McpMemoryFile(FileSource[Graph]):
     def rewritten(self, record: Record, text: str) -> Record:
         if not (entity := record.original["layout"]):
             raise RecordConflict("a relation has no text to rewrite")
-        original = {**record.original, "texts": [json.dumps(text, ensure_ascii=record.original["texts"][0].isascii())]}
+        original = {**record.original, "texts": [graph_forms.reworded(record.original["texts"][0], text)]}
         return replace(record, id=f"{_stem(entity, text)}-{mark(record.id)}", text=text, original=original)
 
     def notices(self) -> Iterator[Notice]:
