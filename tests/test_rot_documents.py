@@ -70,6 +70,14 @@ def test_each_kind_is_a_group_that_another_process_can_approve(make_agent, tmp_p
     assert tree(folder) == {"MEMORY.md": (RULES + LOG + END).encode()}
 
 
+def test_the_offer_of_a_fix_is_no_note_of_the_mirror(agent, tmp_path):
+    assert agent.tend(memory(tmp_path, RULES + LOG + END)).counts["finished_log"]
+    (name,) = agent.memories()
+    lines = {line[2:] for line in (RULES + LOG + END).splitlines() if line.startswith("- ")}
+    assert {note.text for note in agent.notes(name)} == lines
+    assert {hit.text for hit in agent.recall("recent changes, spinner", memory_id=name)} <= lines
+
+
 def test_a_repeated_section_is_one_finding(agent, tmp_path):
     before = tree(folder := memory(tmp_path, RULES + BUILD + END + "\n" + BUILD + BUILD))
     (finding,) = agent.audit(folder).findings

@@ -104,7 +104,7 @@ class NoteMethods(Base):
         self._await_capture(memory_id := check_memory(memory_id))
         self._usage.flush()
         with self._store.read() as transaction:
-            return list(transaction.notes(memory_id, status, form="note"))
+            return [note for note in transaction.notes(memory_id, status, form="note") if not note.offers_a_fix]
 
     def note(self, note_id: str, *, memory_id: str | None = None) -> Note:
         check_name("note_id", note_id)

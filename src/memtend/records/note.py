@@ -104,6 +104,11 @@ class Note:
         return self.at is not None or not self.imported
 
     @property
+    def offers_a_fix(self) -> bool:
+        """It stands for an edit to a mirrored file, and is nothing that was remembered."""
+        return self.id.startswith(FIX) and self.id.partition("~")[0] == self.category
+
+    @property
     def authority(self) -> int:
         """Rank under the source rule: host or pinned, then user, then inferred."""
         return _AUTHORITY["host" if self.pinned else self.trust]

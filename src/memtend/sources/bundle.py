@@ -37,7 +37,7 @@ def export_lines(context: Context, memory_id: str | None, *, notes_only: bool) -
             raise NotFoundError(f"agent {context.store.agent_id!r} has no memory {memory_id!r}")
         for name in memory_ids:
             notes = transaction.notes(name, form="note" if notes_only else None)
-            yield from (_line(_without_defaults(note)) for note in notes)
+            yield from (_line(_without_defaults(note)) for note in notes if not (notes_only and note.offers_a_fix))
         if notes_only:
             return
         for name in memory_ids:

@@ -57,6 +57,7 @@ class Wanted:
     def admits(self, note: Note) -> bool:
         return (
             note.form in RECALLED
+            and not note.offers_a_fix
             and (self.messages or note.form != MESSAGE)
             and not (self.ahead and is_over(note, self.as_of or self.now))
             and self.kind in (None, note.kind)
