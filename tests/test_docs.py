@@ -10,8 +10,8 @@ from memtend.cli import app
 from memtend.records.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PATHS = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in PATHS}
+PATHS = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in PATHS if path.parent.name != "tutorials"}
 EXAMPLES = [
     pytest.param(code, id=f"{name}:{number}")
     for name, page in sorted(PAGES.items())
