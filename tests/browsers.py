@@ -12,8 +12,8 @@ from memtend.web.app import create_app
 
 TOKEN = "the-printed-token"
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 375, "height": 760}
-PAGES = """/cycles /review /review/flags /review/history /memory /memory/entities /memory/conversations /memory/skills
-/memory/tools /memory/persona /health""".split()
+PAGES = """/cycles /review /review/files /review/flags /review/history /memory /memory/entities /memory/conversations
+/memory/skills /memory/tools /memory/persona /health""".split()
 _QUIET = """--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
 --disable-sync""".split()
 _PATIENCE_MS = 120_000

@@ -1,12 +1,39 @@
-"""Everything that the review desk shows."""
+"""The review desk over HTTP: a signed-in client, readings of its pages, and everything that it shows."""
 
 import html
+import json
 import re
+from contextlib import contextmanager
 from urllib.parse import unquote_plus
 
 from fastapi.testclient import TestClient
 
 from memtend.web.app import create_app
+
+
+@contextmanager
+def signed_in(agent):
+    with TestClient(create_app(agent, "open"), base_url="http://127.0.0.1:8765") as client:
+        page = client.get("/?token=open").text
+        client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
+        yield client
+
+
+def words(response):
+    """What a person reads, without the sidebar."""
+    main = response.text.partition("<main>")[2].partition("</main>")[0] or response.text
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", re.sub("</?(?:mark|b|bdi)\\b[^>]*>", "", main))).split())
+
+
+def links(response):
+    return [html.unescape(address) for address in re.findall(r'<a [^>]*href="(.*?)"', response.text)]
+
+
+def click(client, response, text, number=0):
+    """Press one of the page's buttons, as ana."""
+    buttons = re.findall(r"""<button[^>]*hx-post="([^"]*)" hx-vals='([^']*)'[^>]*>([^<]*)<""", response.text)
+    address, values, _ = [button for button in buttons if button[2] == text][number]
+    return client.post(address, data=json.loads(values) | {"by": "ana"})
 
 
 def every_page(agent):

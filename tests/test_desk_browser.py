@@ -265,3 +265,45 @@ def test_every_page_fits_a_desktop_and_a_phone(page, agent, tmp_path):
             if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                 too_wide.append((path[:30], size["width"]))
     assert too_wide == []
+
+
+@pytest.mark.parametrize(("keys", "next_unread"), [("jxjxa", 2), ("jxjjxa", 3), ("jxja", 1), ("jjxjxkr", 3)])
+def test_after_a_decision_the_focus_skips_no_unread_card(page, agent, keys, next_unread):
+    ids = plan_of(agent, 6)
+    page.goto("/review")
+    page.keyboard.type(keys)
+    told(page, "change")
+    expect(page.locator(".change:focus")).to_have_attribute("data-item", ids[next_unread])
+
+
+def test_u_takes_back_a_rejection_and_returns_to_its_card(page, agent):
+    ids = plan_of(agent, 3)
+    page.goto("/review")
+    for keys, words in [("jjr", "Rejected 1 change"), ("u", "Reopened 1 change"), ("a", "Approved 1 change")]:
+        page.keyboard.type(keys)
+        told(page, words)
+    assert decisions(agent, ids) == ["waiting", "applied", "waiting"]
+
+
+def test_choose_one_of_many_users_keep_them_through_a_cycle_and_erase_them(page, agent):
+    for number in range(203):
+        agent.remember(f"The user owns {number} hives.", f"user-{number:03}")
+    page.goto("/memory")
+    page.get_by_label("Memory", exact=True).first.fill("202")
+    expect(page.locator("#memories option")).to_have_attribute("value", "user-202")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    follow(page.get_by_role("link", name="user-202"))
+    sections = page.get_by_label("Sections")
+    follow(sections.get_by_role("link", name="Refine cycles"))
+    page.goto("/cycles?earlier=1")  # as the links within that section do
+    follow(sections.get_by_role("link", name="Memory"))
+    expect(page.locator("a.entry")).to_contain_text("202 hives")
+
+    follow(page.get_by_role("link", name="Erase this memory"))
+    page.get_by_label("type its name").fill("user-20")
+    expect(page.get_by_role("button", name="Erase for good")).to_be_disabled()
+    page.keyboard.type("2\n")
+    told(page, "Erased the whole memory")
+    assert len(agent.memories()) == 202 and "user-202" not in agent.memories()
+    assert "user-202" not in page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")

@@ -1,13 +1,16 @@
 """`agent.browse`: what the web UI and the MCP server read."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
 
 from memtend.errors import NotFoundError
 from memtend.front.base import Base
+from memtend.front.looking import Sought, look_for
 from memtend.records.browsing import Page, ReviewCounts, Tally, Which, page_of
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
@@ -15,6 +18,7 @@ from memtend.records.entry import check_memory, check_text, named
 from memtend.records.note import Form, Hit, Note
 from memtend.records.run import RefineRun
 from memtend.store.browsing import Browser
+from memtend.tending import previews
 from memtend.turns.query import search
 from memtend.turns.recall import Wanted, pick
 
@@ -64,9 +68,41 @@ class Browsing:
         with self._browser() as browser:
             return browser.plans(which)
 
-    def review_counts(self) -> ReviewCounts:
+    def review_counts(self, memory_id: str | None = None) -> ReviewCounts:
+        waiting, in_files = Which(("waiting",), memory_id=memory_id), self._in_files(memory_id)
         with self._browser() as browser:
-            return ReviewCounts(browser.count_changes(Which(("waiting",))), browser.count_open_flags())
+            flags = browser.count_open_flags(memory_id)
+            return ReviewCounts(browser.count_changes(waiting), flags, browser.count_changes(in_files))
+
+    def mirrored(self, memory_id: str) -> str | None:
+        """The name of the source that this memory is a copy of."""
+        with self._store.read() as transaction:
+            mirror = transaction.mirrors.of_memory(memory_id)
+        return mirror.name if mirror else None
+
+    def waiting_in_files(self, memory_id: str | None = None, up_to: int | None = None) -> list[Change]:
+        plans = self.plans(replace(self._in_files(memory_id), up_to=up_to))
+        return self.entries([change_id for ids in plans.values() for change_id in ids])
+
+    def landings(self, changes: Sequence[Change]) -> dict[str, previews.Landing]:
+        """Where approving each would write, by its id, if it is a change to a mirror. Files are read for this."""
+        return previews.landings(self._store, changes)
+
+    def file_changes(self, changes: Sequence[Change]) -> list[previews.FileChange]:
+        return previews.file_changes(self._store, changes)
+
+    def in_turn(self, plans: Mapping[str, Sequence[str]]) -> list[tuple[str, list[str]]]:
+        """The ids of changes by plan, split and ordered so that approving them in turn gives the files as previewed."""
+        turns = previews.turns(self._store, self.waiting_in_files())
+        batches = defaultdict(list)
+        for plan_id, change_id in ((plan_id, change_id) for plan_id, ids in plans.items() for change_id in ids):
+            batches[turns.get(change_id, 0), plan_id].append(change_id)
+        return [(key[1], batches[key]) for key in sorted(batches, key=lambda key: key[0])]
+
+    def _in_files(self, memory_id: str | None) -> Which:
+        with self._store.read() as transaction:
+            names = (name for name, mirror in transaction.mirrors.by_memory().items() if previews.is_files(mirror))
+            return Which(("waiting",), memory_id=memory_id, among=tuple(names))
 
     def records(
         self, form: Form, memory_id: str | None, status: str | None, number: int = 1, size: int = 50
@@ -88,6 +124,12 @@ class Browsing:
     def conversations(self, memory_id: str, number: int = 1, size: int = 50) -> Page[Conversation]:
         with self._browser() as browser:
             return browser.conversations(memory_id, number, size)
+
+    def look_for(self, memory_id: str, sought: Sought, number: int = 1, size: int = 50) -> Page[Hit]:
+        if sought.words:
+            named("the query", check_text, sought.words)
+        hits = look_for(self._agent._context, check_memory(memory_id), sought, most := number * size + 1)
+        return page_of(hits, number, size, complete=len(hits) < most)
 
     def search(self, query: str, memory_id: str, as_of: datetime | None, number: int = 1, size: int = 50) -> Page[Hit]:
         """What `recall` would find. With an empty query: all that it could find, the latest first."""

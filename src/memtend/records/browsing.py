@@ -48,6 +48,8 @@ class Which:
     run_id: str | None = None
     plan_id: str | None = None
     memory_id: str | None = None
+    among: tuple[str, ...] | None = None
+    """Memories' ids."""
     job: str | None = None
     operation: str | None = None
     about: str | None = None
@@ -75,6 +77,8 @@ class Tally(NamedTuple):
 class ReviewCounts(NamedTuple):
     changes: int
     flags: int
+    in_files: int = 0
+    """Those of the changes that would edit a mirrored file."""
 
     @property
     def total(self) -> int:

@@ -8,9 +8,10 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from memtend.records.browsing import Page, Tally, Which, page_within
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
-from memtend.records.note import AGENT_MEMORY, Form, Note
+from memtend.records.note import AGENT_MEMORY, FIX, Form, Note
 from memtend.records.run import RefineRun
 from memtend.store.database import chunks
+from memtend.store.mirrors import mirror_records
 from memtend.store.rows import NOTE_COLUMNS, from_row
 from memtend.store.schema import OTHER_FORMS, change_targets, changes, conversations, memories, notes, runs
 from memtend.store.store import Transaction
@@ -51,8 +52,11 @@ class Browser:
         return by_plan
 
     def records(self, form: Form, memory_id: str | None, status: str | None, number: int, size: int) -> Page[Note]:
-        """The latest first."""
-        page = self._page(self._record_keys(form, memory_id, status), number, size, notes.c.key.desc())
+        """The latest first, without a mirror's offers of fixes."""
+        offers = select(notes.c.key).join(mirror_records).correlate(None)
+        offers = offers.where(mirror_records.c.record_id.startswith(FIX), notes.c.category.startswith(FIX))
+        keys = self._record_keys(form, memory_id, status).where(notes.c.key.not_in(offers))
+        page = self._page(keys, number, size, notes.c.key.desc())
         return page.holding(self._notes(notes.c.key.in_(page.items))[::-1])
 
     def open_flags(self, number: int, size: int) -> Page[Note]:
@@ -60,8 +64,8 @@ class Browser:
         page = self._page(self._open_flag_keys(), number, size, notes.c.key)
         return page.holding(self._notes(notes.c.key.in_(page.items)))
 
-    def count_open_flags(self) -> int:
-        return self._count(self._open_flag_keys())
+    def count_open_flags(self, memory_id: str | None) -> int:
+        return self._count(self._open_flag_keys(memory_id))
 
     def by_ids(self, memory_id: str, ids: Sequence[str]) -> dict[str, Note]:
         parts = (self._notes(memories.c.memory_id == memory_id, notes.c.id.in_(part)) for part in chunks(ids))
@@ -82,6 +86,8 @@ class Browser:
         conditions.append((changes.c.agent_id + "" if narrow else changes.c.agent_id) == self._agent_id)
         if which.states:
             conditions.append(changes.c.state.in_(which.states))
+        if which.among is not None:
+            conditions.append(changes.c.memory_id.in_(which.among))
         if which.but_not:
             conditions.append(changes.c.operation.not_in(which.but_not))
         if which.about is not None:
@@ -97,13 +103,13 @@ class Browser:
         query = query if form == "note" else query.where(OTHER_FORMS)
         return query if status is None else query.where(notes.c.status == status)
 
-    def _open_flag_keys(self) -> Select[Any]:
+    def _open_flag_keys(self, memory_id: str | None = None) -> Select[Any]:
         """A flag lapses as soon as its subject is retired. A skill's flag may be kept in a user's memory."""
         subject = notes.alias()
         agents_own = select(memories.c.key).filter_by(agent_id=self._agent_id, memory_id=AGENT_MEMORY)
         nearby = subject.c.memory_key.in_([notes.c.memory_key, agents_own.scalar_subquery()])
         stands = exists().where(subject.c.id == notes.c.about, nearby, subject.c.status == "live")
-        return self._record_keys("flag", None, "live").where(stands)
+        return self._record_keys("flag", memory_id, "live").where(stands)
 
     def _notes(self, *conditions: ColumnElement[bool]) -> list[Note]:
         query = select(*NOTE_COLUMNS, memories.c.memory_id).join(memories).filter_by(agent_id=self._agent_id)

@@ -115,6 +115,11 @@ class Mirrors:
         row = self._connection.execute(query.where(*self._is(memory_id), *conditions)).first()
         return _mirror(row) if row else None
 
+    def by_memory(self) -> dict[str, Mirror]:
+        query = select(mirrors, memories.c.memory_id).select_from(mirrors.join(mirror_memories).join(memories))
+        rows = self._connection.execute(query.where(mirrors.c.agent_id == self._agent_id))
+        return {row.memory_id: _mirror(row) for row in rows}
+
     def alone_in(self, memory_id: str) -> Mirror | None:
         """Every write of a note asks this, so the usual answer takes one prepared statement."""
         mirrored = self._db.dialect.run(self._connection, _MIRRORED, [{"agent": self._agent_id, "memory": memory_id}])

@@ -26,10 +26,11 @@ def without_secrets(report: Report, texts: Iterable[str]) -> Report:
     return secrets.masked_data(report, known)
 
 
-def _diff(diff: str, known: set[str]) -> str:
+def hidden(line: str, known: set[str]) -> str:
     """A value that is still in the file looks different from the mask that would take its place."""
-    lines = diff.splitlines(keepends=True)
-    hidden = (secrets.masked(line, known) if any(value in line for value in known) else line for line in lines)
-    return "".join(
-        old if new == old else new.replace(secrets.MASK, _HIDDEN) for old, new in zip(lines, hidden, strict=True)
-    )
+    masked = secrets.masked(line, known) if any(value in line for value in known) else line
+    return line if masked == line else masked.replace(secrets.MASK, _HIDDEN)
+
+
+def _diff(diff: str, known: set[str]) -> str:
+    return "".join(hidden(line, known) for line in diff.splitlines(keepends=True))

@@ -12,9 +12,10 @@ from memtend.agent import MemAgent
 from memtend.errors import InputError, MemtendError, NotFoundError
 from memtend.web.guard import LOOPBACK_NAMES, Guard
 from memtend.web.pages import ROUTERS
+from memtend.web.picking import UnknownMemory
 from memtend.web.rendering import refusal
 from memtend.web.running import Runner
-from memtend.web.visit import Desk
+from memtend.web.visit import Desk, Visit
 from memtend.web.words import sentence
 
 _MAX_BODY = 4 * 1024 * 1024
@@ -39,6 +40,8 @@ def create_app(agent: MemAgent, token: str, reviewer: str = "") -> FastAPI:
 
 
 def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, UnknownMemory) and request.method == "GET":
+        return Visit(request).near_misses(error.name)
     if isinstance(error, HTTPException):
         return refusal(
             request, error.status_code, "There is no such page." if error.status_code == 404 else f"{error.detail}."

@@ -1,5 +1,6 @@
 """A change as a person reviews it: old beside new, and the words it rests on."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,9 @@ from memtend.records import operations
 from memtend.records.change import IN_EFFECT, Change
 from memtend.records.description import Part, Role, parts_of
 from memtend.records.note import Note, Source
+from memtend.tending.fixing import MASK_SECRET, PREFIX
+from memtend.tending.previews import Landing
+from memtend.tending.source import PLANNED_FIX
 from memtend.web.marking import Span, differences
 
 Tone = Literal["old", "new", "plain"]
@@ -20,6 +24,8 @@ _MOST_BESIDE = 3
 _MOST_BELOW = 8
 _MOST_QUOTES = 2
 _RETIRED_AS = {"merged": "Duplicate", "superseded": "Outdated"}
+_FIXED_AS = {"fit": "Moves to a linked file", "merge": "Merged away", "merge_copy": "Merged away"}
+_PLACE = re.compile(r"^.+?:\d+(?:-\d+)?(?:; |$)")
 _LABELS: dict[Role, tuple[str, Tone]] = {
     "retires": ("Goes", "old"),
     "purges": ("Purged", "old"),
@@ -58,6 +64,12 @@ class Card:
     beside: list[Version]
     below: list[Version]
     left_out: int
+    landing: Landing | None = None
+    """For a change to a mirror that waits."""
+
+    @property
+    def can_reopen(self) -> bool:
+        return can_reopen(self.change)
 
     @property
     def can_undo(self) -> bool:
@@ -67,17 +79,28 @@ class Card:
     def evidence(self) -> str:
         """The change's own, unless it only repeats a quote that the card shows."""
         quoted = (f'said in {s.conversation_id}: "{s.quote}"' for version in self.beside for s in version.sources)
-        return "" if self.change.evidence in quoted else self.change.evidence
+        return "" if self.change.evidence in quoted else evidence_of(self.change)
 
 
 def can_undo(change: Change) -> bool:
     return change.state in IN_EFFECT and bool(change.edits) and change.operation not in _NO_UNDO
 
 
+def can_reopen(change: Change) -> bool:
+    return change.state == "rejected" and bool(change.edits)
+
+
+def evidence_of(change: Change) -> str:
+    """A fix's opens with its place at planning. While it waits, the place that it has now is shown instead."""
+    is_placed = change.state == "waiting" and change.operation.startswith(PREFIX)
+    return _PLACE.sub("", change.evidence) if is_placed else change.evidence
+
+
 def cards(agent: MemAgent, changes: Sequence[Change]) -> list[Card]:
     shown = _MOST_BESIDE + _MOST_BELOW
     stored = look_up(agent, ((c.memory_id or "", edit.note_id) for c in changes for edit in c.edits[:shown]))
-    return [_card(change, shown, stored[change.memory_id or ""]) for change in changes]
+    landings = agent.browse.landings([change for change in changes if change.state == "waiting"])
+    return [replace(_card(c, shown, stored[c.memory_id or ""]), landing=landings.get(c.change_id)) for c in changes]
 
 
 def look_up(agent: MemAgent, wanted: Iterable[tuple[str, str]]) -> Mapping[str, dict[str, Note]]:
@@ -92,6 +115,7 @@ def _card(change: Change, shown: int, stored: Mapping[str, Note]) -> Card:
     change = masked_data(change)  # before the texts are cut into spans
     parts = parts_of(replace(change, edits=change.edits[:shown]))
     versions = [_version(part, stored.get(part.edit.note_id)) for part in parts]
+    versions = [side for version in versions for side in _as_edit(version, change.operation)]
     ranked = sorted(versions, key=lambda version: ("old", "new", "plain").index(version.tone))
     width = min(_MOST_BESIDE, max(sum(version.tone != "plain" for version in ranked), 1))
     width = 2 if len(ranked) == 2 else width
@@ -102,6 +126,20 @@ def _card(change: Change, shown: int, stored: Mapping[str, Note]) -> Card:
         for place, spans in zip((old, new), differences(beside[old].text, beside[new].text), strict=True):
             beside[place] = replace(beside[place], spans=spans)
     return Card(change, beside, below, len(change.edits[shown:]))
+
+
+def _as_edit(version: Version, operation: str) -> list[Version]:
+    """A fix is made by retiring the note that offers it. What a person decides on is the edit to the file."""
+    if not (version.stored and version.stored.offers_a_fix):
+        return [version]
+    planned, lines = version.stored.data.get(PLANNED_FIX, {}), replace(version, stored=None)
+    if version.tone != "old":
+        return [replace(lines, label="Fix")]
+    if operation == MASK_SECRET:
+        return [replace(lines, label="After", tone="new")]
+    after, archive = "\n".join(planned.get("new", ())).strip(), planned.get("archive")
+    label = f"Moves to {archive}" if archive else "Before" if after else _FIXED_AS.get(planned.get("action"), "Goes")
+    return [replace(lines, label=label), *[replace(lines, label="After", tone="new", text=after)] * bool(after)]
 
 
 def _version(part: Part, stored: Note | None) -> Version:

@@ -15,7 +15,7 @@ from memtend.web import words
 TO_TOAST = {"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Reselect": ".toast"}
 
 
-def link(path: str, **query: object) -> str:
+def link(path: str, /, **query: object) -> str:
     """Ids and names may hold any character, so they travel in the query and never in the path."""
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given)}" if given else path
@@ -51,6 +51,7 @@ _templates.filters |= {
     "reason": words.reason,
     "sentence": words.sentence,
     "memory_name": words.memory_name,
+    "lines": words.lines,
 }
 
 

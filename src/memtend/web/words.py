@@ -1,5 +1,7 @@
 """Names from the journal, as a person would say them."""
 
+from collections.abc import Sequence
+
 from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 
 _LABELS = {
@@ -17,6 +19,19 @@ _LABELS = {
     "retire_attribute": "Replace value",
     "set_attribute": "Set value",
     "offer_attribute": "Offer value",
+    "reopen": "Reopen rejected change",
+    "fix_secret": "Mask credential",
+    "fix_duplicate": "Remove repeat",
+    "fix_outdated": "Replace outdated line",
+    "fix_finished_task": "Remove finished task",
+    "fix_finished_log": "Archive finished log",
+    "fix_passing_state": "Remove passing state",
+    "fix_passed_plan": "Remove passed plan",
+    "fix_dead_reference": "Fix dead reference",
+    "fix_duplicate_entity": "Merge twin entities",
+    "fix_index_overflow": "Move what is past the limit",
+    "fix_wording": "Reword",
+    "fix_junk": "Remove junk",
     "unsupported": "Its source does not say this",
     "source_missing": "Its source is missing",
     "source_sealed": "Its source is sealed",
@@ -44,6 +59,10 @@ def reason(text: str) -> str:
 def sentence(text: str) -> str:
     """With a capital, unless it opens with something like a tool's name."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].rstrip(":,").replace("'", "").isalpha() else text
+
+
+def lines(numbers: Sequence[int]) -> str:
+    return f"line{'s' * (len(numbers) > 1)} {'–'.join(map(str, numbers))}"
 
 
 def memory_name(memory_id: str) -> str:

@@ -1,5 +1,7 @@
 """One module per page, with its reads and its writes."""
 
-from memtend.web.pages import cycles, entities, flags, health, learning, memory, notes, review
+from memtend.web.pages import cycles, entities, erasing, files, flags, health, learning, memory, notes, review
 
-ROUTERS = [module.router for module in (cycles, review, flags, memory, notes, entities, learning, health)]
+ROUTERS = [
+    module.router for module in (cycles, review, files, flags, memory, notes, erasing, entities, learning, health)
+]

@@ -4,27 +4,27 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, get_args
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from memtend.errors import InputError, NotFoundError
+from memtend.front.looking import Sought
 from memtend.records.browsing import Page, page_of
 from memtend.records.note import DEFAULT_MEMORY, Note, Status
 from memtend.records.times import to_utc
-from memtend.web.rendering import count, link
-from memtend.web.visit import Field, Here, PageNumber, Reviewer
+from memtend.web.picking import UnknownMemory, suggestions
+from memtend.web.rendering import render
+from memtend.web.visit import Here, PageNumber
 
 router = APIRouter()
-_SUGGESTED_MEMORIES = 200
 _MESSAGES_PER_PAGE = 100
 
 
 def chosen_memory(here: Here, memory: str) -> dict[str, Any]:
-    """The values that the heading of every Memory page needs. A misspelled memory is an error, not an empty list."""
-    known = here.agent.memories()
+    """The value that the heading of every Memory page needs. A misspelled memory is an error, not an empty list."""
+    known = here.memories
     if memory and memory not in (*known, DEFAULT_MEMORY):
-        raise NotFoundError(f"there is no memory {memory!r}")
-    usual = known[0] if known and DEFAULT_MEMORY not in known else DEFAULT_MEMORY
-    return {"memory": memory or usual, "memories": known[:_SUGGESTED_MEMORIES], "memory_count": len(known)}
+        raise UnknownMemory(memory)
+    return {"memory": memory or (known[0] if known and DEFAULT_MEMORY not in known else DEFAULT_MEMORY)}
 
 
 def end_of(day: str) -> datetime | None:
@@ -44,17 +44,34 @@ def notes(
     memory: str = "",
     q: str = "",
     as_of: str = "",
-    status: Literal[Status, "all"] = "live",
+    status: Literal[Status, "all", ""] = "",
     page: PageNumber = 1,
 ) -> Response:
-    heading = chosen_memory(here, memory)
-    memory, q = heading["memory"], q.strip()
-    if q or as_of:
-        hits = here.agent.browse.search(q, memory, end_of(as_of), page)
+    memory, browse = chosen_memory(here, memory)["memory"], here.agent.browse
+    shown = status or ("all" if as_of else "live")  # much of what held on a day is no longer live
+    sought = Sought(q.strip(), None if shown == "all" else shown, end_of(as_of))
+    if sought.words or sought.as_of:
+        hits = browse.look_for(memory, sought, page)
         found: Page[Note] = hits.holding([replace(hit.note, text=hit.text) for hit in hits.items])
     else:
-        found = here.agent.browse.records("note", memory, None if status == "all" else status, page)
-    return here.page("memory.html", **heading, found=found, q=q, as_of=as_of, status=status, statuses=get_args(Status))
+        found = browse.records("note", memory, sought.status, page)
+    return here.page(
+        "memory.html",
+        memory=memory,
+        mirrored=browse.mirrored(memory),
+        found=found,
+        q=sought.words,
+        as_of=as_of,
+        day=sought.as_of,
+        status=shown,
+        statuses=get_args(Status),
+    )
+
+
+@router.get("/memory/names")
+def names(here: Here, memory: str = "") -> Response:
+    """What the picker offers while a person types."""
+    return render("parts/memory_names.html", memories=suggestions(memory, here.memories))
 
 
 @router.get("/memory/conversations")
@@ -75,14 +92,3 @@ def conversation(
     cited = next((place for place, each in enumerate(said) if each.index == message), 0)
     messages = page_of(said, page or cited // _MESSAGES_PER_PAGE + 1, _MESSAGES_PER_PAGE)
     return here.page("conversation.html", memory=memory, id=id, conversation=found, messages=messages, cited=message)
-
-
-@router.post("/memory/erase")
-def erase(
-    here: Here, by: Reviewer, memory: Field, what: Annotated[Literal["note", "conversation"], Form()], id: Field
-) -> Response:
-    note_id, conversation_id = (id, None) if what == "note" else (None, id)
-    erasure = here.agent.erase(memory, note_id=note_id, conversation_id=conversation_id, by=by)
-    records = count(len(erasure.erased), "record")
-    message = f"Erased {records}." if note_id else f"Erased the conversation and {records} drawn from it."
-    return here.done(message, go=link("/memory", memory=memory))

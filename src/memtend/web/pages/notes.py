@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from memtend.errors import InputError
 from memtend.records.browsing import Which
 from memtend.records.operations import ON_VECTORS
+from memtend.records.reach import REACH
 from memtend.web.cards import cards
 from memtend.web.rendering import link
 from memtend.web.visit import Field, Here, PageNumber, Reviewer
@@ -24,6 +25,7 @@ def note(here: Here, memory: str, id: str, page: PageNumber = 1) -> Response:
     return here.page(
         "note.html",
         note=found,
+        mirrored=browse.mirrored(memory) if REACH in found.data else None,
         related=browse.by_ids(memory, related),
         most=_MOST_LISTED,
         changes=changes,

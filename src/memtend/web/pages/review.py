@@ -1,6 +1,7 @@
 """Review: what waits, the decisions on it, and taking them back."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -10,24 +11,29 @@ from memtend.errors import InputError
 from memtend.records.browsing import Which
 from memtend.records.operations import ON_VECTORS, UNDO
 from memtend.records.run import Outcome
-from memtend.web.cards import can_undo, cards
+from memtend.web.cards import can_reopen, can_undo, cards
 from memtend.web.rendering import count
 from memtend.web.visit import Field, Here, PageNumber, Reviewer
 
 router = APIRouter()
 Verdict = Literal["approve", "reject"]
 Ids = Annotated[list[str], Form(default_factory=list)]
+Newest = Annotated[int, Form(ge=0, lt=2**63)]
 PAGE_SIZE = 25
+_MOST_IN_A_TOAST = 200
+_PAST = {"approve": "Approved", "reject": "Rejected", "reopen": "Reopened", "apply": "Applied", "undo": "Undid"}
 _DECIDED = ("applied", "unwritten", "rejected", "undone", "skipped")
 
 
-def _waiting(run: str, plan: str, operation: str) -> Which:
-    return Which(("waiting",), run_id=run or None, plan_id=plan or None, operation=operation or None)
+def _waiting(memory: str, run: str, plan: str, operation: str) -> Which:
+    return Which(("waiting",), run or None, plan or None, memory or None, operation=operation or None)
 
 
 @router.get("/review")
-def review(here: Here, run: str = "", plan: str = "", operation: str = "", page: PageNumber = 1) -> Response:
-    browse, which = here.agent.browse, _waiting(run, plan, operation)
+def review(
+    here: Here, memory: str = "", run: str = "", plan: str = "", operation: str = "", page: PageNumber = 1
+) -> Response:
+    browse, which = here.agent.browse, _waiting(memory, run, plan, operation)
     tallies = browse.tallies(replace(which, operation=None))
     up_to = max((tally.newest for tally in tallies), default=0)
     changes = browse.changes(replace(which, up_to=up_to), page, PAGE_SIZE)
@@ -39,7 +45,7 @@ def review(here: Here, run: str = "", plan: str = "", operation: str = "", page:
         changes=changes,
         cards=cards(here.agent, changes.items),
         operations=operations,
-        chosen={"run": run, "plan": plan, "operation": operation, "up_to": up_to},
+        chosen={"memory": memory, "run": run, "plan": plan, "operation": operation, "up_to": up_to},
     )
 
 
@@ -47,9 +53,8 @@ def review(here: Here, run: str = "", plan: str = "", operation: str = "", page:
 def decide_some(here: Here, by: Reviewer, verdict: Verdict, id: Ids) -> Response:
     if not id:
         raise InputError("select at least one change")
-    decide = here.agent.approve if verdict == "approve" else here.agent.reject
     # In the order of the page, which is the order of planning: a change comes after those that it builds on.
-    return tell(here, verdict, [decide(change_id, by) for change_id in id])
+    return decide(here, verdict, by, {change_id: [change_id] for change_id in id})
 
 
 @router.post("/review/{verdict}/all")
@@ -57,15 +62,25 @@ def decide_all(
     here: Here,
     by: Reviewer,
     verdict: Verdict,
-    up_to: Annotated[int, Form(ge=0, lt=2**63)],
+    up_to: Newest,
+    memory: Field = "",
     run: Field = "",
     plan: Field = "",
     operation: Field = "",
 ) -> Response:
     """All that the page counted. What a cycle proposed after the page was drawn waits on."""
-    plans = here.agent.browse.plans(replace(_waiting(run, plan, operation), up_to=up_to))
-    decide = here.agent.approve if verdict == "approve" else here.agent.reject
-    return tell(here, verdict, [decide(plan_id, by, ids) for plan_id, ids in plans.items()])
+    plans = here.agent.browse.plans(replace(_waiting(memory, run, plan, operation), up_to=up_to))
+    return decide(here, verdict, by, plans)
+
+
+def decide(here: Here, verdict: Verdict, by: str, plans: Mapping[str, Sequence[str]]) -> Response:
+    settle = here.agent.approve if verdict == "approve" else here.agent.reject
+    return tell(here, verdict, [settle(plan_id, by, ids) for plan_id, ids in here.agent.browse.in_turn(plans)])
+
+
+@router.post("/reopen")
+def reopen(here: Here, by: Reviewer, id: Ids) -> Response:
+    return tell(here, "reopen", [here.agent.reopen(change_id, by) for change_id in id])
 
 
 @router.get("/review/history")
@@ -84,10 +99,14 @@ def undo(here: Here, by: Reviewer, id: Ids) -> Response:
 def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     done = [change for outcome in outcomes for change in outcome.done]
     skipped = [change for outcome in outcomes for change in outcome.skipped]
-    past = {"approve": "Approved", "reject": "Rejected", "apply": "Applied", "undo": "Undid"}[verb]
-    message = f"{past} {count(len(done), 'change')}." if done else "Nothing was changed."
+    message = f"{_PAST[verb]} {count(len(done), 'change')}." if done else "Nothing was changed."
     if skipped:
         message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {skipped[0].detail}."
     message = " ".join([message, *dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)])
-    undoable = [change.change_id for change in done if verb != "undo" and can_undo(change)]
-    return here.done(message, undo=undoable if len(undoable) <= PAGE_SIZE else (), problem=bool(skipped))
+    undoable = [change.change_id for change in done if verb != "undo" and (can_undo(change) or can_reopen(change))]
+    return here.done(
+        message,
+        undo=undoable if len(undoable) <= _MOST_IN_A_TOAST else (),
+        undo_at="/reopen" if verb == "reject" else "/undo",
+        problem=bool(skipped),
+    )

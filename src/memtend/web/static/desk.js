@@ -3,6 +3,7 @@
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const NAME = "memtend-reviewer";
+const MEMORY = "memtend-memory";
 const TOAST_SECONDS = 8;
 let toastTimer;
 
@@ -26,15 +27,27 @@ function showSelection() {
   one("#selected").textContent = chosen ? `${chosen} selected` : "Select page";
 }
 
+// The cycles are those of all memories, so their addresses name none. The sidebar keeps the chosen one through them.
+function keepMemory() {
+  const sections = one(".side nav");
+  if ("memory" in sections.dataset) return sessionStorage.setItem(MEMORY, sections.dataset.memory);
+  const memory = sessionStorage.getItem(MEMORY);
+  if (memory) for (const link of sections.children) link.search = new URLSearchParams({ memory });
+}
+
 function prepare() {
+  keepMemory();
   // A name typed in this tab outranks --by, which outranks one from an earlier day.
   one("#reviewer").value = sessionStorage.getItem(NAME) ?? (reviewer() || (localStorage.getItem(NAME) ?? ""));
   showSelection();
 }
 
-// Draws the page again after a write, and keeps the reviewer's place in the list.
+const identity = (item) => item.dataset.item || one("[name=id]", item)?.value || item.textContent;
+
+// Draws the page again after a write. The focus goes to the first item after those that the reviewer has passed.
 async function refresh(url) {
   const place = all("[data-item]").indexOf(document.activeElement.closest("[data-item]"));
+  const passed = all("[data-item]").slice(0, Math.max(place, 0)).map(identity);
   const chosen = all("[data-item] :checked").map((box) => box.value);
   if (url) history.replaceState(null, "", url);
   setBusy(true);
@@ -46,7 +59,8 @@ async function refresh(url) {
   for (const box of all("[data-item] [name=id]")) box.checked = chosen.includes(box.value);
   prepare();
   const items = all("[data-item]");
-  if (place >= 0) items[Math.min(place, items.length - 1)]?.focus();
+  const next = items.findLastIndex((item) => passed.includes(identity(item))) + 1;
+  if (place >= 0) items[Math.min(next, items.length - 1)]?.focus();
 }
 
 function showToast() {
@@ -113,7 +127,11 @@ document.addEventListener("change", ({ target }) => {
   showSelection();
 });
 
-document.addEventListener("input", ({ target }) => target.id === "reviewer" && setReviewer(target.value));
+document.addEventListener("input", ({ target }) => {
+  const bare = (text) => text.replace(/\s/g, "");
+  if (target.id === "reviewer") setReviewer(target.value);
+  if (target.dataset.mustBe) one("button", target.form).disabled = bare(target.value) !== bare(target.dataset.mustBe);
+});
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
