@@ -62,7 +62,7 @@ def is_files(mirror: Mirror) -> bool:
 
 def landings(store: Store, changes: Sequence[Change]) -> dict[str, Landing]:
     """By change id, for those that are made to a mirror."""
-    found = {}
+    found: dict[str, Landing] = {}
     for mirror, targets in _by_mirror(store, changes):
         if not is_files(mirror):
             found |= {one.change.change_id: Landing(mirror.name, record_id=one.link.record_id) for one in targets}

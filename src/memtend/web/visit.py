@@ -29,7 +29,8 @@ class Visit:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._desk: Desk = request.app.state.desk
-        self.agent, self.runner = self._desk.agent, self._desk.runner
+        self.agent: MemAgent = self._desk.agent
+        self.runner = self._desk.runner
 
     @cached_property
     def memories(self) -> list[str]:
