@@ -58,6 +58,17 @@ def undo(context: Context, target: str, by: str | None) -> Outcome:
     return outcome
 
 
+def with_who_undid(entries: Sequence[Change]) -> list[Change]:
+    """For an export of an earlier format, in which only the undo's own entry has the name and the time."""
+    undos = {c.reason.rpartition(" ")[2]: c for c in entries if c.operation == operations.UNDO and c.state == "applied"}
+    return [
+        replace(change, undone_by=own.approver, undone_at=own.at)
+        if not change.undone_at and (own := undos.get(change.change_id))
+        else change
+        for change in entries
+    ]
+
+
 def _with_dependents(transaction: Transaction, target: str) -> list[Change]:
     """In the order of planning. A run's waiting changes are only included if they build on an applied one."""
     journal = transaction.journal
@@ -101,7 +112,8 @@ class _Undoing:
             elif change.state in IN_EFFECT:
                 try:
                     self._reverse(applier, change)
-                    undone.append(applier.record(replace(change, state="undone", detail=None)))
+                    signed = replace(change, state="undone", detail=None, undone_by=self._by, undone_at=applier.now)
+                    undone.append(applier.record(signed))
                 except Conflict as conflict:
                     self._pinned_down.update(change.depends_on)
                     self.skipped.append(replace(change, detail=str(conflict)))

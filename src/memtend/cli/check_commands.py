@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
-from memtend.cli.health_command import health, percent, table
+from memtend.cli.health_command import explain_scores, health, percent, table
 from memtend.cli.options import DEFAULTS, By, Shared
 from memtend.cli.output import count, print_json, progress_bar, say
 from memtend.cli.setting_commands import _value
@@ -160,7 +160,8 @@ def _show_report(report: "CheckReport", shared: Shared) -> None:
     for result in report.results:
         _show_result(result)
     rates = f"precision {percent(report.precision)}, recall {percent(report.recall)}"
-    return say(f"{report.passed:,} of {count(report.total, 'check')} passed; {rates}.")
+    say(f"{report.passed:,} of {count(report.total, 'check')} passed; {rates}.")
+    return explain_scores()
 
 
 def _show_comparison(comparison: "Comparison", label: str, shared: Shared) -> None:
@@ -176,6 +177,8 @@ def _show_comparison(comparison: "Comparison", label: str, shared: Shared) -> No
         ("left for later", *(f"{t.remaining:,}" for t in trials)),
     ]
     table(("After a dry run", "current", label), rows)
+    if comparison.current.checks.total:
+        explain_scores()
     for title, results in (("It would break:", comparison.broken), ("It would mend:", comparison.mended)):
         if results:
             say(title)

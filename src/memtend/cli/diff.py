@@ -17,15 +17,14 @@ _MAX_TEXT = 600
 
 def show_change(change: "Change") -> None:
     from memtend.language.secrets import masked_data
-    from memtend.records.description import parts_of
+    from memtend.records.description import parts_of, standing
 
     change = masked_data(change)  # as a whole: its reason may quote a value without the words around it
-    state = change.state.replace("_", " ") + (f" by {change.approver}" if change.approver else "")
     memory = "" if change.memory_id in (None, "default") else f"  in {change.memory_id}"
     say(
         (change.operation, "bold"),
         "  ",
-        (state, _STATE_STYLE.get(change.state, "magenta")),
+        (standing(change), _STATE_STYLE.get(change.state, "magenta")),
         (f"  {change.change_id}{memory}", "dim"),
     )
     for part in parts_of(change):

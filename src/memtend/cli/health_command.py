@@ -11,6 +11,11 @@ from memtend.cli.output import print_json, say
 if TYPE_CHECKING:
     from memtend.records.health import Vitals
 
+_SCORES = (
+    "Recall is the share of wanted answers that were found.",
+    "Precision is the share of hits that were wanted. One right answer among five hits gives 20%, so read its trend.",
+)
+
 
 def health(*, limit: Annotated[int, Parameter(help="How many runs to show.")] = 15, shared: Shared = DEFAULTS) -> None:
     """Show, run by run, how large and how sound the memory is."""
@@ -20,7 +25,9 @@ def health(*, limit: Annotated[int, Parameter(help="How many runs to show.")] = 
         return print_json(report)
     header = ("Run (UTC)", "live/written", "stored", "checks", "precision", "recall", "conflicts")
     table(header, [_row(vitals) for vitals in (*report.runs, report.now)])
-    if not report.now.checks:
+    if report.now.checks:
+        explain_scores()
+    else:
         say("Precision and recall need checks: ", (shared.command("checks add QUESTION --answer WORDS"), "cyan"))
     if report.overdue:
         say(("Overdue: ", "yellow"), f"{', '.join(report.overdue)}. To run them: ", (shared.command("refine"), "cyan"))
@@ -37,6 +44,11 @@ def _row(vitals: "Vitals") -> tuple[str, ...]:
         f"{vitals.checks_passed:,}/{vitals.checks:,}" if vitals.checks else "-",
         *map(percent, (vitals.check_precision, vitals.check_recall, vitals.contradiction_rate)),
     )
+
+
+def explain_scores() -> None:
+    for line in _SCORES:
+        say((line, "dim"))
 
 
 def percent(share: float | None) -> str:

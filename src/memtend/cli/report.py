@@ -14,18 +14,12 @@ _LINES_PER_JOB = 5
 
 def show_run(run: "RefineRun") -> None:
     """A line for each job that has something to say, and one for all the others."""
-    tally = (
-        f"{run.changed:,} would change, {run.waiting:,} would wait"
-        if run.dry_run
-        else f"{run.changed:,} changed, {run.waiting:,} waiting"
-    )
-    if run.tokens:
-        tally += f", {'about ' * run.tokens_estimated}{count(run.tokens, 'token')}"
+    tally = "; ".join(filter(None, (run.detail, _tally(run) if run.changed or run.waiting or not run.detail else "")))
     kind = f"{run.trigger}, " * (run.trigger != "manual") + "dry run, " * run.dry_run
-    say((run.run_id, "bold"), f"  {run.started_at:%Y-%m-%d %H:%M} UTC  {kind}{run.status}: {run.detail or tally}")
+    say((run.run_id, "bold"), f"  {run.started_at:%Y-%m-%d %H:%M} UTC  {kind}{run.status}: {tally}")
     quiet: dict[str, list[str]] = defaultdict(list)
     for job in run.jobs:
-        if (parts := _numbers(job, run.dry_run)) or job.errors or job.remarks:
+        if (parts := _numbers(job, run)) or job.errors or job.remarks:
             _show_job(job, parts)
         elif not run.detail:
             quiet["nothing to do" if job.status == "done" else job.status].append(job.name)
@@ -33,9 +27,26 @@ def show_run(run: "RefineRun") -> None:
         say((f"  {status}: {', '.join(names)}", "dim"))
 
 
-def _numbers(job: "JobReport", dry_run: bool) -> list[str]:
+def _tally(run: "RefineRun") -> str:
+    since = run.since
+    if run.dry_run:  # what `tend` previews can be approved
+        parts = [f"{run.changed:,} would change", f"{run.waiting:,} would wait"]
+        parts += [f"{since.approved:,} approved since"] if since.approved else []
+    else:
+        approved = f" ({since.approved:,} on approval)" if since.approved else ""
+        parts = [f"{run.changed + since.approved:,} changed{approved}", f"{since.waiting:,} waiting"]
+    parts += [f"{since.rejected:,} rejected"] if since.rejected else []
+    if since.undone:
+        who = f" by {' and '.join(since.undone_by)}" if since.undone_by else ""
+        parts.append(f"{since.undone:,} undone{who}" + (f" on {since.undone_at:%Y-%m-%d}" if since.undone_at else ""))
+    parts += [f"{'about ' * run.tokens_estimated}{count(run.tokens, 'token')}"] if run.tokens else []
+    return ", ".join(parts)
+
+
+def _numbers(job: "JobReport", run: "RefineRun") -> list[str]:
     parts = [f"{number:,} {operation}" for operation, number in job.changes.items()]
-    parts += [f"{job.waiting:,} waiting"] if job.waiting and not dry_run else []
+    if job.waiting and not run.dry_run:
+        parts.append(f"{job.waiting:,} {'waiting' if run.since.waiting == run.waiting else 'left for review'}")
     parts += [f"{number:,} {name}" for name, number in job.counts.items() if number]
     parts += [f"{job.remaining:,} left for the next cycle"] if job.remaining else []
     return parts + ([count(job.tokens, "token")] if job.tokens else [])

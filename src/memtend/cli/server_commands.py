@@ -1,5 +1,6 @@
 """The web UI and the MCP server."""
 
+import os
 import secrets
 import socket
 import sys
@@ -17,9 +18,11 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
     from memtend.records.access import Grant
+    from memtend.web.running import Runner
 
 _LOOPBACK = "127.0.0.1"
 _MCP_PORT = 8766
+_STOPPING_SECONDS = 5  # well within the ten that Docker allows
 _USUAL_SCOPES = "read,write"
 _EXTRAS = {"ui": ("fastapi", "python_multipart", "uvicorn"), "mcp": ("mcp", "uvicorn")}
 _PORT = Parameter(validator=validators.Number(gte=0, lte=65535), help="0 takes any free port.")
@@ -41,8 +44,10 @@ def ui(
         raise InputError("the desk shows all of an agent's memories; leave out --memory-id, and choose one on the page")
     from rich.text import Text
 
+    from memtend.tending.deciding import owns_process
     from memtend.web.app import create_app
 
+    owns_process.set()
     with shared.open() as agent, _listen(_LOOPBACK, port) as listener:
         token = secrets.token_urlsafe(32)
         url = f"{_address(listener)}/?token={token}"
@@ -57,7 +62,20 @@ def ui(
             import webbrowser
 
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()  # a text browser would block
-        _serve(create_app(agent, token, by.strip()), listener)
+        app = create_app(agent, token, by.strip())
+        _serve(app, listener)
+        _end_cycle(app.state.desk.runner)
+
+
+def _end_cycle(runner: "Runner") -> None:
+    if not runner.active:
+        return
+    with suppress(KeyboardInterrupt):  # a second Ctrl-C does not wait
+        print("Stopping the cycle. What it has changed so far stays, and can be undone.", file=sys.stderr, flush=True)
+        if runner.stop(_STOPPING_SECONDS):
+            return
+    # Python aborts if it shuts down around a thread that is inside a model. The store is made to be left like this.
+    os._exit(0)
 
 
 def mcp(

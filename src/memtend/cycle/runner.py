@@ -20,6 +20,7 @@ from memtend.records.plain import new_id
 from memtend.records.progress import Progress
 from memtend.records.run import JobReport, RefineRun, RunStatus
 from memtend.store.leases import WHOLE_AGENT, Leases
+from memtend.store.runs import PROCESS_ENDED
 from memtend.store.shares import Shares
 from memtend.store.store import Transaction
 
@@ -85,13 +86,14 @@ class Cycle:
             return self._end(leases)
         except BaseException as error:
             cause = error if isinstance(error, StoreError) else type(error).__name__  # other messages may quote a note
+            what = "it was stopped before its end" if isinstance(error, KeyboardInterrupt) else f"stopped by {cause}"
             with suppress(StoreError):
-                self._end(None, "failed", f"stopped by {cause}; the next cycle carries on")
+                self._end(None, "failed", f"{what}; the next cycle carries on")
             raise
 
     def not_started(self, reason: str) -> RefineRun:
         """A report that is not stored."""
-        _close(self._run, "skipped", reason)
+        self._run.close("skipped", reason)
         self._run.finished_at = self._run.started_at
         return self._run
 
@@ -100,7 +102,7 @@ class Cycle:
             self._store.scrub_if_due()
         with self._store.write() as transaction:
             leases.renew(transaction.connection)
-            close_dead_runs(transaction, self._store.agent_id, "its process ended; the next cycle carried on")
+            close_dead_runs(transaction, self._store.agent_id, PROCESS_ENDED)
             transaction.runs.save(self._run)
             if not self._run.dry_run:
                 undo_days = self.terms.settings.memory_consolidation.undo_days
@@ -138,7 +140,7 @@ class Cycle:
                 job.status = self._status(job)
             statuses = {job.status for job in run.jobs} - {"skipped"}
             status = "failed" if statuses == {"failed"} else "done" if statuses <= {"done"} else "partial"
-        _close(run, status, detail)
+        run.close(status, detail)
         run.finished_at = self._context.now()
         run.tokens, run.tokens_estimated = sum(job.tokens for job in run.jobs), self._tally.tokens_estimated
         with self._store.write() as transaction:
@@ -165,13 +167,6 @@ class Cycle:
 def close_dead_runs(transaction: Transaction, agent_id: str, detail: str) -> None:
     """For the holder of the agent's lease: a run that still says it is running has lost its process."""
     for dead in transaction.runs.find(status="running"):
-        _close(dead, "failed", detail)
+        dead.close("failed", detail)
         transaction.runs.save(dead)
         Shares(transaction.connection, agent_id, dead.run_id).withdraw()
-
-
-def _close(run: RefineRun, status: RunStatus, detail: str | None) -> None:
-    run.status, run.detail = status, detail
-    for job in run.jobs:
-        if job.status == "running":
-            job.status = status

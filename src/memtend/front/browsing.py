@@ -42,7 +42,7 @@ class Browsing:
     def run(self, run_id: str) -> RefineRun:
         with self._store.read() as transaction:
             for run in transaction.runs.find(run_id=run_id):
-                return run
+                return transaction.runs.worded(run)
         raise NotFoundError(f"agent {self._store.agent_id!r} has no run {run_id!r}")
 
     def reports(self, memory_id: str | None, limit: int) -> list[RefineRun]:
@@ -111,10 +111,10 @@ class Browsing:
         with self._browser() as browser:
             return browser.records(form, memory_id, status, number, size)
 
-    def open_flags(self, number: int = 1, size: int = 25) -> Page[Note]:
+    def open_flags(self, number: int = 1, size: int = 25, memory_id: str | None = None) -> Page[Note]:
         """Their rows, the oldest first."""
         with self._browser() as browser:
-            return browser.open_flags(number, size)
+            return browser.open_flags(number, size, memory_id)
 
     def by_ids(self, memory_id: str, ids: Sequence[str]) -> dict[str, Note]:
         """Those of these records that exist."""

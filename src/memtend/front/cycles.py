@@ -48,7 +48,7 @@ class CycleMethods(Base):
         with self._store.read() as transaction:
             if not transaction.runs.find(run_id=check_name("run_id", run_id)):
                 raise NotFoundError(f"agent {self.agent_id!r} has no run {run_id!r}")
-            return transaction.journal.find(run_id=run_id)
+            return transaction.flag_words.in_changes(transaction.journal.find(run_id=run_id))
 
     def pending(self, memory_id: str | None = None) -> list[Plan]:
         """The plans that wait for a person, oldest first."""

@@ -130,7 +130,7 @@ class NoteMethods(Base):
             entries = transaction.journal.about(check_name("id", id), memory_id)
             if len({entry.memory_id for entry in entries}) != 1:
                 memory_id = transaction.locate(id, memory_id)
-            entries = [entry for entry in entries if memory_id in (None, entry.memory_id)]
+            entries = transaction.flag_words.in_changes([e for e in entries if memory_id in (None, e.memory_id)])
         if not (entries and id.startswith("entity-")):
             return entries
         with self._context.cache.open(entries[0].memory_id or "") as (memory, transaction):

@@ -67,6 +67,15 @@ class PendingResult(BaseModel):
     summary: str
 
 
+class SinceResult(BaseModel):
+    """What people have decided on a run's changes since it ended."""
+
+    approved: int
+    rejected: int
+    waiting: int
+    undone: int
+
+
 class RunResult(BaseModel):
     run_id: str
     trigger: str
@@ -81,6 +90,7 @@ class RunResult(BaseModel):
     jobs: list[JobResult]
     pending: list[PendingResult]
     detail: str | None
+    since: SinceResult
 
     @classmethod
     def of(cls, run: RefineRun) -> Self:

@@ -1,6 +1,7 @@
 """Pages and counts, for looking through more records than fit on a screen."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -72,6 +73,9 @@ class Tally(NamedTuple):
     """How they stand now."""
     number: int
     newest: int
+    undone_by: str | None = None
+    undone_at: datetime | None = None
+    """Of the latest undo among them."""
 
 
 class ReviewCounts(NamedTuple):

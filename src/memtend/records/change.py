@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from memtend.records.description import parts_of
+from memtend.records.description import in_words, parts_of, standing
 from memtend.records.note import Note
 from memtend.records.plain import new_id, to_plain
 
@@ -160,8 +160,13 @@ class Change:
     """The kind of plan in which it would wait; by default its job's."""
     proposed_by: str | None = None
     """The model or client that proposed it; None for memtend's own."""
+    undone_by: str | None = None
+    undone_at: datetime | None = None
 
     def __post_init__(self) -> None:
+        if self.undone_at and self.state != "undone":  # a source refused the undo, so it has not happened
+            object.__setattr__(self, "undone_by", None)
+            object.__setattr__(self, "undone_at", None)
         if not self.targets:
             object.__setattr__(self, "targets", tuple(edit.note_id for edit in self.edits))
 
@@ -178,8 +183,11 @@ class Change:
 
     @property
     def why(self) -> str:
-        grounds = self.reason + (f" ({self.evidence})" if self.evidence else "")
-        return "; ".join(filter(None, (grounds, self.detail)))
+        """With records named by their words."""
+        return self._why(in_words(self.reason, self), in_words(self.detail or "", self))
+
+    def _why(self, reason: str, detail: str | None) -> str:
+        return "; ".join(filter(None, (reason + (f" ({self.evidence})" if self.evidence else ""), detail)))
 
     @property
     def added(self) -> list[Note]:
@@ -188,8 +196,9 @@ class Change:
     def describe(self) -> str:
         """One readable line: what, why, whether it was applied, and the words it rests on."""
         words = " | ".join(part.describe() for part in parts_of(self))
-        state = self.state.replace("_", " ")
-        return f"{self.operation} ({state}): {self.why}: {words or ', '.join(self.targets)}".removesuffix(": ")
+        state = standing(self) if self.state == "undone" else self.state.replace("_", " ")
+        why = self._why(self.reason, self.detail)  # the line itself says which words each id stands for
+        return f"{self.operation} ({state}): {why}: {words or ', '.join(self.targets)}".removesuffix(": ")
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))

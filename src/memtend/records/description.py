@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 Role = Literal["retires", "purges", "was", "becomes", "adds", "restores", "succeeds", "keeps", "flag"]
 _SIGNS = {"retires": "-", "purges": "-", "was": "-", "becomes": "+", "adds": "+", "restores": "+", "flag": "?"}
 _FLAG_KEY = re.compile(r"\S+ (flag-[0-9a-f]{16})")
+# A caller's id can be any word, so it is known by its place in the sentences that name records.
+_RECORD_NAMED = re.compile(r"^.+?(?= was | is |, which )|(?<=would replace ).+?(?=, is )|(?<=breaks the check )\S+")
+_OWN_ID = re.compile(r"[a-z]+-[0-9a-f]{12,}")
+_ENTRY_NAMED = re.compile(r"(\S+) change-[0-9a-f]{12,}$")
 
 
 class Part(NamedTuple):
@@ -25,10 +29,35 @@ class Part(NamedTuple):
         return _SIGNS.get(self.role, "=")
 
     def describe(self, width: int = 300) -> str:
-        text = " ".join(self.text.split())
-        text = text if len(text) <= width else text[: width - 1] + "…"
         verb = "adds" if self.edit.version == 0 else "keeps" if self.role == "succeeds" else self.role
-        return f'{verb} {self.edit.note_id} "{text}"'
+        return f"{verb} {self.edit.note_id} {quoted(self.text, width)}"
+
+
+def quoted(text: str, width: int = 120) -> str:
+    """On one line. Mask credentials first: one that is cut in two is no longer found."""
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= width else f'"{text[: width - 1]}…"'
+
+
+def in_words(sentence: str, change: "Change") -> str:
+    """A change's reason or detail for a person. It is stored with ids, which outlast an erasure and suit a program."""
+
+    def record(named: re.Match[str]) -> str:
+        for edit in (edit for edit in change.edits if edit.note_id == named[0]):
+            return "the flag" if _is_flag(edit) else quoted(edit.text)
+        return "a note" if named[0] in change.targets or _OWN_ID.fullmatch(named[0]) else named[0]
+
+    return _RECORD_NAMED.sub(record, _ENTRY_NAMED.sub(lambda entry: entry[1].replace("_", " "), sentence))
+
+
+def standing(change: "Change") -> str:
+    """Its state, and the people who brought it there."""
+    approver = f" by {change.approver}" if change.approver else ""
+    if change.state != "undone":
+        return change.state.replace("_", " ") + approver
+    who = f" by {change.undone_by}" if change.undone_by else ""
+    when = f" on {change.undone_at:%Y-%m-%d %H:%M} UTC" if change.undone_at else ""
+    return f"{'approved' if change.plan_id else 'applied'}{approver}, undone{who}{when}"
 
 
 def parts_of(change: "Change") -> list[Part]:

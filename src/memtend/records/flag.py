@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, Self
 
 from memtend.errors import InputError
+from memtend.records.description import quoted
 from memtend.records.note import Note
 from memtend.records.plain import to_plain
 
@@ -43,6 +44,10 @@ class Flag:
         reason, detail = row.data.get("reason", ""), row.data.get("detail", row.text)
         text = subject.text if subject else ""
         return cls(row.id, row.memory_id, row.about or "", reason, detail, text, row.recorded_at, status)
+
+    def describe(self) -> str:
+        state = "" if self.status == "open" else f", now {self.status},"
+        return f"a flag{state} on {quoted(self.text)}: {self.detail}"
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))

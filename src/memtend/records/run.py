@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from memtend.records.change import Change
+from memtend.records.change import IN_EFFECT, Change
 from memtend.records.operations import ADD_RULE
 from memtend.records.plain import to_plain
 
@@ -41,7 +41,7 @@ class JobReport(_Plain):
     counts: dict[str, int] = field(default_factory=dict)
     """What it saw and did not change, such as the notes that cannot be checked."""
     remarks: list[str] = field(default_factory=list)
-    """Lines that belong to no change. They hold no memory text, and open `items`."""
+    """Lines that belong to no change. They are stored without memory text, and open `items`."""
     errors: list[JobError] = field(default_factory=list)
     items: list[str] = field(default_factory=list)
 
@@ -53,6 +53,28 @@ class PendingEntry(_Plain):
     plan_id: str | None
     """None in a dry run, which stores no plan."""
     summary: str
+
+
+@dataclass
+class Since(_Plain):
+    """What has become of a run's changes since it ended."""
+
+    approved: int = 0
+    rejected: int = 0
+    waiting: int = 0
+    undone: int = 0
+    undone_by: list[str] = field(default_factory=list)
+    undone_at: datetime | None = None
+    """The time of the latest undo."""
+
+    def count(self, outcome: str, state: str, by: str | None, at: datetime | None, number: int = 1) -> None:
+        """`outcome` is what the run did with the changes. `by` and `at` tell of their undo."""
+        self.approved += number * (outcome != "applied" and state in (*IN_EFFECT, "undone"))
+        self.rejected += number * (state == "rejected")
+        self.waiting += number * (state == "waiting")
+        self.undone += number * (state == "undone")
+        self.undone_by = sorted({*self.undone_by, by}) if by else self.undone_by
+        self.undone_at = max(filter(None, (self.undone_at, at)), default=None)
 
 
 @dataclass
@@ -71,6 +93,14 @@ class RefineRun(_Plain):
     pending: list[PendingEntry] = field(default_factory=list)
     detail: str | None = None
     """Why it was skipped or stopped."""
+    since: Since = field(default_factory=Since)
+    """`changed`, `waiting` and `pending` stay as the run left them."""
+
+    def close(self, status: RunStatus, detail: str | None) -> None:
+        self.status, self.detail = status, detail
+        for job in self.jobs:
+            if job.status == "running":
+                job.status = status
 
 
 @dataclass

@@ -8,6 +8,7 @@ from memtend.capture.recording import append
 from memtend.changes.apply import refresh_entities
 from memtend.changes.erase import cites, closure
 from memtend.changes.mirror_names import make_room
+from memtend.changes.undo import with_who_undid
 from memtend.context import Context
 from memtend.drafts.markers import conversation_marker, purge_marker, text_marker
 from memtend.errors import InputError
@@ -149,7 +150,7 @@ def _store_records(transaction: Transaction, bundle: Bundle, erased: Mapping[str
         if gone or cites(change, erased.get(change.memory_id or "", set()), None):
             change = replace(without_text(change), state="skipped" if change.state == "waiting" else change.state)
         entries.append(change)
-    transaction.journal.add(entries, bundle.outcomes)
+    transaction.journal.add(with_who_undid(entries), bundle.outcomes)
     for run in bundle.runs:
         if not transaction.runs.find(run_id=run.run_id):
             transaction.runs.save(run)

@@ -9,11 +9,12 @@ from memtend.records.browsing import Page, Tally, Which, page_within
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
 from memtend.records.note import AGENT_MEMORY, FIX, Form, Note
+from memtend.records.operations import UNDO
 from memtend.records.run import RefineRun
 from memtend.store.database import chunks
 from memtend.store.mirrors import mirror_records
 from memtend.store.rows import NOTE_COLUMNS, from_row
-from memtend.store.schema import OTHER_FORMS, change_targets, changes, conversations, memories, notes, runs
+from memtend.store.schema import OTHER_FORMS, change_targets, changes, conversations, from_micros, memories, notes, runs
 from memtend.store.store import Transaction
 
 
@@ -27,18 +28,21 @@ class Browser:
         return page.holding([run for run_id in page.items for run in self._transaction.runs.find(run_id=run_id)])
 
     def changes(self, which: Which, number: int, size: int, *, latest_first: bool) -> Page[Change]:
-        order = (changes.c.at.desc(), changes.c.key.desc()) if latest_first else (changes.c.key,)
+        # Where the undo's own entry is left out, the undone change stands in its place.
+        at = func.coalesce(changes.c.undone_at, changes.c.at) if UNDO in which.but_not else changes.c.at
+        order = (at.desc(), changes.c.key.desc()) if latest_first else (changes.c.key,)
         page = self._page(select(changes.c.change_id).where(*self._entries(which)), number, size, *order)
         by_id = {change.change_id: change for change in self._transaction.journal.by_ids(page.items)}
         return page.holding([by_id[change_id] for change_id in page.items])
 
     def tallies(self, which: Which) -> list[Tally]:
         common = [changes.c[name] for name in ("run_id", "job", "operation", "outcome", "state")]
-        query = select(*common, func.count(), func.max(changes.c.key)).where(*self._entries(which))
-        return [
-            Tally._make(row)
-            for row in self._connection.execute(query.group_by(*common).order_by(func.min(changes.c.key)))
-        ]
+        query = select(
+            *common, func.count(), func.max(changes.c.key), changes.c.undone_by, func.max(changes.c.undone_at)
+        )
+        query = query.where(*self._entries(which)).group_by(*common, changes.c.undone_by)
+        rows = self._connection.execute(query.order_by(func.min(changes.c.key)))
+        return [Tally._make((*row, undone_at and from_micros(undone_at))) for *row, undone_at in rows]
 
     def count_changes(self, which: Which) -> int:
         return self._count(select(changes.c.key).where(*self._entries(which)))
@@ -59,9 +63,9 @@ class Browser:
         page = self._page(keys, number, size, notes.c.key.desc())
         return page.holding(self._notes(notes.c.key.in_(page.items))[::-1])
 
-    def open_flags(self, number: int, size: int) -> Page[Note]:
+    def open_flags(self, number: int, size: int, memory_id: str | None) -> Page[Note]:
         """Their rows, the oldest first."""
-        page = self._page(self._open_flag_keys(), number, size, notes.c.key)
+        page = self._page(self._open_flag_keys(memory_id), number, size, notes.c.key)
         return page.holding(self._notes(notes.c.key.in_(page.items)))
 
     def count_open_flags(self, memory_id: str | None) -> int:

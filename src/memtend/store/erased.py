@@ -41,5 +41,6 @@ def _from_journal(connection: Connection, agent_id: str, memory_id: str) -> None
         connection.execute(update(changes).filter_by(key=row.key).values(targets=left))
         for target in named:
             connection.execute(delete(change_targets).filter_by(change_key=row.key, note_id=target))
-    connection.execute(update(changes).where(*its, changes.c.approver == memory_id).values(approver=OWNER))
+    for person in (changes.c.approver, changes.c.undone_by):
+        connection.execute(update(changes).where(*its, person == memory_id).values({person: OWNER}))
     connection.execute(update(changes).where(*its).values(memory_id=erased_name(memory_id)))

@@ -19,7 +19,8 @@ from memtend.store.schema import change_targets, changes, from_micros, to_micros
 
 TEXT_ERASED = "its text was erased"
 TEXT_EXPIRED = "its text has expired"
-_PLAIN = "change_id memory_id run_id plan_id job operation reason rule trigger state detail approver".split()
+_SETTLED = ("state", "detail", "approver", "undone_by")
+_PLAIN = (*"change_id memory_id run_id plan_id job operation reason rule trigger".split(), *_SETTLED)
 _BODY = ("evidence", "edits", "plan_kind", "proposed_by")
 _CHANGE = TypeAdapter(Change)
 _CONFLICTS = (
@@ -67,7 +68,12 @@ def _read(row: Row[Any]) -> Change:
         targets=tuple(json.loads(row.targets)),
         depends_on=tuple(json.loads(row.depends_on)),
         at=from_micros(row.at),
+        undone_at=None if row.undone_at is None else from_micros(row.undone_at),
     )
+
+
+def _times(change: Change) -> dict[str, int | None]:
+    return {"at": change.at and to_micros(change.at), "undone_at": change.undone_at and to_micros(change.undone_at)}
 
 
 def without_text(change: Change) -> Change:
@@ -89,10 +95,10 @@ class Journal:
             return
         rows = [
             {name: getattr(change, name) for name in _PLAIN}
+            | _times(change)
             | {
                 "agent_id": self._agent_id,
                 "outcome": (outcomes or {}).get(change.change_id, change.state),
-                "at": change.at and to_micros(change.at),
                 "targets": json.dumps(change.targets),
                 "depends_on": json.dumps(change.depends_on),
                 "body": to_json({name: getattr(change, name) for name in _BODY}).decode() if change.edits else None,
@@ -107,11 +113,7 @@ class Journal:
 
     def settle(self, entries: Sequence[Change]) -> None:
         """Save the new state of stored entries."""
-        rows = [
-            {"which": c.change_id, "state": c.state, "detail": c.detail, "approver": c.approver}
-            | {"at": c.at and to_micros(c.at)}
-            for c in entries
-        ]
+        rows = [{"which": c.change_id} | {name: getattr(c, name) for name in _SETTLED} | _times(c) for c in entries]
         if rows:
             self._connection.execute(update(changes).where(self._mine, changes.c.change_id == bindparam("which")), rows)
 

@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from contextvars import ContextVar
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from memtend.errors import LeaseLostError, StoreError
 from memtend.records.note import erased_name
@@ -31,6 +31,16 @@ def revoke(connection: Connection, *which: ColumnElement[bool]) -> None:
     """Free the leases, and fence out their holders."""
     held = update(leases).where(*which, leases.c.expires > _REVOKED)
     connection.execute(held.values(token=leases.c.token + 1, expires=_REVOKED))
+
+
+def is_leased(connection: Connection, agent_id: str) -> bool:
+    """Whether a living process may be running a cycle of this agent."""
+    lease = connection.execute(select(leases).filter_by(agent_id=agent_id, memory_id=WHOLE_AGENT)).first()
+    return lease is not None and _in_force(lease)
+
+
+def _in_force(lease: Row[Any]) -> bool:
+    return bool(lease.expires > time.time() and lease.holder not in _abandoned and not has_died(lease.holder))
 
 
 class Leases:
@@ -67,7 +77,7 @@ class Leases:
             free = name | {"token": 0, "holder": "", "expires": _RELEASED}
             connection.execute(self._db.dialect.insert(leases).on_conflict_do_nothing(), free)
             held = connection.execute(select(leases).filter_by(**name).with_for_update()).one()
-            if held.expires > time.time() and held.holder not in _abandoned and not has_died(held.holder):
+            if _in_force(held):
                 return False
             mine = {"token": held.token + 1, "holder": self._holder, "expires": time.time() + LEASE_SECONDS}
             connection.execute(update(leases).filter_by(**name), mine)

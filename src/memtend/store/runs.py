@@ -1,7 +1,6 @@
 """Stored reports. Counts and items come from the journal, so they are right even for a killed run."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 
 from pydantic import TypeAdapter
@@ -10,19 +9,20 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from memtend.records.change import Change
 from memtend.records.note import erased_name
-from memtend.records.run import JobReport, PendingEntry, RefineRun, plan_key, plan_kind, summarize
+from memtend.records.run import JobReport, PendingEntry, RefineRun, Since, plan_key, plan_kind, summarize
+from memtend.store.flag_words import FlagWords, Masker
 from memtend.store.journal import Journal
+from memtend.store.leases import is_leased
 from memtend.store.schema import changes, runs
 
 REPORT = TypeAdapter(RefineRun)
-Masker = Callable[[Change], Change]
-"""Gives a change as a report may show it."""
+PROCESS_ENDED = "its process ended before it did; the next cycle carries on"
 _COUNT_PREFIX = {"applied": "", "would_apply": "would_", "would_wait": "planned_"}
 
 
 class Runs:
     def __init__(self, connection: Connection, agent_id: str, masker: Masker) -> None:
-        self._masker = masker
+        self._masker, self._flag_words = masker, FlagWords(connection, agent_id, masker)
         self._connection = connection
         self._agent_id = agent_id
         self._mine = runs.c.agent_id == agent_id
@@ -43,21 +43,38 @@ class Runs:
     def find(
         self, *, run_id: str | None = None, status: str | None = None, limit: int | None = None
     ) -> list[RefineRun]:
-        """Newest first, without what `filled` adds."""
+        """Newest first, without what `filled` adds. A run that was killed reads as failed, before any cycle says so."""
         query = select(runs.c.report).where(self._mine).order_by(runs.c.key.desc()).limit(limit)
         if run_id is not None:
             query = query.where(runs.c.run_id == run_id)
         if status is not None:
             query = query.where(runs.c.status == status)
-        return [REPORT.validate_json(report) for report in self._connection.scalars(query).all()]
+        found = [REPORT.validate_json(report) for report in self._connection.scalars(query).all()]
+        running = [run for run in found if run.status == "running"]
+        if running and not is_leased(self._connection, self._agent_id):
+            for run in running:
+                run.close("failed", PROCESS_ENDED)
+        return found
+
+    def worded(self, run: RefineRun, memory_id: str | None = None) -> RefineRun:
+        """With the flags that its jobs list in words. That is memory text, so the result is never saved."""
+        jobs = []
+        for job in run.jobs:
+            lines = self._flag_words.in_remarks(job.remarks, memory_id)
+            items = [f"{words} ({flag})" if flag else words for words, flag in lines]
+            jobs.append(replace(job, changes={}, remarks=[words for words, _ in lines], items=items))
+        return replace(run, jobs=jobs)
 
     def filled(self, run: RefineRun, memory_id: str | None = None) -> RefineRun:
         """With the counts and lines of its changes, or of those in one memory."""
-        jobs = {job.name: replace(job, changes={}, items=list(job.remarks)) for job in run.jobs}
+        jobs = {job.name: job for job in self.worded(run, memory_id).jobs}
         plans: dict[object, list[Change]] = defaultdict(list)
-        changed = 0
-        journal = Journal(self._connection, self._agent_id)
-        for change, outcome in journal.with_outcomes(run_id=run.run_id, memory_id=memory_id):
+        changed, since = 0, Since()
+        entries = Journal(self._connection, self._agent_id).with_outcomes(run_id=run.run_id, memory_id=memory_id)
+        worded = self._flag_words.in_changes([change for change, _ in entries])
+        for change, (_, outcome) in zip(worded, entries, strict=True):
+            if (outcome, change.state) != ("applied", "applied"):
+                since.count(outcome, change.state, change.undone_by, change.undone_at)
             job = jobs.setdefault(change.job or "", JobReport(change.job or "", run.status))
             job.items.append(self._masker(change).describe())
             if outcome == "applied" and change.state in ("unwritten", "skipped"):
@@ -74,7 +91,7 @@ class Runs:
             for plan in plans.values()
         ]
         waiting = sum(job.waiting for job in jobs.values())
-        return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting)
+        return replace(run, jobs=list(jobs.values()), pending=pending, changed=changed, waiting=waiting, since=since)
 
     def drop_name(self, memory_id: str) -> None:
         named = runs.c.report.contains(to_json(memory_id).decode()[1:-1], autoescape=True)

@@ -211,6 +211,8 @@ changes = Table(
     _required("targets", Text),
     _required("depends_on", Text),
     Column("body", Text),  # evidence and edits: the only memory text in the journal
+    Column("undone_by", Text),
+    Column("undone_at", BigInteger),
     UniqueConstraint("agent_id", "change_id", name="changes_id"),
     Index("changes_run", "run_id"),
     Index("changes_plan", "plan_id"),

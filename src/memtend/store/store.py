@@ -16,11 +16,12 @@ from memtend.records.settings import Settings
 from memtend.store.conversations import Conversations
 from memtend.store.database import Database, chunks
 from memtend.store.erased import drop_name
+from memtend.store.flag_words import FlagWords, Masker
 from memtend.store.journal import Journal
 from memtend.store.memory import MemoryWriter, not_before
 from memtend.store.mirrors import Mirrors
 from memtend.store.rows import NOTE_COLUMNS, from_row
-from memtend.store.runs import Masker, Runs
+from memtend.store.runs import Runs
 from memtend.store.schema import OTHER_FORMS, agents, markers, marks, memories, notes, refusals, standing_approvals
 
 
@@ -41,6 +42,10 @@ class Transaction:
     @property
     def runs(self) -> Runs:
         return Runs(self.connection, self.agent_id, self._masker)
+
+    @property
+    def flag_words(self) -> FlagWords:
+        return FlagWords(self.connection, self.agent_id, self._masker)
 
     @property
     def mirrors(self) -> Mirrors:

@@ -19,6 +19,10 @@ from memtend.tending.session import open_session
 from memtend.tending.source import Source, SourceError
 from memtend.tending.write_back import Written, mark_unwritten, write_back
 
+owns_process = threading.Event()
+"""Set by the desk. In another program, a thread that changed the working folder would surprise the others."""
+_one_folder = threading.RLock()
+
 
 def carry_over(context: Context, decided_id: str, outcome: Outcome, live: Mapping[str, Source]) -> Outcome:
     """After the approval or undo of a run, a plan or a change."""
@@ -94,12 +98,20 @@ def _reopened(mirror: Mirror, live: Mapping[str, Source]) -> Iterator[Source]:
         raise SourceError("it was tended as a Python object, which this process does not have")
     with ExitStack() as stack:
         # A configuration or a module may name its store by a relative path.
-        if (folder := Path(mirror.address.get("folder", Path.cwd()))) != Path.cwd():
-            if threading.current_thread() is not threading.main_thread() or not folder.is_dir():
-                raise SourceError(f"it can only be opened from {folder}")
-            stack.enter_context(chdir(folder))
+        if "folder" in mirror.address:
+            stack.enter_context(_working_in(Path(mirror.address["folder"])))
         options = Options.read(mirror.address["options"])
         source = stack.enter_context(open_source(mirror.address["source"], options, writable=True))
         if source.name != mirror.name:
             raise SourceError(f"{mirror.address['source']} now names another store")
         yield source
+
+
+@contextmanager
+def _working_in(folder: Path) -> Iterator[None]:
+    with _one_folder:
+        may_move = owns_process.is_set() or threading.current_thread() is threading.main_thread()
+        if folder != Path.cwd() and not (may_move and folder.is_dir()):
+            raise SourceError(f"it can only be opened from {folder}")
+        with chdir(folder):
+            yield

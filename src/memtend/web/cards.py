@@ -10,12 +10,13 @@ from typing import Literal
 from memtend.agent import MemAgent
 from memtend.language.secrets import masked_data
 from memtend.records import operations
-from memtend.records.change import IN_EFFECT, Change
+from memtend.records.change import IN_EFFECT, Change, keep
 from memtend.records.description import Part, Role, parts_of
 from memtend.records.note import Note, Source
 from memtend.tending.fixing import MASK_SECRET, PREFIX
 from memtend.tending.previews import Landing
 from memtend.tending.source import PLANNED_FIX
+from memtend.web.flagged import subjects
 from memtend.web.marking import Span, differences
 
 Tone = Literal["old", "new", "plain"]
@@ -100,7 +101,19 @@ def cards(agent: MemAgent, changes: Sequence[Change]) -> list[Card]:
     shown = _MOST_BESIDE + _MOST_BELOW
     stored = look_up(agent, ((c.memory_id or "", edit.note_id) for c in changes for edit in c.edits[:shown]))
     landings = agent.browse.landings([change for change in changes if change.state == "waiting"])
-    return [replace(_card(c, shown, stored[c.memory_id or ""]), landing=landings.get(c.change_id)) for c in changes]
+    flagged = subjects(agent, [row for rows in stored.values() for row in rows.values() if row.form == "flag"])
+    plain = (_with_subject(_card(change, shown, stored[change.memory_id or ""]), flagged) for change in changes)
+    return [replace(card, landing=landings.get(card.change.change_id)) for card in plain]
+
+
+def _with_subject(card: Card, flagged: Mapping[str, Note]) -> Card:
+    """A change that closes a flag holds only the flag."""
+    change = card.change
+    if len(change.edits) != 1 or not (note := masked_data(flagged.get(change.edits[0].note_id))):
+        return card
+    version = _version(Part("keeps", keep(note), note.text), note)
+    beside = [replace(version, spans=[(version.text, False)]), *card.beside]
+    return replace(card, change=replace(change, evidence=""), beside=beside)
 
 
 def look_up(agent: MemAgent, wanted: Iterable[tuple[str, str]]) -> Mapping[str, dict[str, Note]]:

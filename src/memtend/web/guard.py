@@ -10,6 +10,9 @@ from fastapi.responses import RedirectResponse
 from memtend.web.rendering import refusal
 
 LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"]
+_HOW_TO_ENTER = "Open the link that memtend ui printed when it started, or paste its token."
+_REFUSED = "That token was not accepted. The desk makes a new one each time it starts."
+_RESTARTED = "The desk was restarted, and has a new token."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -36,14 +39,16 @@ class Guard:
     def _objection(self, request: Request) -> Response | None:
         # Browsers share cookies between ports, and two desks may be open.
         cookie = f"memtend-{request.url.port}"
-        if request.method == "GET" and _same(request.query_params.get("token", "").strip(), self._token):
+        token = request.query_params.get("token", "").strip().rpartition("token=")[2]  # the whole link may be pasted
+        if request.method == "GET" and _same(token, self._token):
             query = request.url.remove_query_params("token").query
             path = quote("/" + request.scope["path"].lstrip("/"))
             response = RedirectResponse(f"{path}?{query}" if query else path, 303)
             response.set_cookie(cookie, self._session, httponly=True, samesite="lax")
             return response
         if not _same(request.cookies.get(cookie, ""), self._session):
-            return refusal(request, 401, "Open the link that memtend ui printed when it started, or paste its token.")
+            why = _REFUSED if token else _RESTARTED if cookie in request.cookies else ""
+            return refusal(request, 401, _HOW_TO_ENTER, alert=why)
         if request.method not in ("GET", "HEAD") and not self._from_own_page(request):
             return refusal(request, 403, "This request did not come from the desk's own page. Reload and try again.")
         return None

@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from memtend.language.secrets import masked_data
+from memtend.records.description import in_words
 from memtend.records.note import AGENT_MEMORY, Note
 from memtend.web import words
 
@@ -47,6 +48,7 @@ _templates = Environment(
 _templates.globals |= {"link": link, "record_link": record_link, "AGENT_MEMORY": AGENT_MEMORY}
 _templates.filters |= {"day": day, "minute": minute, "count": count, "number": "{:,}".format}
 _templates.filters |= {
+    "in_words": in_words,
     "label": words.label,
     "reason": words.reason,
     "sentence": words.sentence,
@@ -60,10 +62,10 @@ def render(template: str, status: int = 200, /, **values: object) -> HTMLRespons
     return HTMLResponse(_templates.get_template(template).render(shown), status)
 
 
-def refusal(request: Request, status: int, message: str) -> HTMLResponse:
+def refusal(request: Request, status: int, message: str, alert: str = "") -> HTMLResponse:
     """A toast if htmx asked, whatever it was going to replace, and otherwise a page."""
     if "hx-request" not in request.headers:
-        return render("refusal.html", status, status=status, message=message)
-    response = render("parts/toast.html", status, message=message, problem=True, undo=())
+        return render("refusal.html", status, status=status, message=message, alert=alert)
+    response = render("parts/toast.html", status, message=f"{alert} {message}".strip(), problem=True, undo=())
     response.headers.update(TO_TOAST)
     return response

@@ -24,6 +24,8 @@ class Runner:
     def __init__(self, agent: MemAgent) -> None:
         self._agent = agent
         self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
         self.latest: Attempt | None = None
 
     @property
@@ -36,15 +38,26 @@ class Runner:
             if self.active:
                 raise InputError("a cycle is already running")
             self.latest = Attempt(dry_run)
-            # Stopping the server stops the cycle between whole changes, and the next one carries on.
-            threading.Thread(target=self._run, args=[self.latest], name="memtend-cycle", daemon=True).start()
+            self._thread = threading.Thread(target=self._run, args=[self.latest], name="memtend-cycle", daemon=True)
+            self._thread.start()
+
+    def stop(self, seconds: float) -> bool:
+        """Ends the cycle at its next step, between whole changes. False if it has not got there in time."""
+        self._stopping.set()
+        if self._thread:
+            self._thread.join(seconds)
+        return self.active is None
 
     def _run(self, attempt: Attempt) -> None:
         def progress(task: str, done: int, total: int) -> None:
+            if self._stopping.is_set():
+                raise KeyboardInterrupt  # as Ctrl-C does in the terminal; no job takes it for its own failure
             attempt.step = (task, done, total)
 
         try:
             attempt.run_id = self._agent.refine(attempt.dry_run, progress=progress).run_id
+        except KeyboardInterrupt:
+            attempt.error = "the cycle was stopped"
         except MemtendError as error:
             attempt.error = str(error)
         except Exception as error:  # nobody waits on this thread, so the page has to be told

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from memtend.agent import MemAgent
 from memtend.records.entry import check_name
 from memtend.records.note import AGENT_MEMORY, DEFAULT_MEMORY
+from memtend.web.news import cycles_now
 from memtend.web.picking import MOST_LISTED, UnknownMemory, suggestions
 from memtend.web.rendering import TO_TOAST, link, render
 from memtend.web.running import Runner
@@ -31,6 +32,8 @@ class Visit:
         self._desk: Desk = request.app.state.desk
         self.agent: MemAgent = self._desk.agent
         self.runner = self._desk.runner
+        # Before the page reads anything, so that a cycle which ends meanwhile is still news to it.
+        self.cycles_seen = cycles_now(self.agent) if request.method == "GET" else {}
 
     @cached_property
     def memories(self) -> list[str]:
@@ -52,6 +55,7 @@ class Visit:
         """`kept` is the chosen memory, which the sidebar takes along to the other sections."""
         frame = {"desk": self._desk, "to_review": self.agent.browse.review_counts(), "vary": self._vary, "kept": kept}
         frame |= {"memories": sorted(self.memories)[:MOST_LISTED], "memory_count": len(self.memories)}
+        frame |= {"cycles_seen": self.cycles_seen}
         return render(template, status, **frame, asked=dict(self._request.query_params), **values)
 
     def done(

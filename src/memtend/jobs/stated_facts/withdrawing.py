@@ -73,7 +73,7 @@ def forget(
                 yield replace(change, evidence=f"message {message.index + 1} of {conversation_id}")
             row = view.memory.get(row.id) or row
             state = "it is out of recall" if row.status == "suppressed" else "it is still recalled"
-            detail = f"the user asked to have it forgotten, and {state}; to remove it for good, erase {row.id}"
+            detail = f"the user asked to have it forgotten, and {state}; to remove it for good, erase it"
             if not view.refused(operations.SUPPRESS, row):
                 yield from raising(view, row, FORGOTTEN, detail, now)
 

@@ -1,71 +1,18 @@
 """Refine cycles: their reports, what they changed, and starting one."""
 
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 
-from memtend.records.browsing import Tally, Which
-from memtend.records.operations import ON_VECTORS
-from memtend.records.run import JobReport, RefineRun
+from memtend.records.browsing import Which
 from memtend.web.cards import cards
 from memtend.web.rendering import count, link, render
+from memtend.web.reports import Report
 from memtend.web.visit import Here, PageNumber
 from memtend.web.words import sentence
 
 router = APIRouter()
-
-
-@dataclass(frozen=True)
-class Report:
-    run: RefineRun
-    tallies: list[Tally]
-
-    @property
-    def changed(self) -> int:
-        return self._total(
-            lambda tally: tally.outcome in ("applied", "would_apply") and tally.state not in ("unwritten", "skipped")
-        )
-
-    @property
-    def held(self) -> int:
-        """What it left for a person, decided since or not."""
-        return self._total(lambda tally: tally.outcome in ("waiting", "would_wait"))
-
-    @property
-    def waiting(self) -> int:
-        return self._total(lambda tally: tally.state == "waiting")
-
-    @property
-    def undone(self) -> int:
-        return self._total(lambda tally: tally.state == "undone")
-
-    @property
-    def standing(self) -> int:
-        """What an undo would take back."""
-        return self._total(lambda tally: tally.state == "applied" and tally.operation not in ON_VECTORS)
-
-    def operations(self, job: str) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for tally in self.tallies:
-            if tally.job == job:
-                counts[tally.operation] += tally.number
-        return counts
-
-    def jobs(self) -> tuple[list[JobReport], list[JobReport]]:
-        """Those with something to report, and the rest."""
-        busy = [
-            job
-            for job in self.run.jobs
-            if self.operations(job.name) or job.tokens or job.remaining or job.errors or job.remarks or job.counts
-        ]
-        return busy, [job for job in self.run.jobs if job not in busy]
-
-    def _total(self, counts: Callable[[Tally], bool]) -> int:
-        return sum(tally.number for tally in self.tallies if counts(tally))
 
 
 @router.get("/")
@@ -85,7 +32,8 @@ def cycles(
 ) -> Response:
     browse = here.agent.browse
     runs, latest = browse.runs(earlier), next(iter(browse.runs(size=1).items), None)
-    shown = browse.run(run) if run else latest
+    run = run or (latest.run_id if latest else "")
+    shown = browse.run(run) if run else None
     reports = {r.run_id: Report(r, browse.tallies(Which(run_id=r.run_id))) for r in filter(None, [*runs.items, shown])}
     which = Which(run_id=shown.run_id if shown else "", job=job or None, operation=operation or None)
     changes = browse.changes(which, page)
@@ -94,7 +42,7 @@ def cycles(
         runs=runs,
         reports=reports,
         shown=shown and reports[shown.run_id],
-        is_latest=shown == latest,
+        is_latest=latest and latest.run_id == run,
         operation=operation,
         changes=changes,
         cards=cards(here.agent, changes.items),
@@ -141,6 +89,12 @@ def progress(here: Here) -> Response:
 def watch(here: Here, run: str) -> Response:
     """Polled while another process runs the cycle on show."""
     return Response(status_code=204) if here.agent.browse.run(run).status == "running" else here.done("")
+
+
+@router.get("/cycles/news")
+def news(here: Here) -> dict[str, str]:
+    """Polled by every open page."""
+    return here.cycles_seen
 
 
 def _in_a_line(report: Report) -> str:

@@ -6,8 +6,7 @@ from fastapi import APIRouter, Response
 
 from memtend.errors import InputError
 from memtend.records.flag import Flag
-from memtend.records.note import AGENT_MEMORY
-from memtend.web.cards import look_up
+from memtend.web.flagged import subjects
 from memtend.web.pages.review import PAGE_SIZE, Ids
 from memtend.web.rendering import count
 from memtend.web.visit import Here, PageNumber, Reviewer
@@ -16,11 +15,10 @@ router = APIRouter()
 
 
 @router.get("/review/flags")
-def flags(here: Here, page: PageNumber = 1) -> Response:
-    rows = here.agent.browse.open_flags(page, PAGE_SIZE)
-    stored = look_up(here.agent, ((m, row.about or "") for row in rows.items for m in (row.memory_id, AGENT_MEMORY)))
-    subjects = [(stored[AGENT_MEMORY] | stored[row.memory_id]).get(row.about or "") for row in rows.items]
-    pairs = [(Flag.of(row, subject), subject) for row, subject in zip(rows.items, subjects, strict=True) if subject]
+def flags(here: Here, memory: str = "", page: PageNumber = 1) -> Response:
+    rows = here.agent.browse.open_flags(page, PAGE_SIZE, memory or None)
+    about = subjects(here.agent, rows.items)
+    pairs = [(Flag.of(row, about[row.id]), about[row.id]) for row in rows.items if row.id in about]
     return here.page("flags.html", flags=rows.holding(pairs))
 
 

@@ -16,7 +16,8 @@ _CYCLES = 120
 def health(here: Here, memory: str = "") -> Response:
     heading = chosen_memory(here, memory) | {"memory": memory}
     found = here.agent.health(memory or None, _CYCLES)
-    spent = [(run.started_at, run.tokens) for run in here.agent.browse.runs(size=_CYCLES).items[::-1]]
+    runs = here.agent.browse.runs(size=_CYCLES).items[::-1]
+    spent = [(run.started_at, run.tokens) for run in runs if run.status not in ("running", "skipped")]
     return here.page("health.html", **heading, health=found, charts=_charts([*found.runs, found.now], spent))
 
 
@@ -26,17 +27,17 @@ def _charts(vitals: list[Vitals], spent: Readings) -> list[Chart]:
 
     whole, percent = "{:,.0f}".format, "{:.0%}".format
     notes = {"live": readings("live_notes"), "ever written": readings("written_notes")}
-    scores = {"recall": readings("check_recall"), "precision": readings("check_precision")}
     contradictions = {"rate": readings("contradiction_rate")}
+    passing = [(each.at, each.checks_passed / each.checks if each.checks else None) for each in vitals]
+    checks = {"pass": passing, "of answers found": readings("check_recall")}
+    tokens = {"tokens": spent if any(number for _, number in spent) else []}
     return [
         line_chart("Notes", "The gap is what upkeep has taken out of recall.", notes, whole),
         line_chart(
-            "Contradiction rate", "How often a recall returns facts that conflict.", contradictions, "{:.1%}".format
+            "Contradiction rate", "How often a recall returns facts that conflict.", contradictions, percent, top=1
         ),
-        line_chart("Check scores", "Your saved questions: add one with memtend checks add.", scores, percent, top=1),
-        line_chart(
-            "Tokens", "What each cycle spent on the background model, for all memories.", {"tokens": spent}, whole
-        ),
+        line_chart("Check scores", "Your saved questions: add one with memtend checks add.", checks, percent, top=1),
+        line_chart("Tokens", "What each cycle spent on the background model, for all memories.", tokens, whole),
         line_chart(
             "Stored", "The size of what the memory holds.", {"size": readings("bytes_stored")}, do_filesizeformat
         ),

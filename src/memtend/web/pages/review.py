@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from memtend.errors import InputError
+from memtend.language.secrets import masked_data
 from memtend.records.browsing import Which
-from memtend.records.operations import ON_VECTORS, UNDO
+from memtend.records.description import in_words
 from memtend.records.run import Outcome
 from memtend.web.cards import can_reopen, can_undo, cards
 from memtend.web.rendering import count
@@ -22,7 +23,6 @@ Newest = Annotated[int, Form(ge=0, lt=2**63)]
 PAGE_SIZE = 25
 _MOST_IN_A_TOAST = 200
 _PAST = {"approve": "Approved", "reject": "Rejected", "reopen": "Reopened", "apply": "Applied", "undo": "Undid"}
-_DECIDED = ("applied", "unwritten", "rejected", "undone", "skipped")
 
 
 def _waiting(memory: str, run: str, plan: str, operation: str) -> Which:
@@ -83,14 +83,6 @@ def reopen(here: Here, by: Reviewer, id: Ids) -> Response:
     return tell(here, "reopen", [here.agent.reopen(change_id, by) for change_id in id])
 
 
-@router.get("/review/history")
-def history(here: Here, state: str = "", page: PageNumber = 1) -> Response:
-    which = Which((state,) if state in _DECIDED else _DECIDED, but_not=(*ON_VECTORS, UNDO))
-    changes = here.agent.browse.changes(which, page, PAGE_SIZE, latest_first=True)
-    shown = cards(here.agent, changes.items)
-    return here.page("history.html", changes=changes, cards=shown, state=state, states=_DECIDED)
-
-
 @router.post("/undo")
 def undo(here: Here, by: Reviewer, id: Ids) -> Response:
     return tell(here, "undo", [here.agent.undo(target, by) for target in reversed(id)])
@@ -99,14 +91,18 @@ def undo(here: Here, by: Reviewer, id: Ids) -> Response:
 def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     done = [change for outcome in outcomes for change in outcome.done]
     skipped = [change for outcome in outcomes for change in outcome.skipped]
-    message = f"{_PAST[verb]} {count(len(done), 'change')}." if done else "Nothing was changed."
+    remarks = dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)
+    message = f"{_PAST[verb]} {count(len(done), 'change')}." if done else "" if remarks else "Nothing was changed."
     if skipped:
-        message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {skipped[0].detail}."
-    message = " ".join([message, *dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)])
+        first = masked_data(skipped[0])
+        why = in_words(first.detail or "", first)
+        message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {why}."
+    message = " ".join([message, *remarks]).strip()
+    problem = bool(skipped) or any(outcome.failures for outcome in outcomes)
     undoable = [change.change_id for change in done if verb != "undo" and (can_undo(change) or can_reopen(change))]
     return here.done(
         message,
         undo=undoable if len(undoable) <= _MOST_IN_A_TOAST else (),
         undo_at="/reopen" if verb == "reject" else "/undo",
-        problem=bool(skipped),
+        problem=problem,
     )
