@@ -7,9 +7,7 @@ from contextlib import contextmanager
 
 import httpx2
 import servers
-from fastapi.testclient import TestClient
-
-from memtend.web.app import create_app
+from pages import signed_in
 
 
 def words(markup):
@@ -17,10 +15,8 @@ def words(markup):
 
 
 class Desk:
-    def __init__(self, client, link):
+    def __init__(self, client):
         self.client = client
-        page = client.get(link, follow_redirects=True).text
-        client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
 
     def read(self, path):
         """The words of the page's main part."""
@@ -42,12 +38,14 @@ class Desk:
 
 @contextmanager
 def desk_of(agent):
-    with TestClient(create_app(agent, "open"), base_url="http://127.0.0.1:8765") as client:
-        yield Desk(client, "/?token=open")
+    with signed_in(agent) as client:
+        yield Desk(client)
 
 
 @contextmanager
 def desk_at(link):
     """That of a process, by the link that it printed."""
     with httpx2.Client(base_url=link.partition("/?")[0], **servers.CLIENT) as client:
-        yield Desk(client, link)
+        page = client.get(link, follow_redirects=True).text
+        client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
+        yield Desk(client)

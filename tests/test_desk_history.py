@@ -5,6 +5,7 @@ import json
 import pytest
 from desks import desk_of
 from helpers import live, report, sql, waiting
+from pages import click
 
 from memtend import Job, retire
 from memtend.cli.diff import show_change
@@ -102,11 +103,11 @@ def test_erasing_a_memory_takes_its_owners_name_from_an_undo(agent):
 
 def test_a_cycle_counts_what_was_approved_as_changed(agent, desk, printed):
     waiting_merges(agent, 3)
-    assert "0 changed · 3 waiting" in desk.read("/cycles")
+    assert "0 changed 3 waiting" in desk.read("/cycles")
     for label in ("Approve", "Approve", "Reject"):
         desk.press("/review", label)
     page = desk.read("/cycles")
-    assert "2 changed · 1 rejected" in page and "changed, 2 on approval 2 waiting 0" in page
+    assert "2 changed 1 rejected" in page and "changed, 2 on approval 2 waiting 0" in page
     [run] = agent.refine_runs()
     assert (run.since.approved, run.since.rejected, run.since.waiting) == (2, 1, 0)
     line = printed(show_run, run)
@@ -132,6 +133,26 @@ def test_a_closed_flag_shows_its_note(agent, desk, printed, how):
     assert "yacht" not in desk.read("/review/history") + str(agent.history(flag.flag_id))
 
 
+def test_closing_a_flag_can_be_taken_back_from_its_toast(agent, desk):
+    agent.remember("Mia owns a yacht.", source="lost")
+    agent.verify_notes()
+    [flag] = agent.flags()
+    toast = click(desk.client, desk.client.get("/review/flags"), "False alarm")
+    assert agent.flags() == []
+    assert "Undid 1 change" in click(desk.client, toast, "Undo").text
+    assert agent.flags() == [flag]
+
+
+def test_an_offer_to_erase_is_listed_though_its_note_is_out_of_recall(agent, desk):
+    for text in ("I live in Oslo.", "Please forget that I live in Oslo."):
+        agent.record("chat", [{"role": "user", "content": text}])
+        agent.flush()
+    assert live(agent) == []
+    cards = desk.cards("/review/flags")
+    assert len(cards) == len(agent.flags()) == agent.browse.review_counts().flags > 0
+    assert all("asked to have it forgotten" in card and "Oslo" in card and "note-" not in card for card in cards)
+
+
 def test_history_and_flags_keep_to_the_chosen_memory(agent, desk):
     for user in ("mia", "teo"):
         agent.remember(f"{user} owns a yacht.", user, source="lost")
@@ -147,7 +168,7 @@ def test_a_report_lists_a_flag_in_words_that_erasure_reaches(agent, desk, printe
     agent.set_attribute("Mara", "office", "Ghent", "ann", at="2025-02-01")
     run, [flag] = agent.refine(), agent.flags()
     for shown in (desk.read("/cycles"), printed(show_run, run), *report(run, "propagation").remarks):
-        assert f'flag on "{note.text}": it still says' in shown
+        assert f'lagged "{note.text}" because it still says' in shown
         assert flag.flag_id not in shown and note.id not in shown
     assert "parcels" not in str(agent.browse.reports("someone else", 1))
     agent.erase(note_id=note.id)

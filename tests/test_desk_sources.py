@@ -11,6 +11,7 @@ from foreign import add, listing, mem0_config, open_mem0, sqlite_file
 from helpers import sql
 from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite import SqliteStore
+from sqlalchemy import make_url
 
 TEXTS = ["Ana keeps bees.", "Ana keeps bees.", "Bo rows."]
 TABLE = "CREATE TABLE notes (id INTEGER PRIMARY KEY, text TEXT)"
@@ -72,7 +73,9 @@ def mem0(folder):
         pytest.param(postgres_table, "postgres", marks=pytest.mark.postgres),
     ],
 )
-def test_approve_and_undo_reach_the_source(agent, db, tmp_path, theirs):
+def test_approve_and_undo_reach_the_source(agent, db, tmp_path, monkeypatch, theirs):
+    if theirs is postgres_table and (password := make_url(databases.SERVER).password):
+        monkeypatch.setenv("PGPASSWORD", password)  # memtend stores none
     agent.configure(embedder=None, judge=None)
     (folder := tmp_path / "theirs").mkdir()
     with theirs(folder) as (source, options, texts):
@@ -92,7 +95,7 @@ def test_an_approval_that_did_not_reach_its_source_can_be_written_later(agent, t
     agent.tend(str(path))
     with desk_of(agent) as desk:
         sql(path, "ALTER TABLE notes RENAME TO away")
-        assert "not yet written to its source" in desk.press("/review", "Approve")
+        assert desk.press("/review", "Approve").startswith("Approved 1 change. Not written to ")
         sql(path, "ALTER TABLE away RENAME TO notes")
         assert "Not yet in its source" in desk.cards("/review/history")[0] and len(texts()) == 3
         assert desk.press("/review/history", "Write it now").startswith("Retired 1 in ")

@@ -46,8 +46,8 @@ class Flag:
         return cls(row.id, row.memory_id, row.about or "", reason, detail, text, row.recorded_at, status)
 
     def describe(self) -> str:
-        state = "" if self.status == "open" else f", now {self.status},"
-        return f"a flag{state} on {quoted(self.text)}: {self.detail}"
+        state = "" if self.status == "open" else f" ({self.status} since)"
+        return f"flagged {quoted(self.text)} because {self.detail}{state}"
 
     def to_dict(self) -> dict[str, Any]:
         return dict(to_plain(self))

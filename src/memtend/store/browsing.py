@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from memtend.records.browsing import Page, Tally, Which, page_within
 from memtend.records.change import Change
 from memtend.records.conversation import Conversation
+from memtend.records.flag import FORGOTTEN
 from memtend.records.note import AGENT_MEMORY, FIX, Form, Note
 from memtend.records.operations import UNDO
 from memtend.records.run import RefineRun
@@ -112,7 +113,8 @@ class Browser:
         subject = notes.alias()
         agents_own = select(memories.c.key).filter_by(agent_id=self._agent_id, memory_id=AGENT_MEMORY)
         nearby = subject.c.memory_key.in_([notes.c.memory_key, agents_own.scalar_subquery()])
-        stands = exists().where(subject.c.id == notes.c.about, nearby, subject.c.status == "live")
+        offers_erasure = notes.c.text.startswith(f"{FORGOTTEN} ", autoescape=True)  # the text opens with the reason
+        stands = exists().where(subject.c.id == notes.c.about, nearby, (subject.c.status == "live") | offers_erasure)
         return self._record_keys("flag", memory_id, "live").where(stands)
 
     def _notes(self, *conditions: ColumnElement[bool]) -> list[Note]:

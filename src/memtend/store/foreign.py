@@ -83,6 +83,8 @@ class ForeignDatabase:
                     f"{self.label} is locked by the running agent. Stop the agent, or call MemAgent().tend(path) "
                     "inside it, between its transactions"
                 ) from None
+            if "no password supplied" in str(error.orig):
+                raise StoreError(f"{self.label} needs a password, and memtend stores none; set PGPASSWORD") from None
             raise StoreError(f"{self.label}: {error.orig}") from error
 
     def tables(self) -> dict[str, list[str]]:

@@ -48,6 +48,7 @@ _templates = Environment(
 _templates.globals |= {"link": link, "record_link": record_link, "AGENT_MEMORY": AGENT_MEMORY}
 _templates.filters |= {"day": day, "minute": minute, "count": count, "number": "{:,}".format}
 _templates.filters |= {
+    "counted": words.counted,
     "in_words": in_words,
     "label": words.label,
     "reason": words.reason,

@@ -33,6 +33,9 @@ _LABELS = {
     "fix_wording": "Reword",
     "fix_junk": "Remove junk",
     "flag_note": "Flag",
+    "flag_source_missing": "Flag missing source",
+    "flag_source_sealed": "Flag sealed source",
+    "asked_to_forget": "The user asked to have it forgotten",
     "dismiss_flag": "Flag closed as a false alarm",
     "resolve_flag": "Flag resolved",
     "close_flag": "Flag lapsed",
@@ -49,11 +52,21 @@ _LABELS = {
     "schedule": "On schedule",
     "counter": "By a counter",
 }
+_COUNTED = {
+    "uncheckable": "with no source to check",
+    "confirmed": "confirmed by the source",
+    "flagged_outside_the_cycle": "flagged since the cycle before",
+}
 
 
 def label(name: str) -> str:
     """A name that is not listed, such as that of a user's own operation, is only spaced out."""
     return _LABELS.get(name) or sentence(name.replace("_", " "))
+
+
+def counted(name: str) -> str:
+    """What a job has counted, to follow the number."""
+    return _COUNTED.get(name) or name.replace("_", " ")
 
 
 def reason(text: str) -> str:

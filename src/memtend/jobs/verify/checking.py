@@ -85,7 +85,7 @@ class Checker:
     def _sources_exist(self, summary: Note) -> Result:
         for note_id in summary.derived_from:
             if (source := self._view.memory.get(note_id)) is None or source.status == "archived":
-                return Result(SOURCE_MISSING, f"it summarizes {note_id}, which is gone")
+                return Result(SOURCE_MISSING, "it summarizes a note that is gone")
         absent = [s.conversation_id for s in summary.sources if s.via is None and not self.outline(s.conversation_id)]
         return _missing(absent[0]) if absent else CONFIRMED
 

@@ -26,15 +26,15 @@ def flags(here: Here, memory: str = "", page: PageNumber = 1) -> Response:
 def close(here: Here, by: Reviewer, verb: Literal["resolve", "dismiss"], id: Ids) -> Response:
     if not id:
         raise InputError("select at least one flag")
-    closed, refused = 0, []
+    closings, refused = [], []
     for flag_id in dict.fromkeys(id):
         try:
-            (here.agent.resolve_unverified_note if verb == "resolve" else here.agent.dismiss_flag)(flag_id, by)
-            closed += 1
+            flag = (here.agent.resolve_unverified_note if verb == "resolve" else here.agent.dismiss_flag)(flag_id, by)
+            closings.append(here.agent.history(flag_id, memory_id=flag.memory_id)[-1].change_id)
         except InputError as error:  # the page may be older than another person's decision
-            refused.append(error)
-    if not closed:
+            refused.append(type(error)(str(error).replace(f"{flag_id} is", "the flag is")))
+    if not closings:
         raise refused[0]
     left = f" Left {len(refused)}: {refused[0]}." if refused else ""
-    message = f"{'Resolved' if verb == 'resolve' else 'Dismissed'} {count(closed, 'flag')}.{left}"
-    return here.done(message, problem=bool(refused))
+    message = f"{'Resolved' if verb == 'resolve' else 'Dismissed'} {count(len(closings), 'flag')}.{left}"
+    return here.done(message, undo=closings, problem=bool(refused))

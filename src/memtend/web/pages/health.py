@@ -10,6 +10,7 @@ from memtend.web.visit import Here
 
 router = APIRouter()
 _CYCLES = 120
+_NO_TOKENS = "These cycles have used no background model, so they cost no tokens."
 
 
 @router.get("/health")
@@ -31,13 +32,15 @@ def _charts(vitals: list[Vitals], spent: Readings) -> list[Chart]:
     passing = [(each.at, each.checks_passed / each.checks if each.checks else None) for each in vitals]
     checks = {"pass": passing, "of answers found": readings("check_recall")}
     tokens = {"tokens": spent if any(number for _, number in spent) else []}
+    asked = "How your saved questions are answered." + " Add one with memtend checks add." * (not vitals[-1].checks)
+    paid = "What each cycle spent on the background model, for all memories." if tokens["tokens"] else _NO_TOKENS
     return [
         line_chart("Notes", "The gap is what upkeep has taken out of recall.", notes, whole),
         line_chart(
             "Contradiction rate", "How often a recall returns facts that conflict.", contradictions, percent, top=1
         ),
-        line_chart("Check scores", "Your saved questions: add one with memtend checks add.", checks, percent, top=1),
-        line_chart("Tokens", "What each cycle spent on the background model, for all memories.", tokens, whole),
+        line_chart("Check scores", asked, checks, percent, top=1),
+        line_chart("Tokens", paid, tokens, whole),
         line_chart(
             "Stored", "The size of what the memory holds.", {"size": readings("bytes_stored")}, do_filesizeformat
         ),

@@ -1,5 +1,7 @@
 """History: what cycles and people have changed, the latest first."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Response
 
 from memtend.records.browsing import Which
@@ -17,4 +19,7 @@ def history(here: Here, state: str = "", memory: str = "", page: PageNumber = 1)
     which = Which((state,) if state in _DECIDED else _DECIDED, memory_id=memory or None, but_not=(*ON_VECTORS, UNDO))
     changes = here.agent.browse.changes(which, page, PAGE_SIZE, latest_first=True)
     shown = cards(here.agent, changes.items)
-    return here.page("history.html", changes=changes, cards=shown, state=state, states=_DECIDED)
+    # Few people ever have a change that its source has not taken.
+    unwritten = state == "unwritten" or here.agent.browse.tallies(replace(which, states=("unwritten",)))
+    states = [name for name in _DECIDED if name != "unwritten" or unwritten]
+    return here.page("history.html", changes=changes, cards=shown, state=state, states=states)

@@ -22,6 +22,7 @@ Ids = Annotated[list[str], Form(default_factory=list)]
 Newest = Annotated[int, Form(ge=0, lt=2**63)]
 PAGE_SIZE = 25
 _MOST_IN_A_TOAST = 200
+_RECORDED = ("unwritten", "undone")
 _PAST = {"approve": "Approved", "reject": "Rejected", "reopen": "Reopened", "apply": "Applied", "undo": "Undid"}
 
 
@@ -91,6 +92,9 @@ def undo(here: Here, by: Reviewer, id: Ids) -> Response:
 def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     done = [change for outcome in outcomes for change in outcome.done]
     skipped = [change for outcome in outcomes for change in outcome.skipped]
+    if failed := any(outcome.failures for outcome in outcomes):  # the decision stands, and a remark tells the rest
+        done += [change for change in skipped if change.state in _RECORDED]
+        skipped = [change for change in skipped if change.state not in _RECORDED]
     remarks = dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)
     message = f"{_PAST[verb]} {count(len(done), 'change')}." if done else "" if remarks else "Nothing was changed."
     if skipped:
@@ -98,11 +102,10 @@ def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
         why = in_words(first.detail or "", first)
         message += f" Skipped {len(skipped):,}{', the first' * (len(skipped) > 1)} because {why}."
     message = " ".join([message, *remarks]).strip()
-    problem = bool(skipped) or any(outcome.failures for outcome in outcomes)
     undoable = [change.change_id for change in done if verb != "undo" and (can_undo(change) or can_reopen(change))]
     return here.done(
         message,
         undo=undoable if len(undoable) <= _MOST_IN_A_TOAST else (),
         undo_at="/reopen" if verb == "reject" else "/undo",
-        problem=problem,
+        problem=failed or bool(skipped),
     )
