@@ -54,6 +54,8 @@ def test_a_proposal_waits_under_its_proposers_name_and_can_be_approved_and_undon
     assert agent.propose([retiring(hold, ruling)], "other").verdicts[0].detail == "it waits already"
     with pytest.raises(InputError, match="never approves"):
         agent.approve(verdict.plan_id, "big-model")
+    with pytest.raises(InputError, match="named person"):
+        agent.approve(verdict.plan_id)
     agent.approve(verdict.plan_id, "ana")
     assert (live(agent), agent.note(hold.id).replaced_by) == ([RULING], ruling.id)
     agent.undo(verdict.plan_id)

@@ -193,3 +193,9 @@ def test_the_commands(make_agent, db, capsys):
     assert memtend("schedule --off") == memtend("schedule --show") == (0, None)
     for words in ("refine --due --job merge", "refine --all-agents", "schedule --off --dry-run", "worker --factory no"):
         assert memtend(words)[0] == 2
+
+
+def test_removing_the_schedule_says_that_upkeep_has_stopped(make_agent, db, capsys):
+    make_agent("a").schedule_refine_cycle()
+    assert cli(["schedule", "--off", "--db", str(db), "--agent-id", "a"]) == 0
+    assert "config refine_cycle=false" in capsys.readouterr().out

@@ -47,6 +47,8 @@ def decide(context: Context, plan_id: str, only: Selection, by: str | None, *, a
         check_name("the person's name", by)
     elif approve and any(plan_kind(change) == "retention" for change in chosen):
         raise InputError("a retention plan needs a named person's approval: pass approved_by, or --by NAME")
+    elif approve and any(change.proposed_by for change in chosen):
+        raise InputError("a model's proposal needs a named person's approval: pass approved_by, or --by NAME")
     if approve and by and any(change.proposed_by == by for change in chosen):
         raise InputError(f"{by} proposed this, and a proposer never approves")
     memory_id = next((change.memory_id or "" for change in chosen), "")

@@ -44,7 +44,7 @@ _TAKE_TEXT = ("remember", "recall", "correct")
 _OPTION_OR_NUMBER = re.compile(r"--\w[\w-]*(=.*)?|-[a-z](=?\d+)?|-[\d.]+", re.DOTALL)
 _HELP = """Keeps an AI agent's long-term memory small, current and true.
 
-Start with `memtend import FILE`, then `memtend refine --dry-run`.
+To look at a memory that you have, start with `memtend audit`. To keep one here, start with `memtend import FILE`.
 
 Before or after any command: --db FILE (or MEMTEND_DB), --agent-id, --memory-id, --json."""
 

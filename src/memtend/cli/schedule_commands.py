@@ -43,11 +43,15 @@ def schedule(
             agent.schedule_refine_cycle(
                 interval_hours, bool(earlier and earlier.dry_run) if dry_run is None else dry_run
             )
-        current, workers = agent.refine_schedule(), agent.workers()
+        current, workers, by_cycles = agent.refine_schedule(), agent.workers(), agent.settings.refine_cycle
     if shared.json:
         return print_json(current and current.to_dict() | {"workers": workers})
     if current is None:
-        return say(f"Agent {shared.agent_id} has no schedule.")
+        say(f"Agent {shared.agent_id} has no schedule.")
+        if by_cycles:
+            counters = (shared.command("config refine_cycle=false"), "cyan")
+            say("Nothing is tended until you run refine. To let counters start upkeep between turns: ", counters)
+        return None
     _show(current)
     if workers:
         return say(f"{count(len(workers), 'worker')} running.")

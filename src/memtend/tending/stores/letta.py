@@ -98,6 +98,6 @@ def at_url(url: str) -> Iterator[LettaServer]:
     try:
         from letta_client import Letta
     except ImportError:
-        raise InputError('tending Letta needs its client: pip install "memtend[letta]"') from None
+        raise InputError("tending Letta needs its client; run `pip install letta-client`") from None
     with Letta(base_url=url) as client:
         yield LettaServer(client)
