@@ -52,6 +52,7 @@ def test_a_fix_reads_as_the_edit_that_it_makes(client, folder):
     page = words(client.get("/review"))
     assert "Before - The linter is, for what it is worth, Ruff. After - The linter is Ruff." in page
     assert "Moves to MEMORY-archive.md ## Spring" in page and "pinned" not in page
+    assert 'legal.md: "' in page and "md:3" not in page  # an approval would move that line
 
 
 def test_looking_shows_each_group_as_a_diff_and_writes_nothing(client, folder):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from memtend.context import Context
 from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
-from memtend.records.note import MESSAGE, RECALLED, Hit, Note, Status
+from memtend.records.note import MESSAGE, Hit, Status
 from memtend.records.snapshot import Ends, Snapshot
 from memtend.turns.query import search
 from memtend.turns.recall import Wanted, pick
@@ -39,8 +39,9 @@ def look_for(context: Context, memory_id: str, sought: Sought, most: int) -> lis
     with context.cache.open(memory_id) as (memory, transaction):
         if not memory.notes:
             return []
-        scores = np.array([_is_listed(note, sought) for note in memory.notes], np.float32)
+        scores = (memory.of_form("note") | memory.of_form("entity")).astype(np.float32)
         if sought.words:
+            scores += memory.of_form(MESSAGE)  # they far outnumber notes, so only words find them
             postings = [memory.places_of(transaction.notes_with(memory.key, t)) for t in query_terms(sought.words)]
             scores *= _matches(memory, postings, sought.words, vectors)
         if sought.status != "live" or sought.as_of or not sought.words:
@@ -51,11 +52,6 @@ def look_for(context: Context, memory_id: str, sought: Sought, most: int) -> lis
     wanted = Wanted(k=most + _SPARE_HITS, now=context.now())
     hits = search(context.cache, memory_id, sought.words, vectors.get(sought.words), wanted) if matching else []
     return [hit for hit in hits if hit.id in matching][:most]
-
-
-def _is_listed(note: Note, sought: Sought) -> bool:
-    """Messages far outnumber notes, so only words find them."""
-    return note.form in RECALLED and (note.form != MESSAGE or bool(sought.words)) and not note.offers_a_fix
 
 
 def _matches(memory: Snapshot, postings: list[NDArray[np.int64]], words: str, vectors: dict[str, Vectors]) -> Scores:
@@ -72,12 +68,13 @@ def _matches(memory: Snapshot, postings: list[NDArray[np.int64]], words: str, ve
 
 def _of_status(memory: Snapshot, scores: Scores, sought: Sought, most: int) -> Iterator[Hit]:
     if sought.status:
-        scores = scores * np.array([note.status == sought.status for note in memory.notes])
+        places = np.flatnonzero(scores)
+        scores[places] *= [note.status == sought.status for note in memory.at(places)]
     if sought.as_of and sought.status in (None, "live", "superseded"):  # the others are never known to have held
         yield from pick(memory, scores, Wanted(k=most, as_of=sought.as_of), lambda _: {})
         return
     when = memory.facts["when"]
     places = np.flatnonzero((scores > 0) & (when <= (sought.as_of.timestamp() if sought.as_of else np.inf)))
     for place in places[np.lexsort((-places, -when[places], -scores[places]))].tolist():
-        note = memory.notes[place]
-        yield Hit(note.id, note.text, float(scores[place]), note, note.form == MESSAGE)
+        if not (note := memory.notes[place]).offers_a_fix:
+            yield Hit(note.id, note.text, float(scores[place]), note, note.form == MESSAGE)

@@ -27,6 +27,7 @@ _MOST_QUOTES = 2
 _RETIRED_AS = {"merged": "Duplicate", "superseded": "Outdated"}
 _FIXED_AS = {"fit": "Moves to a linked file", "merge": "Merged away", "merge_copy": "Merged away"}
 _PLACE = re.compile(r"^.+?:\d+(?:-\d+)?(?:; |$)")
+_QUOTED_LINE = re.compile(r':\d+(?:-\d+)? (?=")')
 _LABELS: dict[Role, tuple[str, Tone]] = {
     "retires": ("Goes", "old"),
     "purges": ("Purged", "old"),
@@ -92,9 +93,10 @@ def can_reopen(change: Change) -> bool:
 
 
 def evidence_of(change: Change) -> str:
-    """A fix's opens with its place at planning. While it waits, the place that it has now is shown instead."""
-    is_placed = change.state == "waiting" and change.operation.startswith(PREFIX)
-    return _PLACE.sub("", change.evidence) if is_placed else change.evidence
+    """A fix's has the line numbers of its planning, which each approval moves. While it waits they are left out."""
+    if change.state != "waiting" or not change.operation.startswith(PREFIX):
+        return change.evidence
+    return _QUOTED_LINE.sub(": ", _PLACE.sub("", change.evidence))
 
 
 def cards(agent: MemAgent, changes: Sequence[Change]) -> list[Card]:
@@ -152,7 +154,10 @@ def _as_edit(version: Version, operation: str) -> list[Version]:
         return [replace(lines, label="After", tone="new")]
     after, archive = "\n".join(planned.get("new", ())).strip(), planned.get("archive")
     label = f"Moves to {archive}" if archive else "Before" if after else _FIXED_AS.get(planned.get("action"), "Goes")
-    return [replace(lines, label=label), *[replace(lines, label="After", tone="new", text=after)] * bool(after)]
+    return [
+        replace(lines, label=label),
+        *[replace(lines, label="After", tone="new", text=after)] * bool(after and not archive),
+    ]
 
 
 def _version(part: Part, stored: Note | None) -> Version:

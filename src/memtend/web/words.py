@@ -22,7 +22,7 @@ _LABELS = {
     "reopen": "Reopen rejected change",
     "fix_secret": "Mask credential",
     "fix_duplicate": "Remove repeat",
-    "fix_outdated": "Replace outdated line",
+    "fix_outdated": "Fix outdated line",
     "fix_finished_task": "Remove finished task",
     "fix_finished_log": "Archive finished log",
     "fix_passing_state": "Remove passing state",
