@@ -14,7 +14,7 @@ ON_POSTGRES = pytest.mark.parametrize("database", [pytest.param("postgres", mark
 
 # The store and the cycle. Their tests that use the `db` fixture run on both databases.
 ON_BOTH = set(
-    """compact concurrency counters cycle decay desk_history
+    """compact concurrency counters cycle decay desk_history desk_review
     erase export_round_trip isolation kill merge_rules notes outages
     own_jobs recall reopen retention review schedule settings sharing source_rule stored_keys undo worker""".split()
 )

@@ -85,7 +85,7 @@ def test_a_group_is_approved_by_itself_and_undone_to_the_byte(client, agent, fol
 def test_all_of_a_file_leaves_the_other_files(client, agent, folder):
     before = tree(folder)
     toast = click(client, client.get("/review/files"), "Approve all 3")
-    assert "Approved 3 changes" in toast.text and tree(folder)["office.md"] == before["office.md"]
+    assert "Approved 3 changes. Retired 3 in" in toast.text and tree(folder)["office.md"] == before["office.md"]
     assert not re.search("Kessler|Oona|worth", (folder / "MEMORY.md").read_text())
     assert changed(client.get("/review/files")) == [(4, "- The printer is on floor two.")]
     click(client, toast, "Undo")

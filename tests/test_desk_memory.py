@@ -138,7 +138,7 @@ def test_a_whole_memory_is_erased_only_once_its_name_is_typed(client, agent, db)
     agent.flush()
     assert "/memory/erase?memory=wilhelmina" in links(client.get("/memory?memory=wilhelmina"))
     asked = words(client.get("/memory/erase?memory=wilhelmina"))
-    assert "This is final" in asked and "Notes 2" in asked and "Conversations 1" in asked
+    assert "This is final" in asked and "Notes 2 Entities 1 Conversations 1" in asked
     form = {"by": "ana", "memory": "wilhelmina", "what": "memory"}
     for typed in ("", "yes", "default", "wilhelmin"):
         assert client.post("/memory/erase", data=form | {"id": typed}).status_code == 400

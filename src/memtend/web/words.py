@@ -1,9 +1,12 @@
 """Names from the journal, as a person would say them."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 
+_COUNTED = re.compile(r"([A-Za-z ]+ )([\d,]+)( in .*)", re.S)
 _LABELS = {
     "merge_notes": "Merge duplicate",
     "supersede_note": "Replace outdated",
@@ -77,6 +80,15 @@ def reason(text: str) -> str:
 def sentence(text: str) -> str:
     """With a capital, unless it opens with something like a tool's name."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].rstrip(":,").replace("'", "").isalpha() else text
+
+
+def added_up(remarks: Iterable[str]) -> list[str]:
+    """Each once. "Retired 1 in a store", said of two decisions, becomes "Retired 2 in a store"."""
+    totals: Counter[tuple[str, str]] = Counter()
+    for remark in remarks:
+        before, number, after = found.groups() if (found := _COUNTED.fullmatch(remark)) else (remark, "0", "")
+        totals[before, after] += int(number.replace(",", ""))
+    return [f"{before}{total:,}{after}" if after else before for (before, after), total in totals.items()]
 
 
 def lines(numbers: Sequence[int]) -> str:

@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from memtend.errors import InputError
-from memtend.records.browsing import Which
-from memtend.records.note import MESSAGE
 from memtend.web.picking import UnknownMemory
 from memtend.web.rendering import count, link
 from memtend.web.visit import Field, Here, Reviewer
@@ -20,13 +18,12 @@ def ask(here: Here, memory: str) -> Response:
         raise UnknownMemory(memory)
     browse = here.agent.browse
     held = {
-        "Notes": browse.records("note", memory, None, size=1),
-        "Entities": browse.records("entity", memory, None, size=1),
-        "Conversations": browse.conversations(memory, size=1),
-        "Searchable messages": browse.records(MESSAGE, memory, None, size=1),
-        "Waiting changes": browse.changes(Which(("waiting",), memory_id=memory), size=1),
+        "Notes": browse.records("note", memory, None, size=1).total,
+        "Entities": len(here.agent.entities(memory)),
+        "Conversations": browse.conversations(memory, size=1).total,
+        "Waiting changes": browse.review_counts(memory).changes,
     }
-    totals = [(name, page.total) for name, page in held.items() if page.total or name == "Notes"]
+    totals = [(name, total) for name, total in held.items() if total or name == "Notes"]
     return here.page("erase.html", memory=memory, held=totals, mirrored=browse.mirrored(memory))
 
 

@@ -15,6 +15,7 @@ from memtend.records.run import Outcome
 from memtend.web.cards import can_reopen, can_undo, cards
 from memtend.web.rendering import count
 from memtend.web.visit import Field, Here, PageNumber, Reviewer
+from memtend.web.words import added_up
 
 router = APIRouter()
 Verdict = Literal["approve", "reject"]
@@ -95,7 +96,7 @@ def tell(here: Here, verb: str, outcomes: list[Outcome]) -> Response:
     if failed := any(outcome.failures for outcome in outcomes):  # the decision stands, and a remark tells the rest
         done += [change for change in skipped if change.state in _RECORDED]
         skipped = [change for change in skipped if change.state not in _RECORDED]
-    remarks = dict.fromkeys(remark for outcome in outcomes for remark in outcome.remarks)
+    remarks = added_up(remark for outcome in outcomes for remark in outcome.remarks)
     message = f"{_PAST[verb]} {count(len(done), 'change')}." if done else "" if remarks else "Nothing was changed."
     if skipped:
         first = masked_data(skipped[0])
