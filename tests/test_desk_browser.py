@@ -290,7 +290,7 @@ def test_choose_one_of_many_users_keep_them_through_a_cycle_and_erase_them(page,
         agent.remember(f"The user owns {number} hives.", f"user-{number:03}")
     page.goto("/memory")
     page.get_by_label("Memory", exact=True).first.fill("202")
-    expect(page.locator("#memories option")).to_have_attribute("value", "user-202")
+    expect(page.locator("#memories option").first).to_have_attribute("value", "user-202")
     with page.expect_navigation():
         page.keyboard.press("Enter")
     follow(page.get_by_role("link", name="user-202"))
