@@ -36,6 +36,7 @@ function keepMemory() {
 }
 
 function prepare() {
+  sessionStorage.removeItem("htmx-current-path-for-history"); // it may hold a search, or the name of an erased memory
   keepMemory();
   // A name typed in this tab outranks --by, which outranks one from an earlier day.
   one("#reviewer").value = sessionStorage.getItem(NAME) ?? (reviewer() || (localStorage.getItem(NAME) ?? ""));
