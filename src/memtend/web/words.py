@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from memtend.records.note import AGENT_MEMORY, ERASED_MEMORY
 
-_COUNTED = re.compile(r"([A-Za-z ]+ )([\d,]+)( in .*)", re.S)
+_WRITTEN = re.compile(r"([A-Za-z ]+ )([\d,]+)( in .*)", re.S)
 _LABELS = {
     "merge_notes": "Merge duplicate",
     "supersede_note": "Replace outdated",
@@ -86,7 +86,7 @@ def added_up(remarks: Iterable[str]) -> list[str]:
     """Each once. "Retired 1 in a store", said of two decisions, becomes "Retired 2 in a store"."""
     totals: Counter[tuple[str, str]] = Counter()
     for remark in remarks:
-        before, number, after = found.groups() if (found := _COUNTED.fullmatch(remark)) else (remark, "0", "")
+        before, number, after = found.groups() if (found := _WRITTEN.fullmatch(remark)) else (remark, "0", "")
         totals[before, after] += int(number.replace(",", ""))
     return [f"{before}{total:,}{after}" if after else before for (before, after), total in totals.items()]
 
