@@ -77,6 +77,7 @@ def test_with_the_real_embedder_a_meaning_is_found_and_nonsense_is_not(tmp_path)
         for text in (LISBON, OBOE, "The user has a cat named Fennel."):
             agent.remember(text)
         assert listed(client, q="kitten") == ["The user has a cat named Fennel."]
+        assert listed(client, q="Portugal") == [LISBON]
         assert [listed(client, q=q) for q in ("asdfghjkl", "flibbertigibbet wozzle", "quantum physics")] == [[]] * 3
 
 

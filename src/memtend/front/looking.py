@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtend.context import Context
-from memtend.language.terms import query_terms
+from memtend.language.lexicon.public_words import public_words
+from memtend.language.terms import query_terms, telling_words
 from memtend.records.index import Vectors
 from memtend.records.note import MESSAGE, Hit, Status
 from memtend.records.snapshot import Ends, Snapshot
@@ -20,6 +21,7 @@ from memtend.turns.scoring import Scores, match
 # What unrelated texts score differs between embedders and between notes, so it is measured on these.
 _NONSENSE = ("wqxz vbnk", "hjklo ptrew", "mnbvc", "zorvath quilp", "kkjh 7gf", "drxlp unmo yytq")
 _LEAST_GAIN = 0.25  # of the way from there to a cosine of 1
+_LEAST_GAIN_OF_NO_WORD = 0.4  # a name, a slip or another language; nonsense can resemble a word by its letters
 _SPARE_HITS = 100  # recall ranks the neighbours of a match among the matches
 
 
@@ -60,7 +62,8 @@ def _matches(memory: Snapshot, postings: list[NDArray[np.int64]], words: str, ve
     if words in vectors:
         cosines = memory.vectors @ vectors[words]
         chance = memory.vectors @ np.mean([vectors[text] for text in _NONSENSE], axis=0)
-        found = cosines - chance >= _LEAST_GAIN * (1 - chance)
+        least = _LEAST_GAIN_OF_NO_WORD if public_words().isdisjoint(telling_words(words)) else _LEAST_GAIN
+        found = cosines - chance >= least * (1 - chance)
     for places in postings:
         found[places] = True
     return match(memory, cosines, postings) * found
