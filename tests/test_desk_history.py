@@ -114,6 +114,12 @@ def test_a_cycle_counts_what_was_approved_as_changed(agent, desk, printed):
     assert "2 changed (2 on approval), 0 waiting, 1 rejected" in line and "3 waiting" not in line
 
 
+def test_an_idle_cycle_does_not_say_that_all_is_well_while_changes_wait(agent, desk):
+    waiting_merges(agent, 1)
+    agent.refine()
+    assert "Earlier findings still wait" in desk.read("/cycles")
+
+
 @pytest.mark.parametrize("how", ["False alarm", "Resolved", "lapses"])
 def test_a_closed_flag_shows_its_note(agent, desk, printed, how):
     note = agent.remember("Mia owns a yacht.", source="lost")

@@ -73,7 +73,7 @@ def _read(row: Row[Any]) -> Change:
 
 
 def _times(change: Change) -> dict[str, int | None]:
-    return {"at": change.at and to_micros(change.at), "undone_at": change.undone_at and to_micros(change.undone_at)}
+    return {name: to_micros(at) if (at := getattr(change, name)) else None for name in ("at", "undone_at")}
 
 
 def without_text(change: Change) -> Change:
