@@ -69,7 +69,7 @@ def test_a_mirror_makes_room_for_the_agents_own_notes(agent, folder, how):
 def test_in_a_memory_that_an_earlier_release_shared_neither_side_changes_the_other(agent, folder, monkeypatch):
     agent.tend(folder)
     with monkeypatch.context() as patch:
-        patch.setattr("memtend.changes.editing.make_room", lambda *_: None)
+        patch.setattr("memtend.changes.mirror_names.make_room", lambda *_: None)
         agent.remember(OBOE, pinned=True), agent.remember("Cy rows."), agent.remember("Cy rows.")
     agent.remember("Di sails.")
     assert (agent.memories(), agent.refine().changed) == (["default"], 1)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from memtend.capture.tool_logging import log_tools
-from memtend.changes.mirror_names import make_room
+from memtend.changes.mirror_names import writing_own
 from memtend.context import Context
 from memtend.drafts.markers import conversation_marker
 from memtend.errors import InputError, NotFoundError
@@ -28,8 +28,7 @@ def record(
     details: Mapping[str, Any] | None = None,
 ) -> Conversation:
     """Returns the conversation with only the messages that were new. One with no time was said now."""
-    make_room(context, memory_id)
-    with context.store.write(memory_id) as transaction:
+    with writing_own(context, memory_id) as transaction:
         now = transaction.memory(memory_id).time_said(context.now())  # its lock comes before the reads
         if transaction.has_marker(memory_id, conversation_marker(memory_id, conversation_id)):
             raise InputError(f"the conversation {conversation_id!r} was erased; record new messages under a new id")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from memtend.changes.apply import Applier, writing
 from memtend.changes.claims import restated, take_over
 from memtend.changes.follow_up import follow_up
-from memtend.changes.mirror_names import make_room
+from memtend.changes.mirror_names import writing_own
 from memtend.context import Context
 from memtend.errors import InputError, NotFoundError
 from memtend.jobs.compact import long_retired
@@ -33,8 +33,7 @@ def _warn_of_secret(note: Note) -> None:
 def remember(context: Context, entry: Entry) -> Note:
     note = entry.to_note(id=new_id("note"), memory_id=check_memory(entry.memory_id), now=context.now())
     vectors, indexed = context.embed([note.text]), context.store.indexer(note.text)
-    make_room(context, note.memory_id)
-    with context.store.write(note.memory_id) as transaction:
+    with writing_own(context, note.memory_id) as transaction:
         memory = transaction.memory(note.memory_id)
         if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
             if existing.text != note.text:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 
 from memtend.context import Context
@@ -9,6 +10,7 @@ from memtend.errors import InputError, StoreError
 from memtend.records.entry import check_memory
 from memtend.records.index import digest
 from memtend.store.leases import Leases
+from memtend.store.store import Transaction
 
 _log = logging.getLogger("memtend.tending")
 
@@ -21,6 +23,18 @@ def names_for(owner: str) -> Iterator[str]:
             yield check_memory(name)
         except InputError:
             yield digest(name)
+
+
+@contextmanager
+def writing_own(context: Context, memory_id: str) -> Iterator[Transaction]:
+    """A write transaction after `make_room`, which is seldom needed and so gets no transaction of its own."""
+    with context.store.write(memory_id) as transaction:
+        if transaction.mirrors.alone_in(memory_id) is None:
+            yield transaction
+            return
+    make_room(context, memory_id)
+    with context.store.write(memory_id) as transaction:
+        yield transaction
 
 
 def make_room(context: Context, memory_id: str) -> None:

@@ -9,7 +9,7 @@ from memtend.compare.roles import Roles
 from memtend.language.frames import Frame, frame, gist
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.places import REGIONS
-from memtend.language.reading import Reading, is_past
+from memtend.language.reading import Reading, is_past, once
 from memtend.language.words import Kind, stems
 
 _MOST_OTHER_WORDS = 2
@@ -22,10 +22,17 @@ def relate_alike(older: Said, newer: Said, questions: Questions) -> Relation:
     old, new = questions.reading(older), questions.reading(newer)
     if not (old.readable and new.readable):
         return BOTH_HOLD
-    if ending := _denial(old, new) or _another_value(old, new, questions) or other_definite_value(old, new):
-        doubt = update_doubt(old, new)
-        return Relation(ends=ending.doubted(doubt) if doubt else ending)
+    if ending := ending_alike(older, newer, questions):
+        return Relation(ends=ending)
     return Relation(_cover(new, old, questions), _cover(old, new, questions))
+
+
+def ending_alike(older: Said, newer: Said, questions: Questions) -> Ending | None:
+    old, new = questions.reading(older), questions.reading(newer)
+    if not (old.readable and new.readable):
+        return None
+    ending = _denial(old, new) or _another_value(old, new, questions) or other_definite_value(old, new)
+    return ending.doubted(doubt) if ending and (doubt := update_doubt(old, new)) else ending
 
 
 def plainly_ends(old: Reading, new: Reading, questions: Questions) -> bool:
@@ -42,7 +49,7 @@ def may_have_several(old: Reading, new: Reading) -> bool:
 
 def other_definite_value(old: Reading, new: Reading) -> Ending | None:
     """The same sentence with another end after "the position of". "The" hints that there is only one."""
-    before, after = (_DEFINITE_VALUE.fullmatch(reading.text) for reading in (old, new))
+    before, after = _definite_value(old), _definite_value(new)
     if not (before and after and before["opening"] == after["opening"] and before["value"] != after["value"]):
         return None
     happened = not (grammar.BE & new.texts) and any(map(is_past, new.words))
@@ -51,6 +58,11 @@ def other_definite_value(old: Reading, new: Reading) -> Ending | None:
         if happened or new.negations
         else Ending(False, f"{ANOTHER_VALUE}, but both may hold", changed_values(old, new), share=0)
     )
+
+
+@once
+def _definite_value(reading: Reading) -> re.Match[str] | None:
+    return _DEFINITE_VALUE.fullmatch(reading.text)
 
 
 def _denial(old: Reading, new: Reading) -> Ending | None:

@@ -4,13 +4,18 @@ from collections.abc import Iterable
 
 from memtend.language.lexicon.public_words import public_words
 from memtend.language.lexicon.synonyms import SAME_WORD
-from memtend.language.reading import Reading
+from memtend.language.reading import Reading, once
 from memtend.language.words import Kind, Word
 
 
 def lacking_anchors(reading: Reading, other: Reading) -> list[Word]:
     """Those of `other` that `reading` lacks."""
-    return [word for word in other.anchors if not (_only_opens(word, other) or _keeps(reading, word, other))]
+    return [word for word in _true_anchors(other) if not _keeps(reading, word, other)]
+
+
+@once
+def _true_anchors(reading: Reading) -> list[Word]:
+    return [word for word in reading.anchors if not _only_opens(word, reading)]
 
 
 def _only_opens(word: Word, reading: Reading) -> bool:

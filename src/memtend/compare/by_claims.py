@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
-from memtend.compare.alike import relate_alike
+from memtend.compare.alike import ending_alike, relate_alike
 from memtend.compare.judged import can_judge, relate_judged
 from memtend.compare.paragraph import Paragraph
 from memtend.compare.questions import Questions
@@ -41,6 +41,11 @@ class _Comparison:
 
     def _relate(self, older: Said, newer: Said) -> Relation:
         return (relate_judged if self._questions.weigh else relate_alike)(older, newer, self._questions)
+
+    def _ends(self, older: Said, newer: Said) -> Ending | None:
+        if self._questions.weigh:
+            return relate_judged(older, newer, self._questions).ends
+        return ending_alike(older, newer, self._questions)
 
     def cover(self, survivor: Said, copy: Said, whole: Cover | None, share: float) -> Cover | None:
         if is_heading(copy.text):  # it belongs to what stands under it
@@ -101,6 +106,8 @@ class _Comparison:
         """The judge has not ruled out that a part is ended. One claim among several weighs less in its verdict."""
         if self.whole.odds and len(self._before.claims) > 1:
             return self.whole.odds.conflict >= self._questions.policy.propose_confidence / 2
+        if self._plain and self._before.is_one_piece and self._after.is_one_piece:
+            return False
         return not self._read_whole and not (self._plain and self._questions.weigh)
 
     def _ended_claims(self) -> tuple[dict[int, Ending], dict[int, str]]:
@@ -122,14 +129,14 @@ class _Comparison:
 
     def _ending_of(self, claim: Claim) -> Ending | None:
         said = self._older._replace(text=claim.text)
-        whole = [self._relate(said, self._newer).ends] if self._read_whole else []
+        whole = [self._ends(said, self._newer)] if self._read_whole else []
         by_claim = self._against_claims(said, claim) if len(self._after.claims) > 1 or not whole else ()
         return _surest(chain(whole, by_claim))
 
     def _against_claims(self, said: Said, claim: Claim) -> Iterator[Ending | None]:
         for rival in self._after.rivals(claim):
             if self._after.stands_like(rival, claim) and not self._before.has(rival):
-                yield self._relate(said, self._newer._replace(text=rival.text)).ends
+                yield self._ends(said, self._newer._replace(text=rival.text))
 
     def _said_again(self, claim: Claim) -> bool:
         found = self._claim_in(self._newer, self._after, claim, self._older)

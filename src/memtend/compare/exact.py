@@ -30,10 +30,14 @@ class Limit(IntEnum):
 def merge_limit(survivor: Reading, copy: Reading) -> Limit:
     if survivor.text.casefold() == copy.text.casefold():
         return Limit.NEVER  # they are no exact repeat, so their case matters: a password, or Mb and MB
-    if not (survivor.readable and copy.readable) or differs_in_negation(survivor, copy) or _quotes(survivor, copy):
+    if not (survivor.readable and copy.readable and (limit := _by_anchors(survivor, copy))):
         return Limit.NEVER
-    checks = (_by_anchors, _by_symbols, _by_roles, _by_qualifier, _by_time)
-    return min(_by_language(copy), *(check(survivor, copy) for check in checks))
+    if differs_in_negation(survivor, copy) or _quotes(survivor, copy):
+        return Limit.NEVER
+    for check in (_by_symbols, _by_roles, _by_qualifier, _by_time):
+        if not (limit := min(limit, check(survivor, copy))):
+            return limit
+    return min(limit, _by_language(copy))
 
 
 def update_doubt(older: Reading, newer: Reading) -> str | None:
@@ -61,18 +65,15 @@ def differs_in_negation(one: Reading, other: Reading) -> bool:
     """The same words, with a "not" or an "un" on one side. In other words, it is for the judge to say."""
     for mine, theirs in ((one, other), (other, one)):
         for word in mine.content if one.negations == other.negations else ():
-            bases = (word.text.removeprefix(p) for p in grammar.NEGATIVE_PREFIXES if word.text.startswith(p))
-            if word.text not in theirs.texts and not theirs.texts.isdisjoint(bases):
+            unshared = word.text.startswith(grammar.NEGATIVE_PREFIXES) and word.text not in theirs.texts
+            if unshared and not theirs.texts.isdisjoint(map(word.text.removeprefix, grammar.NEGATIVE_PREFIXES)):
                 return True
     more, fewer = sorted((one, other), key=lambda reading: -reading.negations)
-    denied = _denied(more) - _denied(fewer)
+    if fewer.negations or not more.negations:
+        return False
+    denied = _denied(more)
     in_its_place = [word for word in fewer.content if word.stem not in more.stems]
-    return (
-        bool(denied & fewer.stems)
-        and not fewer.negations
-        and not any(map(_is_negative, in_its_place))
-        and (len(in_its_place) <= 1)
-    )
+    return bool(denied & fewer.stems) and not any(map(_is_negative, in_its_place)) and len(in_its_place) <= 1
 
 
 def _quotes(reading: Reading, other: Reading) -> bool:
@@ -94,12 +95,12 @@ def _is_negative(word: Word) -> bool:
 
 def _by_anchors(survivor: Reading, copy: Reading) -> Limit:
     """One that is only missing may be there in other words. One with a rival in its place is not."""
-    lost = lacking_anchors(survivor, copy)
-    rivals = {_sort(word) for word in lacking_anchors(copy, survivor)}
+    if not (lost := lacking_anchors(survivor, copy)):
+        return Limit.APPLY
     reworded = len(copy.stems ^ survivor.stems) > 2 * len(lost) + 1
-    if any(_sort(word) in rivals for word in lost) and not reworded:
-        return Limit.NEVER
-    return Limit.ASK if lost else Limit.APPLY
+    if reworded or set(map(_sort, lost)).isdisjoint(map(_sort, lacking_anchors(copy, survivor))):
+        return Limit.ASK
+    return Limit.NEVER
 
 
 def _sort(word: Word) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from memtend.language.claims import Claim, claims
+from memtend.language.claims import Claim, claims, pieces
 from memtend.language.index import claim_topics
 from memtend.language.reading import Reading
 from memtend.language.sentences import is_code
@@ -31,6 +31,11 @@ class Paragraph:
     @cached_property
     def stems(self) -> frozenset[str]:
         return frozenset().union(*(claim.reading.stems for claim in self.claims))
+
+    @cached_property
+    def is_one_piece(self) -> bool:
+        """No part of it can be related by itself."""
+        return [piece.text for claim in self.claims for piece in pieces(claim)] == [self._text]
 
     def has(self, claim: Claim) -> bool:
         """It has that very sentence, in the same sense."""

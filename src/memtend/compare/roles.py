@@ -119,7 +119,7 @@ def _side_by_side(between: Sequence[Word]) -> bool:
 
 def _passive_at(words: Sequence[Word]) -> tuple[int, int, int] | None:
     """Where "is ... managed ... by" has its three parts."""
-    for i in range(2, len(words)):
+    for i in range(2, len(words)) if any(word.text == "by" for word in words) else ():
         helper = i - 1 - words[i - 1].text.endswith("ly")
         if (words[i].text in PARTICIPLES or words[i].text.endswith("ed")) and words[helper].text in grammar.BE:
             by = next((j for j in range(i, len(words)) if words[j].text == "by"), None)

@@ -1,6 +1,7 @@
 """Paths, flags and globs, in which one sign or one capital changes the meaning."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _SPAN = re.compile(r"`+([^`]+)`+")
@@ -17,6 +18,7 @@ class Tokens(NamedTuple):
     every: frozenset[str]
 
 
+@lru_cache(maxsize=1024)
 def tokens(text: str) -> Tokens:
     quoted = {token for span in _SPAN.findall(text) for token in span.split()}
     prose = _EMPHASIS.sub(r"\2", _SPAN.sub(" x", text)).removeprefix("* ").split()

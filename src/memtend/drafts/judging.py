@@ -12,13 +12,14 @@ from memtend.records.progress import Progress
 from memtend.store.verdicts import Cached, Pair, VerdictCache
 
 Answer = TypeVar("Answer", Verdict, Odds)
+Model = Callable[[list[Pair]], Sequence[Sequence[float]]]
 _PAIRS_PER_CALL = 64
 
 
 class Judging(Generic[Answer]):
     def __init__(
         self,
-        ask: Callable[[list[Pair]], Sequence[Sequence[float]]],
+        ask: Model,
         answer: type[Answer],
         cache: VerdictCache,
         *,
@@ -28,11 +29,15 @@ class Judging(Generic[Answer]):
         self._model, self._cache, self._dry_run, self._progress = ask, cache, dry_run, progress
         self._answer: type[Answer] = answer
         self._known: dict[Pair, Answer] = {}
+        self._unsaved: dict[Pair, Cached] = {}
+        self._unanswered: set[Pair] = set()
 
     def answers(self, pairs: Sequence[Pair], allowance: Allowance) -> list[Answer | None]:
         keys = [(digest(first), digest(second)) for first, second in pairs]
         wanted = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in self._known}
-        cached = self._cache.read(list(wanted)) if wanted else {}
+        if not wanted or (not allowance.judge_passes and self._unanswered.issuperset(wanted)):
+            return [self._known.get(key) for key in keys]
+        cached = self._cache.read(list(wanted))
         # A verdict that only a dry run has used is charged again, so the real run stops where the preview did.
         charged = [key for key in wanted if key not in cached or cached[key].previewed][: allowance.judge_passes]
         allowance.judge_passes -= len(charged)
@@ -42,8 +47,17 @@ class Judging(Generic[Answer]):
             asked = [key for key in part if key not in cached]
             self._learn({key: cached[key].shares for key in part if key in cached})
             self._learn(dict(zip(asked, self._ask([wanted[key] for key in asked], allowance), strict=True)))
-            self._cache.write({key: Cached(self._known[key], self._dry_run) for key in part})
+            self._unsaved |= {key: Cached(self._known[key], self._dry_run) for key in part}
+            if len(self._unsaved) >= _PAIRS_PER_CALL:
+                self.save()
+        self._unanswered = {key for key in wanted if key not in self._known}  # a batch is asked again, pair by pair
         return [self._known.get(key) for key in keys]
+
+    def save(self) -> None:
+        """Many questions come one by one, and a durable commit for each would take longer than the rest of the work."""
+        if unsaved := self._unsaved:
+            self._unsaved = {}
+            self._cache.write(unsaved)
 
     def _learn(self, found: dict[Pair, tuple[float, ...]]) -> None:
         self._known |= {key: self._answer._make(shares) for key, shares in found.items()}

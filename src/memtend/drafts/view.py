@@ -11,16 +11,13 @@ from memtend.compare.relation import Relation
 from memtend.context import Context
 from memtend.drafts.allowance import Allowance, Spending
 from memtend.drafts.asking import Asking
-from memtend.drafts.judging import Judging
 from memtend.drafts.pool import StoredPool
 from memtend.drafts.refusals import Refusals
 from memtend.drafts.relating import Relating
 from memtend.drafts.searching import Searching
-from memtend.errors import ModelError
 from memtend.jobs.job import Job
 from memtend.jobs.pool import Pool
 from memtend.models.judge import Verdict
-from memtend.models.relation_model import Odds
 from memtend.models.tasks import T, Task
 from memtend.records import operations
 from memtend.records.change import Change
@@ -100,6 +97,8 @@ class MemoryView(Searching):
         keys = [stamps[position[note.id]].key for note in notes if note.status == "live"] if self.remaining else []
         if keys or self._carried:
             self.mark(_CARRIED, " ".join(map(str, sorted(keys))))
+        if not keys:
+            self.memory.relations.clear()
         self.can_resume = True
 
     def copies(self, note: Note) -> list[Note]:
@@ -143,42 +142,28 @@ class MemoryView(Searching):
         self.new_marks[self._job][key] = value
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
-        found = self._infer(pairs) if pairs else []
+        found = self._relating.judge(pairs) if pairs else []
         self.defer(found.count(None))
         return found
 
     def relate(self, pairs: Sequence[tuple[Note, Note]]) -> list[Relation | None]:
-        found = self._relating.relate(pairs, self.policy(pairs[0][0])) if pairs else []
+        if not pairs:
+            return []
+        policy = self.policy(pairs[0][0])
+        # A note that is carried over meets the same neighbours in each cycle.
+        known = self.memory.relations.setdefault(policy, {}) if self._carried and not self._dry_run else None
+        found = self._relating.relate(pairs, policy, known)
         self.defer(found.count(None))
         return found
 
     @cached_property
     def _relating(self) -> Relating:
-        return Relating(self.models, self._weigh, self._infer, self._cosine)
-
-    def _infer(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict | None]:
-        return self._inference.answers(pairs, self._passes())
-
-    def _weigh(self, pairs: Sequence[tuple[str, str]]) -> list[Odds | None]:
-        return self._weighing.answers(pairs, self._passes())
+        return Relating(self.models, self._cache, self._passes, self._cosine, self._dry_run, self._progress)
 
     def _passes(self) -> Allowance:
         if not self.room:  # no verdict could be acted on
             self._allowance.judge_passes = 0
         return self._allowance
-
-    @cached_property
-    def _inference(self) -> Judging[Verdict]:
-        if (judge := self.models.judge) is None:
-            raise ModelError("the judge is turned off")
-        return Judging(judge.compare, Verdict, self._cache(judge.name), dry_run=self._dry_run, progress=self._progress)
-
-    @cached_property
-    def _weighing(self) -> Judging[Odds]:
-        judge = self.models.relating
-        assert judge and judge.relation_name
-        cache = self._cache(judge.relation_name)
-        return Judging(judge.weigh, Odds, cache, dry_run=self._dry_run, progress=self._progress)
 
     def _cache(self, judge: str) -> VerdictCache:
         return VerdictCache(self._context.store.db, self.memory.key, self.memory.epoch, judge)

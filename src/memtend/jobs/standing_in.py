@@ -80,6 +80,8 @@ def _by_marks(survivor: Note, retired: Note, update: bool) -> Iterator[Objection
 
 def _by_reach(survivor: Note, retired: Note, update: bool) -> Iterator[Objection]:
     kept, gone = Reach.of(survivor.data), Reach.of(retired.data)
+    if kept == gone:
+        return
     # An outdated note misleads its readers, so a person hears of it unless each note has an audience of its own.
     final = not update or bool(_beyond(gone.limits, kept.limits) and _beyond(kept.limits, gone.limits))
     for limit in _beyond(kept.limits, gone.limits):

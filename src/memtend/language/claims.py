@@ -24,6 +24,8 @@ _FRAME = re.compile(
     r"\b(?:imagine|suppose|pretend|hypothetical|fictional|role-?play|story idea|what if|an example|dreamt|dreamed)",
     re.I,
 )
+_MAY_BE_RELATIVE = re.compile("|".join(sorted(grammar.RELATIVE_DAYS | {"last", "next", "this"})))
+_HEADING = re.compile(r"#{1,6} .*|\[[\w. -]+\]|\*\*[^*]+\*\*")
 _JOINT = re.compile(r",? (?:and|but) |[,;] ")
 _OPENERS = grammar.ARTICLES | grammar.POSSESSIVES | {"my"}
 _MOST_SUBJECT_WORDS = 5
@@ -84,6 +86,8 @@ def claims(text: str) -> list[Claim]:
 @lru_cache(maxsize=256)
 def relative_periods(text: str) -> frozenset[str]:
     """See `Reading.relative_period`."""
+    if not _MAY_BE_RELATIVE.search(text.lower()):
+        return frozenset()
     return frozenset(claim.reading.relative_period for claim in claims(text)) - {""}
 
 
@@ -120,7 +124,7 @@ def _depth(words: str, place: Sentence) -> int:
 
 
 def is_heading(words: str) -> bool:
-    return words.rstrip("*_").endswith(":") or bool(re.fullmatch(r"#{1,6} .*|\[[\w. -]+\]|\*\*[^*]+\*\*", words))
+    return words.rstrip("*_").endswith(":") or bool(_HEADING.fullmatch(words))
 
 
 def _after(previous: Claim, claim: Claim) -> Claim:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.language.lexicon import grammar, properties
-from memtend.language.reading import Reading, is_past
+from memtend.language.reading import Reading, is_past, once
 from memtend.language.words import USER, Kind, Word, stems
 
 _SINGLE, _LABELS = stems(properties.SINGLE_NOUNS), stems(properties.LABEL_NOUNS)
@@ -13,10 +13,13 @@ _PROPERTY_OF = {
     (*stems(phrase.split()[0]), *phrase.split()[1:]): name
     for phrase, name in (properties.PROPERTY_OF | {"move to": "home", "relocate to": "home"}).items()
 }
+_PROPERTY_VERBS = {verb for verb, *_ in _PROPERTY_OF}
 _MOVING = stems("move relocate")
 _LINKS = grammar.words("is am are : =")
 # These say that something has changed or still holds, and nothing of what it is.
 _ASIDES = grammar.words("now actually currently just again still longer anymore") | grammar.ARTICLES | grammar.DO
+_LEFT_OUT = _ASIDES | grammar.NEGATIONS
+_NOT_PLAIN = grammar.HEDGES | grammar.ADDITIVE | grammar.MODALS | {"?"}
 _LONGEST_VALUE = 4  # words
 
 
@@ -29,26 +32,27 @@ class Frame(NamedTuple):
 
 def bare(reading: Reading) -> list[Word]:
     """Its words, less negations, asides and punctuation."""
-    left_out = _ASIDES | grammar.NEGATIONS
-    return [w for w in reading.words if w.text not in left_out and (w.kind is not Kind.MARK or w.text in _LINKS)]
+    return [w for w in reading.words if w.text not in _LEFT_OUT and (w.kind is not Kind.MARK or w.text in _LINKS)]
 
 
+@once
 def gist(reading: Reading) -> tuple[str, ...]:
     """The same for a statement and its plain denial."""
     return tuple("is" if word.text in _LINKS else word.stem + word.unit for word in bare(reading))
 
 
+@once
 def frame(reading: Reading) -> Frame | None:
-    words = bare(reading)
-    if reading.negations or not reading.texts.isdisjoint(grammar.HEDGES | grammar.ADDITIVE | grammar.MODALS | {"?"}):
+    if reading.negations or not reading.texts.isdisjoint(_NOT_PLAIN):
         return None
+    words = bare(reading)
     return _by_verb(words) or _by_link(words) or _by_last_anchor(words)
 
 
 def _by_verb(words: list[Word]) -> Frame | None:
     """As in "Teo lives in Ghent"."""
     for place, verb in enumerate(words[1:-1], 1):
-        for width in (2, 1):
+        for width in (2, 1) if verb.stem in _PROPERTY_VERBS else ():
             name = _PROPERTY_OF.get((verb.stem, words[place + 1].text)[:width])
             value, helped = words[place + width :], words[place - 1].text in _LINKS
             if name and _is_value(value) and (helped or not is_past(verb) or verb.stem in _MOVING):

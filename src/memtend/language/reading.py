@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from memtend.language.lexicon import grammar
 from memtend.language.lexicon.properties import COMMON_WORDS
@@ -11,6 +12,7 @@ from memtend.language.lexicon.public_words import public_words
 from memtend.language.lexicon.verbs import PAST_FORMS, SURE, VERBS
 from memtend.language.words import USER, Kind, Word, split, stems
 
+T = TypeVar("T")
 # Longer notes are only compared as exact repeats.
 MAX_CHARACTERS = 2_000
 VERB_STEMS = stems(VERBS)
@@ -59,6 +61,7 @@ _FIRST_PERSON: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
 class Reading:
     def __init__(self, text: str) -> None:
         self.text = text
+        self.kept: dict[object, Any] = {}
         self.words = _common_openings(split(text)) if len(text) <= MAX_CHARACTERS else []
         self._opening = [USER] * _opens_with_verb(self.words)
         if len(self.words) > 2 and self.words[0].text in _STATES and self.words[1].text in grammar.PREPOSITIONS:
@@ -166,6 +169,19 @@ class Reading:
         for pattern, replacement in _FIRST_PERSON:
             text = pattern.sub(replacement, text)
         return text[0].upper() + text[1:] + ("" if text[-1] in ".!?" else ".")
+
+
+def once(compute: Callable[[Reading], T]) -> Callable[[Reading], T]:
+    """The reading keeps the result, since a note is compared with many."""
+
+    @wraps(compute)
+    def kept(reading: Reading) -> T:
+        if compute not in reading.kept:
+            reading.kept[compute] = compute(reading)
+        found: T = reading.kept[compute]
+        return found
+
+    return kept
 
 
 def is_past(word: Word) -> bool:

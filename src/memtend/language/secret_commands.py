@@ -18,12 +18,12 @@ _OTHERS = r"(?: [^\s|;&`-][^\s|;&`]{0,200}){0,2}?(?: -[^\s|;&`]{1,200}(?: [^\s|;
 _PATTERNS = [
     *(re.compile(rf"(?<![\w-])(?:{name}){_OTHERS} {flag}{_VALUE}") for name, flag in _FLAGS.items()),
     re.compile(rf" --password (?!(?:flag|option|argument|parameter|switch|is|to|or|and)\b){_VALUE}"),
-    re.compile(rf"\bIDENTIFIED (?:WITH \w+ )?BY (?=['\"]){_VALUE}", re.I),
 ]
+_IN_SQL = re.compile(rf"\bIDENTIFIED (?:WITH \w+ )?BY (?=['\"]){_VALUE}", re.I)
 
 
 def in_commands(text: str) -> Iterator[tuple[int, int, str]]:
-    for pattern in _PATTERNS if " -" in text else _PATTERNS[-1:]:
+    for pattern in _PATTERNS * (" -" in text) + [_IN_SQL] * ("by " in text.lower()):
         for found in pattern.finditer(text):
             start, value = found.start(str(found.lastgroup)), found[str(found.lastgroup)]
             if value := value.rstrip(".,)") if found["bare"] else value:

@@ -16,6 +16,8 @@ _NAME = re.compile(
     r"|(?P<key>key|token|secret|credentials?|bearer|authorization:? basic))(?![a-z])",
     re.I,
 )
+# A part of each name in `_NAME` and `_BEFORE`. Few texts have one, and plain words are many times quicker to find.
+_CUE = re.compile("pass|pw|pin|cv[vc]|code|phrase|mnemonic|key|token|secret|credential|bearer|authorization")
 _DRESS = r"""(?:[*_`"'”’]|\\"){0,4}"""
 _LINK = re.compile(
     rf"{_DRESS}(?: \([^()\n]{{1,40}}\){_DRESS})?(?:"
@@ -68,6 +70,13 @@ _CLAUSE_ENDS = re.compile(r"""[*'"]*(?:[.,;!)]|[ \t]*(?:$|\n|\||\(| (?:and|but|f
 
 
 def by_context(text: str) -> Iterator[tuple[int, int, str]]:
+    if not text.isascii() or _CUE.search(text.lower()):
+        yield from _by_name(text)
+    if "/" in text or ":" in text:
+        yield from _after_an_account(text)
+
+
+def _by_name(text: str) -> Iterator[tuple[int, int, str]]:
     place = 0
     while name := _NAME.search(text, place):
         # In one endless word, a name starts a look at all the rest only now and then.
@@ -78,6 +87,9 @@ def by_context(text: str) -> Iterator[tuple[int, int, str]]:
     for found in _BEFORE.finditer(text):
         if not _REFERENCE.fullmatch(found[1]) and (_is_odd(found[1]) if found[2] else _is_key(found[1], False)):
             yield *found.span(1), "password" if found[2] else "key or token"
+
+
+def _after_an_account(text: str) -> Iterator[tuple[int, int, str]]:
     for found in _PAIR.finditer(text):
         value = found["value"].rstrip(".,;:)")
         if _is_odd(value) and not value.isdigit() and _may_follow_a_name(value, bool(found["sure"])):

@@ -32,6 +32,7 @@ _PREFIXED = re.compile(
     r"|(?:xai|pplx|tvly|nvapi|m0|xapp|xox[a-z]|glpat|GOCSPX)-|AIza|ya29\.)(?P<body>[\w-]{12,})",
     re.A,
 )
+_LONG_WORD = re.compile(r"[\w-]{12}", re.A)
 _WEBHOOK = re.compile(r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})")
 # A link that lets whoever holds it in.
 _ONE_TIME_LINK = re.compile(
@@ -42,7 +43,7 @@ _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|(?:Proc-Type|DEK-Info|Version): \S+)*+"
     r"([A-Za-z0-9+/=]{16,}(?:(?:[\s>]|\\n)+(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+(?=(?:\s|\\n)*-----END)))*)"
 )
-_CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:([ -]?)\d{4}\1\d{4}\1\d{4}|([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)")
+_CARD = re.compile(r"[2-6](?<![\w.-].)\d{3}(?:([ -]?)\d{4}\1\d{4}\1\d{4}|([ -]?)\d{6}\2\d{5})(?![\w-]|\.\d)")
 _OF_A_CARD = re.compile(r"\b(?:card|visa|mastercard|amex)\b", re.I)
 
 
@@ -55,7 +56,7 @@ def by_shape(text: str) -> Iterator[tuple[int, int, str]]:
                 rest = _REST.match(text, found.end())  # some patterns stop before the token does
                 if rest and not (text[found.start() - 1 : found.start()].isalnum() and "Telegram" not in kind):
                     yield found.start(), rest.end(), kind
-    for found in _PREFIXED.finditer(text):
+    for found in _PREFIXED.finditer(text) if _LONG_WORD.search(text) else ():
         if _has_random(found["body"]):
             yield *found.span(), "API key"
     for kind, pattern in (("password in a URL", _IN_URL), ("private key", _PRIVATE_KEY), ("webhook", _WEBHOOK)):

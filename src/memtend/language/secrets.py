@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, fields, is_dataclass
+from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 from memtend.language.secret_commands import in_commands
@@ -13,7 +15,9 @@ from memtend.language.secret_shapes import by_shape
 T = TypeVar("T")
 MASK = "[secret]"
 # Links and commands are made of these, so they stay as they are even where a password is the same word.
-_NAMING = re.compile(r"(?:\w+_)?id|about|replaced_by|status|state|form|kind|operation|trust|role|tone")
+_NAMING = re.compile(r"(?:\w+_)?id|about|replaced_by|retired_by|status|state|form|kind|operation|trust|role|tone")
+_LISTS_OF_IDS = ("targets", "depends_on", "derived_from")  # of a record
+_WORDLESS = (type(None), int, float, datetime)
 _PLACEHOLDER = re.compile(
     r"^(?:[<\[{]|\$[{(]|%[(s]|(?-i:\$[A-Z_][A-Z0-9_]*$|\$[a-z_]+$|%\w+%$))|\.\.\.|…|\*{3}|•{3}|x{5}|^x+$"
     r"|^(?:your|my)[_ -]"
@@ -82,25 +86,42 @@ def masked_data(data: T, known: Iterable[str] = ()) -> T:
     return cast(T, _masked(data, hidden)) if hidden else data
 
 
+@cache
+def _field_names(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.name not in _LISTS_OF_IDS] if is_dataclass(kind) else []
+
+
+@lru_cache(maxsize=1024)
+def _is_naming(name: str) -> bool:
+    return bool(_NAMING.fullmatch(name))
+
+
 def _fields(data: Any) -> Mapping[Any, Any]:
-    if is_dataclass(data) and not isinstance(data, type):
-        data = {field.name: getattr(data, field.name) for field in fields(data)}
+    if names := _field_names(data.__class__):
+        data = {name: getattr(data, name) for name in names}
     items = data.items() if isinstance(data, Mapping) else ()
-    return {name: value for name, value in items if not (isinstance(value, str) and _NAMING.fullmatch(str(name)))}
+    return {name: value for name, value in items if not (isinstance(value, str) and _is_naming(str(name)))}
 
 
 def _strings(data: Any) -> Iterator[str]:
     if isinstance(data, str):
         yield data
-    for item in data if isinstance(data, list | tuple) else ():
-        yield from _strings(item)
-    named = _fields(data)
+    elif isinstance(data, (list, tuple)):
+        for item in data:
+            yield from _strings(item)
+    elif named := _fields(data):
+        yield from _named_strings(named, keyed=isinstance(data, Mapping))
+
+
+def _named_strings(named: Mapping[Any, Any], *, keyed: bool) -> Iterator[str]:
     if "attribute" in named and "value" in named:
         yield f"{named['attribute']}: {named['value']}"
     for name, value in named.items():
+        if isinstance(value, _WORDLESS):
+            continue
         yield from _strings(value)
         # Metadata and an entity's values are named by their keys.
-        for item in (value if isinstance(value, list) else [value]) if isinstance(data, Mapping) else ():
+        for item in (value if isinstance(value, list) else [value]) if keyed else ():
             if isinstance(held := _fields(item).get("value", item), str):
                 yield f"{name}: {held}"
 

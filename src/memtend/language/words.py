@@ -5,6 +5,7 @@ import unicodedata
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from memtend.language.dates import ISO_DAY, SPELLED_DAY, SPELLED_MONTH
@@ -44,9 +45,12 @@ POSSESSIVE = Word("'s", "'s", Kind.GLUE)
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "'m": " am"}
 _CONTRACTIONS |= {"'re": " are", "'ve": " have", "'ll": " will", "'d": " would", " & ": " and "}
 _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't)\b|n't\b|(?<=\w)'(?:m|re|ve|ll|d)\b| & ", re.I)
-_PHRASE = re.compile(
-    r"(?<![\w./-])(?:" + "|".join(map(re.escape, sorted(SAME_PHRASE, key=len, reverse=True))) + r")(?![\w/-])", re.I
+# By their first letters, so that a word is tried against few. The longest comes first.
+_PHRASES = "|".join(
+    f"{first}(?:{'|'.join(re.escape(phrase[1:]) for phrase in phrases)})"
+    for first, phrases in groupby(sorted(SAME_PHRASE, key=lambda p: (p[0], -len(p))), lambda p: p[0])
 )
+_PHRASE = re.compile(rf"(?<![\w./-])(?:{_PHRASES})(?![\w/-])", re.I)
 _HYPHENED_UNIT = re.compile(r"(?<=\d)-(?=(?:" + "|".join(unit for unit in measures.UNITS if len(unit) > 2) + r")\b)")
 _TOKEN = re.compile(
     rf"""

@@ -42,12 +42,15 @@ class Reach:
         return cls(possible_limits=(audience,), possible_routes=(audience,))
 
     @classmethod
-    def of(cls, data: Mapping[str, Any]) -> Self:
+    def of(cls, data: Mapping[str, Any]) -> "Reach":
         """From a note's `data`."""
-        return cls(**{name: tuple(entries) for name, entries in data.get(REACH, {}).items()})
+        return cls(**{name: tuple(entries) for name, entries in data[REACH].items()}) if REACH in data else _EVERYONE
 
     def to_dict(self) -> dict[str, list[str]]:
         return {field.name: list(entries) for field in fields(self) if (entries := getattr(self, field.name))}
 
     def __or__(self, other: "Reach") -> "Reach":
         return Reach(*(tuple(dict.fromkeys(getattr(self, f.name) + getattr(other, f.name))) for f in fields(self)))
+
+
+_EVERYONE = Reach()

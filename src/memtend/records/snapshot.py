@@ -84,6 +84,8 @@ class Snapshot:
         self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
         self._borrowed_vectors = False
         self._derived: dict[object, Any] = {}
+        self.relations: dict[object, Any] = {}
+        """What the cycles that work off a backlog have found, by policy. All forks share it."""
 
     def __len__(self) -> int:
         return len(self.notes)

@@ -88,11 +88,12 @@ class Database:
 
         On PostgreSQL writers run side by side, except those that give the same `lock`.
         """
-        with self.clear_errors(), self.dialect.engine.begin() as connection:
+        with self.clear_errors(), self.dialect.engine.connect() as connection, connection.begin():
             self.dialect.begin(connection, write=True)
             if lock is not None:
                 self.dialect.lock(connection, lock)
             yield connection
+            self.dialect.before_commit()
 
     def scrub(self) -> None:
         with self.clear_errors():

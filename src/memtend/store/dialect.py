@@ -31,6 +31,8 @@ class Dialect(Protocol):
     def begin(self, connection: Connection, *, write: bool) -> None:
         """Start a transaction: for reading, one that sees a single state of the database."""
 
+    def before_commit(self) -> None: ...
+
     def lock(self, connection: Connection, name: str) -> None:
         """Wait for the other write transactions that locked this name, and keep them out until this one ends."""
 

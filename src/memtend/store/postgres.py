@@ -141,6 +141,9 @@ class PostgreSQL:
     def begin(self, connection: Connection, *, write: bool) -> None:
         connection.exec_driver_sql(_BEGIN_WRITE if write else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
+    def before_commit(self) -> None:
+        pass
+
     def lock(self, connection: Connection, name: str | None) -> None:
         key = "memtend" if name is None else f"memtend {self.schema} {name}"
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", (key,))

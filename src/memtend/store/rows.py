@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -10,6 +11,7 @@ from memtend.records.note import Note, Source
 from memtend.store.schema import from_micros, notes, to_micros
 
 _FIELDS = [name for name in Note.__slots__ if name != "memory_id"]
+_values = attrgetter(*_FIELDS)
 _TIMES = ("recorded_at", "at", "retired_at", "valid_until", "faded_at", "recalled_at")
 _JSON_READERS: dict[str, Callable[[Any], Any]] = {
     "sources": lambda items: tuple(Source(**item) for item in items),
@@ -18,12 +20,12 @@ _JSON_READERS: dict[str, Callable[[Any], Any]] = {
     "data": dict,
 }
 _TIME_PLACES = [_FIELDS.index(name) for name in _TIMES]
-_JSON_PLACES = [(_FIELDS.index(name), read) for name, read in _JSON_READERS.items()]
+_JSON_PLACES = [(_FIELDS.index(name), read, type(read(()))) for name, read in _JSON_READERS.items()]
 NOTE_COLUMNS = [notes.c[name] for name in _FIELDS]
 
 
 def to_row(note: Note) -> dict[str, Any]:
-    row = {name: getattr(note, name) for name in _FIELDS}
+    row = dict(zip(_FIELDS, _values(note), strict=True))
     for name in _TIMES:
         row[name] = row[name] and to_micros(row[name])
     for name in _JSON_READERS:
@@ -37,6 +39,6 @@ def from_row(memory_id: str, row: Sequence[Any]) -> Note:
     for place in _TIME_PLACES:
         if values[place] is not None:
             values[place] = from_micros(values[place])
-    for place, read in _JSON_PLACES:
-        values[place] = read(json.loads(values[place]) if values[place] else ())
+    for place, read, empty in _JSON_PLACES:
+        values[place] = read(json.loads(values[place])) if values[place] else empty()
     return Note(values[0], memory_id, *values[1:])

@@ -37,7 +37,7 @@ def _driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.dbapi_connection)
 
 
-def _directly(connection: Connection, sql: str, rows: Iterable[Sequence[object]]) -> list[Any]:
+def _directly(connection: Connection, sql: str, rows: Iterable[Sequence[object]] = ((),)) -> list[Any]:
     """On a local file, SQLAlchemy's way to the driver takes several times as long as a small statement itself."""
     cursor = _driver(connection).cursor()
     try:
@@ -106,7 +106,6 @@ class SQLite:
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "commit", self._end_turn)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -125,7 +124,7 @@ class SQLite:
 
     def begin(self, connection: Connection, *, write: bool) -> None:
         if not write:
-            connection.exec_driver_sql("BEGIN")
+            _directly(connection, "BEGIN")
             return
         # SQLite keeps no queue. After a long write, pause so that whoever is waiting gets a turn.
         if vars(self._turn).pop("was_long", False):
@@ -133,10 +132,8 @@ class SQLite:
         _when_free(connection, "BEGIN IMMEDIATE")
         self._turn.began = time.monotonic()
 
-    def _end_turn(self, _connection: Connection) -> None:
-        now = time.monotonic()
-        if now - getattr(self._turn, "began", now) > _LONG_WRITE_SECONDS:
-            self._turn.was_long = True
+    def before_commit(self) -> None:
+        self._turn.was_long = time.monotonic() - self._turn.began > _LONG_WRITE_SECONDS
 
     def lock(self, connection: Connection, name: str) -> None:
         """A write transaction has the whole file to itself."""
@@ -161,7 +158,7 @@ class SQLite:
         _directly(connection, "INSERT INTO note_terms (rowid, terms) VALUES (?, ?)", rows)
 
     def drop_terms(self, connection: Connection, note_keys: Sequence[int]) -> None:
-        connection.exec_driver_sql("DELETE FROM note_terms WHERE rowid = ?", [(key,) for key in note_keys])
+        _directly(connection, "DELETE FROM note_terms WHERE rowid = ?", [(key,) for key in note_keys])
 
     def notes_with(self, connection: Connection, memory_key: int, term: str) -> NDArray[np.int64]:
         phrase = _token(memory_key, term).replace('"', '""')

@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from memtend.store.database import Database, chunks
+from memtend.store.database import Database
 from memtend.store.schema import memories, verdicts
 
 Pair = tuple[str, str]
 _SHARES = ("entails", "contradicts", "covered", "ended", "ends_part")
+_READ = select(verdicts.c.previewed, *verdicts.c[_SHARES]).where(
+    *(c == bindparam(c.name) for c in verdicts.primary_key)
+)
+_EPOCH = select(memories.c.epoch).where(memories.c.key == bindparam("memory_key")).with_for_update()
 
 
 class Cached(NamedTuple):
@@ -25,13 +29,12 @@ class VerdictCache:
         self._owner = {"memory_key": memory_key, "judge": judge}
 
     def read(self, pairs: Sequence[Pair]) -> dict[Pair, Cached]:
-        query = select(verdicts).filter_by(**self._owner)
         found = {}
         with self._db.read() as connection:
-            for part in chunks(list({premise for premise, _ in pairs})):
-                for row in connection.execute(query.where(verdicts.c.premise.in_(part))):
-                    shares = tuple(share for name in _SHARES if (share := getattr(row, name)) is not None)
-                    found[row.premise, row.hypothesis] = Cached(shares, row.previewed)
+            for premise, hypothesis in pairs:
+                key = self._owner | {"premise": premise, "hypothesis": hypothesis}
+                for previewed, *shares in self._db.dialect.run(connection, _READ, [key]):
+                    found[premise, hypothesis] = Cached(tuple(s for s in shares if s is not None), bool(previewed))
         return found
 
     def write(self, new: Mapping[Pair, Cached]) -> None:
@@ -42,7 +45,7 @@ class VerdictCache:
             for (p, h), (shares, previewed) in new.items()
         ]
         with self._db.write() as connection:
-            current = select(memories.c.epoch).where(memories.c.key == self._owner["memory_key"])
+            epochs = self._db.dialect.run(connection, _EPOCH, [{"memory_key": self._owner["memory_key"]}])
             # After an erasure these could be about a text that is gone.
-            if connection.scalar(current.with_for_update()) == self._epoch:
+            if epochs and epochs[0][0] == self._epoch:
                 self._db.upsert(connection, verdicts, rows)

@@ -63,6 +63,8 @@ class Folding:
             yield self._merge(match, "the other note seems to say everything it says")
 
     def _match(self, pair: Pair) -> Match | None:
+        if not any(self._only_wins(self._group.note(note_id), operations.SUPERSEDE) for note_id in pair):
+            return None  # neither can be the copy
         match = best_match(self._group, pair)
         refused = match and self._view.refused(operations.MERGE, match.copy, match.survivor)
         return match if match and not refused and self._open(match) else None

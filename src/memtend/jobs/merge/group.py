@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from itertools import chain
+
+import numpy as np
 
 from memtend.compare.relation import BOTH_HOLD, Relation
 from memtend.jobs.job import View
@@ -12,6 +15,7 @@ from memtend.records.snapshot import Places
 Pair = tuple[str, str]
 """Ids, in the order of recording."""
 _PAIRS_PER_BATCH = 64
+_PAIRS_PER_PRODUCT = 256
 
 
 class Group:
@@ -27,9 +31,11 @@ class Group:
         self.related: dict[Pair, Relation] = {}
         """The pairs that were compared and do not both hold."""
         self._compared: set[Pair] = set()
+        self._put_off: set[str] = set()
 
     def note(self, note_id: str) -> Note:
-        return self.view.memory.notes[self.place(note_id)]
+        memory = self.view.memory
+        return memory.notes[memory.position[note_id]]
 
     def place(self, note_id: str) -> int:
         """Its rank in the order of recording."""
@@ -39,15 +45,18 @@ class Group:
         return self.view.memory.stamps[self.place(note_id)].keys
 
     def live(self, ids: Iterable[str]) -> list[Note]:
-        return [note for note in map(self.note, ids) if note.status == "live"]
+        notes, position = self.view.memory.notes, self.view.memory.position
+        return [note for note_id in ids if (note := notes[position[note_id]]).status == "live"]
 
     def pair(self, one: str, other: str) -> Pair:
         return (one, other) if self.place(one) < self.place(other) else (other, one)
 
     def closest_first(self, pairs: Iterable[Pair]) -> list[Pair]:
-        vectors = self.view.memory.vectors
-        placed = ((self.place(one), self.place(other), (one, other)) for one, other in pairs)
-        return [pair for *_, pair in sorted((-float(vectors[i] @ vectors[j]), i, j, pair) for i, j, pair in placed)]
+        listed, memory = list(pairs), self.view.memory
+        places = np.fromiter(map(memory.position.__getitem__, chain.from_iterable(listed)), np.int64).reshape(-1, 2)
+        blocks = np.array_split(places, len(places) // _PAIRS_PER_PRODUCT + 1)
+        cosines = np.concatenate([np.vecdot(*memory.vectors[block.T]) for block in blocks])
+        return [listed[i] for i in np.lexsort((places[:, 1], places[:, 0], -cosines)).tolist()]
 
     def by_time(self, pair: Pair) -> tuple[Note, Note]:
         one, other = map(self.note, pair)
@@ -58,12 +67,19 @@ class Group:
         wanted = [pair for pair in pairs if pair not in self._compared and self._comparable(pair)]
         self._compared.update(wanted)
         for start in range(0, len(wanted), _PAIRS_PER_BATCH):
-            batch = wanted[start : start + _PAIRS_PER_BATCH]
+            due = wanted[start : start + _PAIRS_PER_BATCH]
+            # The next cycle pairs these two again anyway, so a backlog is not read in full by every cycle.
+            batch = [pair for pair in due if not self._put_off.issuperset(pair)]
+            self.view.defer(len(due) - len(batch))
             found = self.view.relate([self.by_time(pair) for pair in batch])
             for pair, relation in zip(batch, found, strict=True):
-                if relation != BOTH_HOLD:
-                    self.unsettled.update(pair)
-                    self.related |= {pair: relation} if relation else {}
+                if relation == BOTH_HOLD:
+                    continue
+                self.unsettled.update(pair)
+                if relation:
+                    self.related[pair] = relation
+                else:
+                    self._put_off.update(pair)
         return [pair for pair in wanted if pair in self.related]
 
     def same_occasion(self, one: Note, other: Note) -> bool:

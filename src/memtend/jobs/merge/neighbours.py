@@ -43,8 +43,10 @@ def exactly(vectors: Vectors, queries: Places, corpus: Places, k: int) -> Neares
 def approximately(vectors: Vectors, queries: Places, corpus: Places, k: int) -> Nearest:
     centres = _centres(vectors, corpus, math.isqrt(4 * len(corpus)))
     reach = min(len(centres), max(_LEAST_CELLS, _COMPARED * len(centres) // len(corpus)))
-    members = _by_cell(_closest(centres, vectors, corpus, 1), len(centres))
-    visitors = _by_cell(_closest(centres, vectors, queries, reach), len(centres))
+    own, visited = _closest(centres, vectors, queries, reach)
+    if not np.array_equal(queries, corpus):
+        own, _ = _closest(centres, vectors, corpus)
+    members, visitors = _by_cell(own, len(centres)), _by_cell(visited, len(centres))
     found = _none_yet(len(queries), k)
     for inside, asking in zip(members, visitors, strict=True):
         _compare(found, vectors, queries, asking, corpus[inside])
@@ -80,24 +82,24 @@ def _centres(vectors: Vectors, corpus: Places, count: int) -> Vectors:
     sample = np.random.default_rng(0).permutation(corpus)[: count * _SAMPLE_PER_CELL]
     centres = vectors[sample[:count]]
     for _ in range(_ROUNDS):
-        for cell, inside in enumerate(_by_cell(_closest(centres, vectors, sample, 1), len(centres))):
+        for cell, inside in enumerate(_by_cell(_closest(centres, vectors, sample)[0], len(centres))):
             total = vectors[sample[inside]].sum(axis=0)
             if length := np.linalg.norm(total):
                 centres[cell] = total / length
     return np.asarray(centres, np.float32)
 
 
-def _closest(centres: Vectors, vectors: Vectors, places: Places, count: int) -> Places:
-    """The `count` nearest cells, in a row for each place."""
-    parts = []
+def _closest(centres: Vectors, vectors: Vectors, places: Places, count: int = 1) -> tuple[Places, Places]:
+    """The nearest cell and the `count` nearest, each in a row for each place."""
+    own, near = [], []
     for block in _blocks(places):
         cosines = vectors[block] @ centres.T
-        cells = cosines.argmax(axis=1, keepdims=True)
+        own.append(cells := cosines.argmax(axis=1, keepdims=True))
         if count > 1:
             np.put_along_axis(cosines, cells, np.inf, axis=1)  # or among equal centres it could miss its own cell
             cells = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
-        parts.append(cells)
-    return np.concatenate(parts)
+        near.append(cells)
+    return np.concatenate(own), np.concatenate(near)
 
 
 def _by_cell(closest: Places, cells: int) -> list[Places]:
