@@ -31,10 +31,11 @@ def full_disk(agent, db):
         connection.execute("PRAGMA max_page_count = 1")
 
     engine = agent._store.db.dialect.engine
+    agent._store.db.close()  # so that its next connection comes from the pool
     event.listen(engine, "checkout", stop_growing)
     yield
     event.remove(engine, "checkout", stop_growing)
-    engine.dispose()
+    agent._store.db.close()
 
 
 def test_a_full_disk_stops_the_cycle_and_the_next_carries_on(agent, db):

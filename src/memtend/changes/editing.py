@@ -31,15 +31,15 @@ def _warn_of_secret(note: Note) -> None:
 
 
 def remember(context: Context, entry: Entry) -> Note:
-    note = entry.to_note(id=new_id("note"), memory_id=check_memory(entry.memory_id), now=context.now())
-    vectors, indexed = context.embed([note.text]), context.store.indexer(note.text)
-    with writing_own(context, note.memory_id) as transaction:
-        memory = transaction.memory(note.memory_id)
+    memory_id = check_memory(entry.memory_id)
+    vectors, indexed = context.embed([entry.text]), context.store.indexer(entry.text)
+    with writing_own(context, memory_id) as transaction:
+        memory = transaction.memory(memory_id)
         if entry.id and (existing := memory.load([entry.id]).get(entry.id)):
-            if existing.text != note.text:
+            if existing.text != entry.text:
                 raise InputError(f"the id {entry.id!r} belongs to a note with another text; correct that note instead")
             return existing
-        note = replace(note, recorded_at=memory.time_said(context.now()))
+        note = entry.to_note(id=new_id("note"), memory_id=memory_id, now=memory.time_said(context.now()))
         memory.add([note], lambda text: indexed)
         context.put_vectors(memory, [note], vectors)
     _warn_of_secret(note)

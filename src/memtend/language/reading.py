@@ -27,6 +27,8 @@ _OPENING_ADVERBS = grammar.words(
 # "Allergic to nuts" and "Based in Oslo" leave out "the user is".
 _COMMON_ENDINGS = ("ed", "ing", "tion", "sion", "ment", "age", "ity", "ness", "ly", "tions", "ments")
 _ORDERS = grammar.words("use prefer write reply respond answer indent deploy keep avoid send")
+_NO_OBJECT = grammar.AUXILIARIES | {":", "=", "of"}
+_DETERMINERS = grammar.ARTICLES | grammar.QUANTIFIERS
 _STATES = grammar.words("allergic fluent based married engaged afraid interested employed born intolerant enrolled")
 
 
@@ -71,7 +73,7 @@ class Reading:
         orders = (
             len(self.words) > 1
             and (self.words[0].text in _ORDERS or self.words[0].text in ("always", "never"))
-            and self.words[1].text not in grammar.AUXILIARIES | {":", "=", "of"}
+            and self.words[1].text not in _NO_OBJECT
         )
         self.words[:0] = self._opening or [USER] * (orders and grammar.BE.isdisjoint(word.text for word in self.words))
 
@@ -201,7 +203,7 @@ def _common_openings(words: list[Word]) -> list[Word]:
 
 
 def _is_no_name(word: Word, following: Word) -> bool:
-    if following.text in ("are", "were", "have") or following.text in grammar.ARTICLES | grammar.QUANTIFIERS:
+    if following.text in ("are", "were", "have") or following.text in _DETERMINERS:
         return True  # "Backups are", "Rotate the"
     if word.text in _ORDERS:
         return True

@@ -88,7 +88,7 @@ def split(text: str) -> list[Word]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate({0x2019: "'", 0x2018: "'", 0x201C: '"', 0x201D: '"'})
     text = _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0].lower()], text.strip())
-    text = _HYPHENED_UNIT.sub(" ", text)
+    text = _HYPHENED_UNIT.sub(" ", text) if "-" in text else text
     text = _PHRASE.sub(_same_phrase, text)
     found: list[Word] = []
     for match in _TOKEN.finditer(text):

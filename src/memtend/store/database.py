@@ -78,8 +78,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self.clear_errors(), self.dialect.engine.connect() as connection:
-            self.dialect.begin(connection, write=False)
+        with self.clear_errors(), self.dialect.transaction(write=False) as connection:
             yield connection
 
     @contextmanager
@@ -88,12 +87,10 @@ class Database:
 
         On PostgreSQL writers run side by side, except those that give the same `lock`.
         """
-        with self.clear_errors(), self.dialect.engine.connect() as connection, connection.begin():
-            self.dialect.begin(connection, write=True)
+        with self.clear_errors(), self.dialect.transaction(write=True) as connection:
             if lock is not None:
                 self.dialect.lock(connection, lock)
             yield connection
-            self.dialect.before_commit()
 
     def scrub(self) -> None:
         with self.clear_errors():

@@ -1,6 +1,7 @@
 """The little that differs between databases. Everything else is SQLAlchemy Core."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,10 +29,8 @@ class Dialect(Protocol):
 
     def after_migration(self, connection: Connection) -> None: ...
 
-    def begin(self, connection: Connection, *, write: bool) -> None:
-        """Start a transaction: for reading, one that sees a single state of the database."""
-
-    def before_commit(self) -> None: ...
+    def transaction(self, *, write: bool) -> AbstractContextManager[Connection]:
+        """It commits if its block ends normally. One for reading sees a single state of the database."""
 
     def lock(self, connection: Connection, name: str) -> None:
         """Wait for the other write transactions that locked this name, and keep them out until this one ends."""

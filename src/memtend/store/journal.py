@@ -9,11 +9,11 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, delete, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, true, update
 
 from memtend.records.change import Change, Edit, State
 from memtend.records.note import Note
-from memtend.records.operations import ON_VECTORS, RETIRE_ATTRIBUTE, SUPERSEDE
+from memtend.records.operations import ON_VECTORS
 from memtend.store.database import chunks
 from memtend.store.schema import change_targets, changes, from_micros, to_micros
 
@@ -23,18 +23,6 @@ _SETTLED = ("state", "detail", "approver", "undone_by")
 _PLAIN = (*"change_id memory_id run_id plan_id job operation reason rule trigger".split(), *_SETTLED)
 _BODY = ("evidence", "edits", "plan_kind", "proposed_by")
 _CHANGE = TypeAdapter(Change)
-_CONFLICTS = (
-    select(changes.c.targets)
-    .where(
-        changes.c.key.in_(
-            select(change_targets.c.change_key).where(change_targets.c.note_id.in_(bindparam("ids", expanding=True)))
-        )
-    )
-    .where(changes.c.operation.in_((SUPERSEDE, RETIRE_ATTRIBUTE)))
-    # As one expression, so that the planner starts from the few notes and not from all that waits.
-    .where(changes.c.state + " " + changes.c.agent_id == "waiting " + bindparam("agent", type_=Text))
-    .where(changes.c.memory_id == bindparam("memory"))
-)
 
 
 @cache
@@ -132,12 +120,6 @@ class Journal:
     def about(self, note_id: str, memory_id: str | None) -> list[Change]:
         real = changes.c.state.not_in(("would_apply", "would_wait"))
         return [_read(row) for row in self._rows(self._targeting(memory_id, [note_id]), real)]
-
-    def rivals(self, memory_id: str, note_ids: Sequence[str]) -> dict[str, str]:
-        """For those of the notes that a waiting change would supersede: by which note."""
-        names = {"agent": self._agent_id, "memory": memory_id}
-        found = (t for part in chunks(note_ids) for t in self._connection.scalars(_CONFLICTS, names | {"ids": part}))
-        return {loser: winner for loser, winner, *_ in map(json.loads, found) if loser in note_ids}
 
     def with_text(self, memory_id: str) -> list[Change]:
         """The memory's entries that still hold text."""

@@ -5,7 +5,8 @@ import os
 import re
 import threading
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -138,11 +139,11 @@ class PostgreSQL:
                 edits = ", ".join(f'ALTER "{name}" SET STATISTICS 0' for name in texts)
                 connection.exec_driver_sql(f'ALTER TABLE IF EXISTS "{self.schema}"."{table.name}" {edits}')
 
-    def begin(self, connection: Connection, *, write: bool) -> None:
-        connection.exec_driver_sql(_BEGIN_WRITE if write else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-
-    def before_commit(self) -> None:
-        pass
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Connection]:
+        with self.engine.begin() if write else self.engine.connect() as connection:
+            connection.exec_driver_sql(_BEGIN_WRITE if write else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield connection
 
     def lock(self, connection: Connection, name: str | None) -> None:
         key = "memtend" if name is None else f"memtend {self.schema} {name}"

@@ -6,6 +6,7 @@ from memtend.language.terms import query_terms
 from memtend.records.index import Vectors
 from memtend.records.note import Hit
 from memtend.store.cache import SnapshotCache
+from memtend.store.rivals import rivals
 from memtend.turns.recall import Query, Wanted, find
 
 
@@ -15,4 +16,4 @@ def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | N
             return []
         postings = [memory.places_of(transaction.notes_with(memory.key, term)) for term in query_terms(query)]
         asked = Query(query, vector, cache.embedder, postings)
-        return find(memory, asked, wanted, partial(transaction.journal.rivals, memory_id))
+        return find(memory, asked, wanted, partial(rivals, transaction, memory_id))
