@@ -30,7 +30,8 @@ def _driver(connection: Connection) -> sqlite3.Connection:
 
 
 def directly(connection: Connection, sql: str, rows: Iterable[Sequence[object]] = ((),)) -> list[Any]:
-    cursor, found = _driver(connection).cursor(), []
+    cursor = _driver(connection).cursor()
+    found: list[Any] = []
     try:
         for row in rows:
             found += cursor.execute(sql, row)
