@@ -4,29 +4,19 @@ import argparse
 import random
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from statistics import median
 
-import numpy as np
 from common import NOW, UNLIMITED, agent_with
 from fastapi.testclient import TestClient
-from speed import texts
+from made_up import WordVectors, texts
 
 from memtend import Change, Job, View, retire
 from memtend.web.app import create_app
 
 REPEATS = 5
-
-
-class RandomEmbedder:
-    """Vectors of the default model's size, without the minutes that it takes to embed the notes."""
-
-    name, dimensions = "random", 384
-
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        return np.random.default_rng(len(texts)).standard_normal((len(texts), self.dimensions), np.float32)
 
 
 def waiting_job(count: int) -> Job:
@@ -78,7 +68,7 @@ def main() -> None:
     options = parser.parse_args()
     written = enumerate(islice(texts(random.Random(1)), options.notes))
     rows = [{"id": f"n{i}", "text": text, "at": NOW - timedelta(hours=options.notes - i)} for i, text in written]
-    with agent_with(rows, embedder=RandomEmbedder(), judge=None, memory_consolidation=UNLIMITED) as agent:
+    with agent_with(rows, embedder=WordVectors(), judge=None, memory_consolidation=UNLIMITED) as agent:
         run = agent.add_job(waiting_job(options.waiting)).refine(jobs="proposing")
         print(f"{options.notes:,} notes, {run.waiting:,} waiting changes\n")
         with TestClient(create_app(agent, "token"), base_url="http://127.0.0.1") as client:

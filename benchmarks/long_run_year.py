@@ -13,7 +13,7 @@ from typing import Any
 
 from common import NOW, embedder
 from long_run_counts import Label, Series, count_all, row_of
-from speed import CITIES, PASTIMES, SYLLABLES
+from made_up import CITIES, PASTIMES, SYLLABLES
 
 from memtend import MemAgent
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from common import NOW, UNLIMITED
 from fleet import import_rows, on_each_database, open_agent, parser, print_columns
-from speed import texts
+from made_up import texts
 
 
 def timed(action):

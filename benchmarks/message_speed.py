@@ -1,23 +1,23 @@
-"""The processor time of `recall` among notes alone and with five times as many messages, and of `record` itself.
+"""`recall` among notes alone and with five times as many messages, and `record` itself, with the default models.
 
-Queries are embedded by the default model. Rows are written straight to the store, with random vectors.
-`--notes-only` also runs on a release that keeps no messages.
+Rows are written straight to the store, with random vectors. With an earlier release first on PYTHONPATH, `--notes-only`
+gives that release's times.
 """
 
+import argparse
 import random
 import tempfile
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
-from statistics import median
 
 import numpy as np
-from common import NOW, parser, print_rows
 
 from memtend import MemAgent
 from memtend.records.note import Note, Source
 
+NOW = datetime.now(UTC)
 WORDS = [f"word{number}" for number in range(8_000)]
 FREQUENCIES = list(accumulate(1 / (rank + 50) for rank in range(len(WORDS))))
 ASKED = "Where does the user keep {}?", "What did I say about {}?", "Which bank is {} with?"
@@ -40,19 +40,21 @@ def fill(agent, form, count, chance):
         agent._context.put_vectors(memory, rows, dict(zip((row.text for row in rows), vectors, strict=True)))
 
 
-def milliseconds(call, times=60):
+def show(name, call, between=lambda: None, times=60):
     taken = []
     for number in range(times):
-        start = time.thread_time()
+        start = np.array([time.perf_counter(), time.thread_time()])
         call(number)
-        taken.append(time.thread_time() - start)
-    return f"{median(taken) * 1000:.1f} ms"
+        taken.append([time.perf_counter(), time.thread_time()] - start)
+        between()
+    print("| {} | {:.2f} ms | {:.2f} ms |".format(name, *1000 * np.median(taken, axis=0)), flush=True)
 
 
 def main():
-    options = parser(__doc__, data=False, size=10_000)
-    options.add_argument("--notes-only", action="store_true")
-    options, chance = options.parse_args(), random.Random(0)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=10_000, help="default: %(default)s")
+    parser.add_argument("--notes-only", action="store_true")
+    options, chance = parser.parse_args(), random.Random(0)
     with (
         tempfile.TemporaryDirectory() as folder,
         MemAgent("benchmark", Path(folder, "m.db"), refine_cycle=True) as agent,
@@ -62,15 +64,17 @@ def main():
             agent.recall(ASKED[number % len(ASKED)].format(sentence(chance, 3)))
 
         def record(number):
-            agent.record("chat", [{"role": "user", "content": f"What is {number} squared?"}], "other")
+            agent.record("chat", [{"role": "user", "content": f"What is {chance.random()} squared?"}], "other")
 
+        print("| Median | By the clock | Processor time of its thread |\n|---|---|---|")
+        show("`record`, one message", record, between=agent.flush)
+        show("The same while earlier messages are being read", record)
+        agent.flush()
         fill(agent, "note", options.size, chance)
-        rows = [(f"`recall`, {options.size:,} notes", milliseconds(recall))]
+        show(f"`recall`, {options.size:,} notes", recall)
         if not options.notes_only:
             fill(agent, "message", 5 * options.size, chance)
-            rows.append((f"The same with {5 * options.size:,} messages", milliseconds(recall)))
-        rows.append(("`record`, one message", milliseconds(record)))
-    print_rows(("Call", "Median"), rows)
+            show(f"The same with {5 * options.size:,} messages", recall)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """memtend beside mem0 (local Qdrant, infer=False), on the same notes and the same precomputed vectors.
 
 Needs `pip install mem0ai`. Neither side runs a model, and the two take turns, so that both meet the same load.
-Writes are timed in two ways: in turns of 100, and in turns of one, which leaves each call with cold CPU caches.
+That leaves each call with cold CPU caches, as it would be in an application.
 """
 
 import os
@@ -15,13 +15,11 @@ from statistics import median
 from typing import Any
 
 from common import arguments, embedder, print_rows
-from speed import texts
+from made_up import texts
 
 from memtend import MemAgent
-from memtend.store.database import chunks
 
 QUERIES = 60
-TURN = 100
 
 
 class SharedVectors:
@@ -43,16 +41,15 @@ def open_mem0(folder: Path) -> Any:
     return memory
 
 
-def medians(inputs: Sequence[str], turn: int, *calls: Callable[[str], object]) -> list[float]:
+def medians(inputs: Sequence[str], *calls: Callable[[str], object]) -> list[float]:
     """Milliseconds for each call. Each has to return something, so that an empty answer cannot be the fast one."""
     times: list[list[float]] = [[] for _ in calls]
-    for part in chunks(inputs, turn):
-        for (call, taken), text in product(zip(calls, times, strict=True), part):
-            start = time.perf_counter()
-            result = call(text)
-            taken.append(1000 * (time.perf_counter() - start))
-            if not result:
-                raise RuntimeError(f"nothing came back for {text!r}")
+    for text, (call, taken) in product(inputs, zip(calls, times, strict=True)):
+        start = time.perf_counter()
+        result = call(text)
+        taken.append(1000 * (time.perf_counter() - start))
+        if not result:
+            raise RuntimeError(f"nothing came back for {text!r}")
     return [median(taken) for taken in times]
 
 
@@ -64,18 +61,12 @@ def main() -> None:
     embedder().embed(notes + queries)
     with tempfile.TemporaryDirectory() as name, MemAgent("peer", Path(name, "memory.db"), embedder=embedder()) as agent:
         peer = open_mem0(Path(name))
-        write = (agent.remember, lambda text: peer.add(text, user_id="u", infer=False)["results"])
-        writes = medians(notes[: size // 2], TURN, *write)
-        single = medians(notes[size // 2 :], 1, *write)
+        writes = medians(notes, agent.remember, lambda text: peer.add(text, user_id="u", infer=False)["results"])
         reads = medians(
-            queries, 1, agent.recall, lambda query: peer.search(query, filters={"user_id": "u"}, top_k=10)["results"]
+            queries, agent.recall, lambda query: peer.search(query, filters={"user_id": "u"}, top_k=10)["results"]
         )
         peer.vector_store.client.close()
-    rows = [
-        ("`recall` against `search`", "≥ 25x", *reads),
-        (f"`remember` against `add`, in turns of {TURN}", "≥ 2x", *writes),
-        ("The same, in turns of one", "≥ 2x", *single),
-    ]
+    rows = [("`recall` against `search`", "≥ 50x", *reads), ("`remember` against `add`, one by one", "≥ 2.5x", *writes)]
     print_rows(
         (f"{size:,} notes, median", "Target", "memtend", "mem0", "Ratio"),
         [

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 from fleet import import_rows, on_each_database, open_agent, parser, print_columns
-from speed import texts
+from made_up import texts
 
 from memtend import StoreError
 

@@ -1,32 +1,23 @@
 """How the cost of upkeep grows. Each case runs in a process of its own, so that its peak memory is its own.
 
-Only `audit` runs the real models. The other cases use stand-ins that take no time: vectors summed from random word
-vectors, and a judge that agrees. `--size` is the largest memory; the other cases shrink with it.
+The models are stand-ins that take no time: vectors summed from random word vectors, and a judge that agrees.
+`--size` is the largest memory; the other cases shrink with it.
 """
 
-import json
 import random
-import re
 import resource
-import subprocess
 import sys
-import tempfile
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import lru_cache
 from itertools import islice
 from multiprocessing import get_context
-from pathlib import Path
-from statistics import median
 from typing import Any
 
-import numpy as np
 from common import NOW, agent_with, parser, print_rows
-from speed import texts
+from made_up import WordVectors, texts
 
 from memtend import MemAgent
 
@@ -37,18 +28,6 @@ ALIKE: dict[str, Callable[[int], dict[str, str]]] = {
     "notes one number apart": lambda i: {"text": f"The cache TTL is {100 + i} seconds."},
     "notes a few words apart": lambda i: {"text": f"Ann {' '.join(random.Random(i).sample(ADVERBS, 4))} prefers tea."},
 }
-
-
-@lru_cache(maxsize=20_000)
-def word_vector(word: str) -> np.ndarray:
-    return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(WordVectors.dimensions, np.float32)
-
-
-class WordVectors:
-    name, dimensions = "word vectors", 384
-
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array([sum(map(word_vector, re.findall(r"\w+", text.lower()))) for text in texts])
 
 
 class Agreeing:
@@ -74,8 +53,8 @@ def clean(agent: MemAgent) -> float:
     return time.perf_counter() - start
 
 
-def gigabytes(who: int = resource.RUSAGE_SELF) -> float:
-    return resource.getrusage(who).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+def gigabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def mixed(size: int) -> tuple[float, float, float]:
@@ -104,12 +83,6 @@ def talked(size: int) -> float:
         return time.perf_counter() - start + clean(agent)
 
 
-def command(*words: str) -> tuple[float, float]:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "memtend", *words], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start, gigabytes(resource.RUSAGE_CHILDREN)
-
-
 def alone(function: Callable[..., Any], *arguments: object) -> Any:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
@@ -117,7 +90,7 @@ def alone(function: Callable[..., Any], *arguments: object) -> Any:
 
 def growth(what: str, size: int, measure: Callable[[int], float]) -> Line:
     small, large = measure(size // 5), measure(size)
-    return f"{size:,} {what}, against a fifth", "about 5x", f"{large:.1f} s / {small:.1f} s = {large / small:.1f}x"
+    return f"{size:,} {what}, against a fifth", "≤ 5.5x", f"{large:.1f} s / {small:.1f} s = {large / small:.1f}x"
 
 
 def large(size: int) -> Iterator[Line]:
@@ -134,19 +107,8 @@ def alike(size: int) -> Iterator[Line]:
     yield growth("messages of one conversation", size // 20, lambda count: alone(talked, count))
 
 
-def audit(size: int) -> Iterator[Line]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "notes.jsonl")
-        notes = enumerate(islice(texts(random.Random(1)), size // 40))
-        rows = ({"text": text, "at": str(NOW - timedelta(days=400, hours=-i))} for i, text in notes)
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        seconds, peak = alone(command, "audit", str(path))
-    yield f"Auditing {size // 40:,} notes, real models", "≤ 90 s, 1.2 GB", f"{seconds:.0f} s, {peak:.2f} GB"
-    yield "`memtend --help`, median of 9", "< 0.3 s", f"{median(command('--help')[0] for _ in range(9)):.2f} s"
-
-
 def main() -> None:
-    cases = {case.__name__: case for case in (large, alike, audit)}
+    cases = {case.__name__: case for case in (large, alike)}
     options = parser(__doc__, data=False, size=100_000)
     options.add_argument("--only", choices=cases, help="run one group of cases")
     chosen = options.parse_args()

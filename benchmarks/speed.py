@@ -1,115 +1,65 @@
-"""Cleaning 10,000 notes with the real models, whose own time is measured and left out."""
+"""The first cycle on varied notes, judge off, against one all-pairs product of their vectors.
+
+The vectors are the default embedder's, and its time is left out. Each figure is the median of three rounds.
+"""
 
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
+from itertools import islice
 from statistics import median
 
-from common import NOW, Row, agent_with, arguments, cosine_rule, print_table
+import numpy as np
+from common import NOW, agent_with, arguments, embedder, print_rows
+from made_up import freely_worded, plainly_worded
 
-from memtend import MemAgent
-from memtend.models.judge import OnnxJudge
-from memtend.records.settings import Settings
-
-NOTES = 10_000
-SYLLABLES = "ba do fen gar hil jo ka lum mer nor pa quin ros sel tam ur ven wil yor zan".split()
-CITIES = "Oslo Lima Porto Turin Ghent Leeds Kyoto Accra Perth Quito Riga Tunis Cork Graz Pune Denver".split()
-PASTIMES = "chess rowing pottery jazz baking climbing poetry astronomy knitting fencing gardening surfing".split()
-# A fact, the same in other words, and whether it takes one value at a time.
-FORMS = [
-    ("{name} lives in {city}.", "{name} resides in {city}.", True),
-    ("{name} works at {firm}.", "{name} is employed by {firm}.", True),
-    ("{name} enjoys {pastime}.", "{name} is fond of {pastime}.", False),
-    ("The {firm} service listens on port {number}.", "The {firm} service uses port {number}.", True),
-    ("The budget for project {firm} is ${number}.", "Project {firm} has a budget of ${number}.", True),
-    ("{name} visited {city} with a friend from {firm}.", "{name} went to {city} with a friend from {firm}.", False),
-]
+ROUNDS = 3
 
 
-class TimedJudge:
+class TimedEmbedder:
     def __init__(self) -> None:
-        self._model = OnnxJudge(Settings().judge or "")
-        self.name, self.seconds = self._model.name, 0.0
+        self.name, self.dimensions, self.seconds = embedder().name, embedder().dimensions, 0.0
 
-    def compare(self, pairs: list[tuple[str, str]]) -> Sequence[tuple[float, float]]:
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
         start = time.perf_counter()
-        verdicts = self._model.compare(pairs)
+        vectors = embedder().embed(texts)
         self.seconds += time.perf_counter() - start
-        return verdicts
+        return vectors
 
 
-def texts(rng: random.Random, syllables: int = 3) -> Iterator[str]:
-    """Of 100 facts, 7 are repeated, 4 reworded, and about 4 updated. Short names also meet by chance."""
-
-    def word() -> str:
-        return "".join(rng.choices(SYLLABLES, k=syllables)).title()
-
-    def values() -> dict[str, object]:
-        return {"city": rng.choice(CITIES), "pastime": rng.choice(PASTIMES), "number": rng.randrange(1000, 9999)}
-
-    while True:
-        fact, reworded, single = rng.choice(FORMS)
-        slots = values() | {"name": f"{word()} {word()}", "firm": word()}
-        yield fact.format(**slots)
-        roll = rng.random()
-        if roll < 0.11:
-            yield (fact if roll < 0.07 else reworded).format(**slots)
-        elif roll < 0.17 and single:
-            yield fact.format(**slots | values() | ({"firm": word()} if "{name}" in fact else {}))
-
-
-def make_rows() -> list[Row]:
-    written = zip(range(NOTES), texts(random.Random(1)), strict=False)
-    return [{"text": text, "at": NOW - timedelta(hours=NOTES - i)} for i, text in written]
-
-
-def clean(agent: MemAgent, judge: TimedJudge) -> tuple[float, int]:
-    """Seconds until nothing remains, less the judge's, and how many changes that took."""
-    start, changed = time.perf_counter(), 0
-    while True:
-        run = agent.refine()
-        changed += run.changed
-        if not any(job.remaining for job in run.jobs):
-            return time.perf_counter() - start - judge.seconds, changed
-
-
-def idle_cycle(agent: MemAgent) -> float:
+def seconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
-    agent.refine()
+    call()
     return time.perf_counter() - start
 
 
+def one_round(texts: list[str]) -> tuple[float, float, float, int]:
+    """The seconds of the first cycle, the product and a cycle with nothing new; and the changes made or proposed."""
+    rows = [{"text": text, "at": NOW - timedelta(hours=len(texts) - i)} for i, text in enumerate(texts)]
+    vectors = embedder().embed(texts)
+    transposed = vectors.T.copy()  # on a view, NumPy computes one half and mirrors it, which takes longer
+    with agent_with(rows, embedder=(timed := TimedEmbedder()), judge=None) as agent:
+        timed.seconds, start = 0, time.perf_counter()
+        run = agent.refine()
+        first = time.perf_counter() - start - timed.seconds
+        if run.status != "done":
+            raise RuntimeError(f"the cycle ended as {run.status}")
+        idle = median(seconds(agent.refine) for _ in range(5))
+    return first, seconds(lambda: vectors @ transposed), idle, run.changed + run.waiting
+
+
+def lines(size: int) -> Iterator[tuple[str, ...]]:
+    for name, notes in (("in other words", freely_worded), ("word for word, or but for a number", plainly_worded)):
+        texts = list(islice(notes(random.Random(1)), size))
+        first, product, idle, changes = map(median, zip(*(one_round(texts) for _ in range(ROUNDS)), strict=True))
+        yield name, f"{changes:,}", f"{first:.2f} s", f"{product:.2f} s", f"{first / product:.1f}x", f"{idle:.3f} s"
+
+
 def main() -> None:
-    arguments(__doc__, data=False)
-    rows, judge = make_rows(), TimedJudge()
-    with agent_with(rows, judge=judge, memory_consolidation={}) as agent:
-        seconds, changed = clean(agent, judge)
-        idle = [idle_cycle(agent) for _ in range(9)]
-    start = time.perf_counter()
-    dropped = len(rows) - len(cosine_rule(rows))
-    cosine_seconds = time.perf_counter() - start
-    print_table(
-        f"{NOTES:,} notes",
-        [
-            (
-                "Cleaning until nothing remains, model time left out",
-                "≤ 5 s",
-                f"{seconds:.1f} s",
-                "-",
-                f"{cosine_seconds:.1f} s",
-            ),
-            ("Changes made", "", f"{changed:,}", "0", f"{dropped:,}"),
-            ("The judge's own time", "", f"{judge.seconds:.0f} s", "-", "-"),
-            (
-                "A cycle with nothing new: the first / median of 9",
-                "≤ 0.1 s",
-                f"{idle[0]:.3f} s / {median(idle):.3f} s",
-                "-",
-                "-",
-            ),
-        ],
-    )
+    size = arguments(__doc__, data=False, size=10_000).size
+    measures = ("Changes", "First cycle", "Product", "Ratio (≤ 8x)", "Nothing new (≤ 0.1 s)")
+    print_rows((f"{size:,} notes, a third said again or updated", *measures), lines(size))
 
 
 if __name__ == "__main__":
