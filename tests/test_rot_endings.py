@@ -6,7 +6,12 @@ import pytest
 from fakes import FakeTrainedJudge
 from foreign import tree, write_files
 
-from memtend.tending.rot.roles import roles
+from memtend.compare.questions import Questions
+from memtend.compare.relate import relate
+from memtend.compare.relation import Said
+from memtend.models.judge import Verdict
+from memtend.models.line_roles import roles
+from memtend.records.settings import Policy
 
 RULES = "# Larder\n\n## Rules\n- Never push to main without a green build.\n\n"
 
@@ -126,8 +131,8 @@ def test_a_reworded_section_is_one_finding_and_is_kept_in_the_archive(agent, tmp
 """
     report = agent.audit(write_files(tmp_path / "theirs", {"MEMORY.md": RULES + first + second}))
     (finding,) = report.findings
-    assert (finding.kind, finding.action, finding.place) == ("duplicate", "review", "MEMORY.md:6-9")
-    assert "automatically" in finding.reason and "+++ b/MEMORY-archive.md" in report.review_diff
+    assert (finding.kind, finding.action, finding.place) == ("duplicate", "review", "MEMORY.md:11-14")
+    assert "decides" in finding.reason and "+++ b/MEMORY-archive.md" in report.review_diff
 
 
 @pytest.mark.parametrize(
@@ -165,3 +170,49 @@ def test_the_judge_alone_removes_no_line_that_has_no_subject(make_agent, tmp_pat
 
 def test_a_line_in_another_script_is_taken_to_last():
     assert roles([("Status", "サーバーは現在 PID 7731 で稼働中")], None)[0].lasting == 1
+
+
+@pytest.mark.parametrize(("under", "asked"), [("", True), ("Storage", False)])
+def test_under_headings_the_judge_has_to_be_surer(under, asked):
+    judge = FakeTrainedJudge(covers=0.7)
+    pair = Said("Oona keeps the photos on disk.", under), Said("Oona stores the photos on disk.", under)
+    (relation,) = relate([pair], Questions(Policy(), judge.weigh, lambda pairs: [Verdict(1, 0)] * len(pairs)))
+    assert bool(relation.covers) == asked
+
+
+@pytest.mark.parametrize(
+    ("lines", "asked"),
+    [
+        (("Layout for phones: fixed", "Layout for phones: fluid"), True),
+        (("Responsive layout for phones", "Dark theme for phones"), False),
+        (("`fast`: small batches for the layout", "`safe`: large batches for the layout"), False),
+        (("Exports go through the queue worker", "Exports now stream"), True),
+    ],
+)
+def test_a_suspicion_about_two_fragments_needs_a_sign_in_their_words(make_agent, tmp_path, lines, asked):
+    folder = write_files(tmp_path / "theirs", {"a.md": "## Features\n" + "".join(f"- {line}\n" for line in lines)})
+    assert bool(make_agent(judge=FakeTrainedJudge(ends=0.9), embedder=None).audit(folder).findings) == asked
+
+
+def test_separators_and_a_quoted_today_are_no_findings(agent, tmp_path):
+    text = '## Notes\n- ***\n- The tab "Due today" lists the open orders\n- ***\n'
+    assert not agent.audit(write_files(tmp_path / "theirs", {"a.md": text})).findings
+
+
+def test_two_sections_of_one_form_side_by_side_are_no_copies(agent, tmp_path):
+    lines = "- Deployed from the {} branch by the release workflow\n- Logs are kept in the shared bucket for a month\n"
+    text = "".join(f"## {name}\n{lines.format(name.lower())}\n" for name in ("Staging", "Production"))
+    findings = agent.audit(write_files(tmp_path / "theirs", {"a.md": text})).findings
+    assert not any("Deployed" in finding.note.text for finding in findings)
+
+
+def test_a_count_in_an_index_follows_its_page_and_the_page_does_not_go_for_the_index(cleaned):
+    line = "The larder importer test suite has {} scenarios for receipts"
+    files = {"MEMORY.md": f"- [Tests](tests.md) - {line.format(40)}\n", "tests.md": f"{line.format(44)}\n"}
+    assert cleaned(files) == {name: text.replace("40", "44") for name, text in files.items()}
+
+
+def test_the_status_of_a_day_long_past_moves_to_the_archive(cleaned):
+    status = "## System status (2026-01-05)\n- ✅ 14 jobs installed\n- Gateway running for 3 days\n"
+    after = cleaned({"MEMORY.md": RULES + status + "- Repository has 57 commits\n- Backups are on the second disk\n"})
+    assert "second disk" in after["MEMORY-archive.md"] and "jobs" not in after["MEMORY.md"]

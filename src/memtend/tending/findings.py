@@ -59,6 +59,8 @@ def _finding(change: Change, action: Action, records: Mapping[str, Record], chec
     rest = next((part.text for part in parts if part.role == "adds"), None)
     saved = None
     kind: Kind = "duplicate" if change.operation == operations.MERGE else "junk"
+    if change.rule in ("passed_plan", "finished_task"):
+        kind = cast(Kind, change.rule)
     if change.operation == operations.SUPERSEDE:
         kind = "conflict" if change.waits and not (rest or action == "written") else "outdated"
     if change.operation == operations.REWORD:

@@ -15,6 +15,7 @@ from memtend.jobs.standing_in import Objection, objection
 from memtend.language.terms import terms
 from memtend.records import operations
 from memtend.records.change import Change, Edit
+from memtend.records.flag import UNANCHORED
 from memtend.records.index import digest
 from memtend.records.note import Note
 from memtend.records.plain import new_id
@@ -25,9 +26,9 @@ from memtend.store.mirrors import Mirrors
 from memtend.store.store import Transaction
 from memtend.tending.fixing import claimed, fixes, leaving, to_be_masked
 from memtend.tending.mirroring import Mirrored
+from memtend.tending.second_look import is_fragment, is_worth_asking
 from memtend.tending.session import Session
 from memtend.tending.source import Record, RecordConflict, Rewritable, Source, SourceError
-from memtend.tending.stores.markdown_meaning import names_its_subject
 
 _RELATED = 0.4  # cosine
 
@@ -120,7 +121,8 @@ def within_bounds(
         in_blocks, going = claimed(view, records), leaving(view, records)
         for change in job.plan(view, settings, now):
             if not any(edit.note_id in records and edit.makes_version for edit in change.edits):
-                if not any(edit.after.get("replaced_by") in records for edit in change.edits):
+                replaces = any(edit.after.get("replaced_by") in records for edit in change.edits)
+                if not (replaces or _dates_a_fragment(change, records)):
                     yield change
             elif not _expressible(change, source, records):
                 view.count("not_expressible", 1)
@@ -129,12 +131,18 @@ def within_bounds(
             else:
                 bounded = _doubted(change, against.reason if against else _doubt(change, records))
                 leads = in_blocks.get(records[change.targets[0]].id)
-                if leads or (bounded.waits and leads is not None):
+                if leads or (bounded.waits and (leads is not None or not is_worth_asking(change, view, records))):
                     continue
                 if not (bounded.waits and to_be_masked(view, source, records, change.targets[0])):
                     yield bounded
 
     return plan
+
+
+def _dates_a_fragment(change: Change, records: Mapping[str, Record]) -> bool:
+    """In a document "today" is as often a name or a quotation, and a line of its day is found as a passing state."""
+    doubted = (records.get(flag.about or "") for flag in change.added if flag.data.get("reason") == UNANCHORED)
+    return any(record and is_fragment(record) for record in doubted)
 
 
 def _rests_on(going: set[str], change: Change) -> bool:
@@ -203,8 +211,11 @@ def _doubt(change: Change, records: Mapping[str, Record]) -> str | None:
         return gone.hold
     if not any(map(str.isalnum, gone.text)):
         return "it has no words, and may set entries apart"
-    is_fragment = gone.terse or (gone.under and not names_its_subject(gone.text))
-    if is_fragment and kept and not set(terms(gone.text)) <= {term for other in kept for term in terms(other.text)}:
+    if (
+        is_fragment(gone)
+        and kept
+        and not set(terms(gone.text)) <= {term for other in kept for term in terms(other.text)}
+    ):
         return "it has words that the other lacks, and the judge is less sure of a line with no subject"
     if change.operation == operations.SUPERSEDE and any(record.time_unsure for record in (gone, *kept)):
         return "one of the two was edited after the time it carries"

@@ -9,11 +9,11 @@ from memtend.drafts.allowance import Allowance, Spending
 from memtend.drafts.draft import Draft
 from memtend.errors import ModelError
 from memtend.jobs.job import Job
+from memtend.models.line_roles import CLASSIFIER
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.records.reach import UNDER
 from memtend.records.run import JobReport
-from memtend.tending.rot.roles import CLASSIFIER
 from memtend.tending.session import Session
 
 _JOB = Job("documents", lambda *_: ())

@@ -36,7 +36,7 @@ def of_spot(source: Files, spot: Spot) -> Iterator[Record]:
     if isinstance(source, McpMemoryFile):
         planned = Planned(spot.kind, first.file, "observations", covers, needs=needs)
         place, saved, result = (
-            _place(first.file, first.start, spot.parts[-1].end),
+            place_of(first.file, first.start, spot.parts[-1].end),
             _tokens(p.written for p in lines),
             "",
         )
@@ -48,7 +48,7 @@ def of_spot(source: Files, spot: Spot) -> Iterator[Record]:
         new = _link(spot.parts, old, archive) if archive else _blank_between(page.lines, span)
         planned = Planned(spot.kind, first.file, "lines", page.edits.address(span), new, archive, needs)
         written = [n for n in span if re.search(r"[^\s*_-]", page.lines[n])]
-        place, result = _place(first.file, written[0], written[-1] + 1), "\n".join(new).strip()
+        place, result = place_of(first.file, written[0], written[-1] + 1), "\n".join(new).strip()
         saved = _tokens(old) - _tokens(new)
     holds = [line.record.hold for line in lines if line.record and "cites" in line.record.hold]
     is_block = len(lines) >= _BLOCK and (spot.kind != "duplicate" or any(part.children for part in spot.parts))
@@ -170,7 +170,7 @@ def _blank_between(lines: Sequence[str], span: range) -> tuple[str, ...]:
     return ("",) if text_above and not lines[span.stop - 1].strip() and span.stop < len(lines) else ()
 
 
-def _place(file: str, start: int, end: int) -> str:
+def place_of(file: str, start: int, end: int) -> str:
     return f"{file}:{start + 1}" + f"-{end}" * (end > start + 1)
 
 

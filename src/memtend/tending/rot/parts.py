@@ -40,6 +40,8 @@ class Part:
     record: Record | None = field(default=None, repr=False)
     """The record that holds its words, if one does."""
     numbered: bool = False
+    is_source: bool = False
+    """True for code whose fence names a language: it was written, and is no output."""
 
     def add(self, child: "Part") -> "Part":
         child.parent, child.at = self, child.at or self.at
@@ -103,6 +105,10 @@ class Part:
     def all_terms(self) -> frozenset[str]:
         """Of every line in it."""
         return frozenset(term for line in self.statements for term in line.terms)
+
+    @cached_property
+    def all_terms_in_place(self) -> frozenset[str]:
+        return frozenset(term for line in self.statements for term in line.terms_in_place)
 
     def walk(self) -> "Iterator[Part]":
         yield self

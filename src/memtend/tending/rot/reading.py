@@ -14,6 +14,7 @@ from memtend.tending.stores.markdown_stamps import dates_in, first_date, unstamp
 from memtend.tending.stores.mcp_file import Graph
 
 _FIELD = re.compile(r"\W{0,4}\*\*[^*]+\*\*")
+_OUTPUT = ("", "text", "txt", "log", "console", "output", "plaintext")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 
 
@@ -59,7 +60,7 @@ def _add(parent: Part, node: SyntaxTreeNode, lines: Sequence[str]) -> None:
         for item in node.children:
             _add_item(parent, item, lines, numbered=node.type == "ordered_list")
     elif node.type in ("fence", "code_block"):
-        parent.add(Part("code", parent.file, start, end, node.content))
+        parent.add(Part("code", parent.file, start, end, node.content, is_source=node.info.strip() not in _OUTPUT))
     elif node.type == "table":
         table = parent.add(Part("table", parent.file, start, end, lines[start]))
         for number in (n for n in range(start + 2, end) if lines[n].strip()):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from memtend.models.line_roles import roles
 from memtend.tending.rot.parts import Part
 from memtend.tending.rot.repository import Repository
-from memtend.tending.rot.roles import roles
 
 _URL = re.compile(r"\w+://\S+|\bwww\.\S+")
 _PATH = re.compile(r"(?<![\w./\\~$@{}<>*%:=+-])(?:\./)?(\.?\w[\w.-]*(?:/[\w.-]+)*/?)(?![\w/\\{<*$(\[-]|\.[\w{*<])")
@@ -19,6 +19,7 @@ _SHELL = re.compile(r"^\s*(?:\$ )?(?:(?:python3?|node|bash|sh|ruby|tsx|pytest|so
 _NPM = re.compile(r"\b(?:npm|pnpm|yarn|bun) run ([a-z][\w:-]*\w)(?![\w:./*<{-])")
 _MAKE = re.compile(r"(?:`|^\s*(?:\$ )?)make ([a-z][\w-]*)(?=`|\s*$|\s+#)")
 _WIKI = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\]\n]*)?\]\]")
+_GONE = re.compile(r"(?i)\b(?:no|not|never|removed|deleted|renamed|moved|formerly|replace[ds]|archived|was)\b")
 _CODE = re.compile(r"`[^`]*`")
 
 
@@ -66,7 +67,7 @@ def _own_lines(part: Part, lines: Sequence[str]) -> Iterator[tuple[int, str]]:
 def _speaks_of_the_present(part: Part) -> bool:
     """A to-do names what is yet to be made, and a log what was there at the time."""
     role = roles([(part.under, part.text)], None)[0]
-    denied = re.search(r"(?i)\b(?:no|not|never|removed|deleted|renamed|moved|formerly|replaced|was)\b", part.text)
+    denied = _GONE.search(part.text)
     return part.shape == "code" or (
         "[ ]" not in part.text and role.open < 0.5 and role.done + role.passing < 0.5 and not denied
     )
@@ -78,7 +79,9 @@ def _links(
     if pages is None or part.shape == "code":
         return
     for name in _WIKI.findall(_CODE.sub("", text)):
-        known = page_name(name) in pages or (repository and name.partition(".")[0].casefold() in repository.stems)
+        # Claude Code puts a note's type in front of its file's name.
+        known = any(page == page_name(name) or page.partition("-")[2] == page_name(name) for page in pages)
+        known |= bool(repository and name.partition(".")[0].casefold() in repository.stems)
         if not known and name == name.strip() and any(map(str.isalpha, name)):
             yield Dead(part, number, name, f"no page is named [[{name}]]")
 
@@ -96,10 +99,16 @@ def _in_repository(part: Part, number: int, text: str, repository: Repository | 
         text = " ".join(paths) if _SHELL.match(text) or (len(words) == 1 and "/" in words[0]) else ""
     for path in _PATH.findall(_URL.sub(" ", text)):
         path = path.rstrip(".")
-        if _is_dead(path, part, repository):
+        if _is_dead(path, part, repository) and not _may_be_a_library(path, part):
             moved = repository.moved_to(path.rstrip("/"))
             reason = f"{path} is now {moved}" if moved else f"{path} is not in the repository"
             yield Dead(part, number, path, reason, moved)
+
+
+def _may_be_a_library(path: str, part: Part) -> bool:
+    """As "web3.py" is: one word, in running text and not set as code."""
+    in_prose = part.shape not in ("code", "section") and f"`{path}`" not in part.written
+    return in_prose and path.partition(".")[0].isalnum() and "/" not in path and path.count(".") == 1
 
 
 def _is_dead(path: str, part: Part, repository: Repository) -> bool:

@@ -84,6 +84,7 @@ def _in_markdown(source: MarkdownFolder, survey: Survey, records: Mapping[str, R
         has_a_secret = any((line.file, number) in masked for number in range(line.start, line.end))
         cited = line.record and any("cites" in route for route in line.record.reach.routes)
         if has_a_secret or cited or link_target(line.written) or "archived](" in line.written:
+            survey.pointers |= set() if has_a_secret or cited or line in survey.spared else {line}
             survey.spared.add(line)
     _look(survey, records, _IN_MARKDOWN)
     for spot in survey.spots:
@@ -138,15 +139,30 @@ def _references(source: Files, survey: Survey, repository: Repository | None, me
             in_a_spot = dead.part.statements and all(line in survey.taken for line in dead.part.statements)
             if not (in_a_spot or dead.part in survey.unread or marks(dead.part.written).withdrawn):
                 by_line[root.file, dead.line].append(dead)
-    for (file, number), own in by_line.items():
+    for (file, number), own in _joined_in_drawings(by_line).items():
         part = own[0].part
         editable = part not in survey.needed and part not in survey.spared and all(dead.moved_to for dead in own)
         if isinstance(source, MarkdownFolder) and editable:
             found.fixes += offers.of_moves(source, own)
             continue
         text = source.documents[file].lines[number].strip() if isinstance(source, MarkdownFolder) else part.written
-        quote = Quote(part.record.id if part.record else "", text, f"{file}:{number + 1}", part.at)
+        quote = Quote(
+            part.record.id if part.record else "", text, offers.place_of(file, number, own[-1].line + 1), part.at
+        )
         found.findings.append(Finding("dead_reference", "read", memory_id, quote, "; ".join(d.reason for d in own)))
+
+
+def _joined_in_drawings(by_line: Mapping[tuple[str, int], list[Dead]]) -> dict[tuple[str, int], list[Dead]]:
+    """Lines that follow one another in a drawing of folders are one finding."""
+    joined: dict[tuple[str, int], list[Dead]] = {}
+    run: list[Dead] = []
+    for place, own in by_line.items():
+        follows = run and run[-1].part is own[0].part and run[-1].line + 1 == own[0].line
+        if follows and own[0].part.shape == "code" and not any(dead.moved_to for dead in (*run, *own)):
+            run += own
+        else:
+            joined[place] = run = list(own)
+    return joined
 
 
 def _numbers(place: str) -> range:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from memtend.language.terms import query_terms
 from memtend.tending.rot.parts import Part, is_later
@@ -11,41 +11,57 @@ from memtend.tending.stores.markdown_stamps import DATE
 
 _OF_ITS_TIME = 0.6  # the mean probability that its lines are passing or open
 _CARRIED_ON = 0.3  # the share of its words that the later section has
+_SAME_SUBJECT = 0.75  # cosine
+_LATEST = 50  # sections with one word in their title
 _OF_THE_PRESENT = re.compile(r"(?i)\W*current (?:\w+ )?(?:focus|status|state|task)\W*")
 
 
 def snapshots(survey: Survey) -> None:
     """They move to the archive, since the later one may have left out something that is still open."""
-    titled = defaultdict(list)
-    for part in (part for root in survey.roots for part in root.walk()):
-        if part.shape == "section" and part.statements and not part.is_title:
-            titled[_title(part)].append(part)
-            if _OF_THE_PRESENT.fullmatch(part.text):
-                _earlier_entries(survey, part)
-    for sections in (sections for title, sections in titled.items() if title and len(sections) > 1):
-        last = sections[0]
-        for section in sections:
-            last = section if is_later(section, last) else last
-        if not any(map(survey.stays, last.statements)):
-            continue
-        for section in (section for section in sections if _outdates(survey, last, section)):
-            reason = f'a later "{last.text}" takes its place'
+    sections = [part for root in survey.roots for part in root.walk() if part.shape == "section" and part.statements]
+    for section in (section for section in sections if _OF_THE_PRESENT.fullmatch(section.text)):
+        _earlier_entries(survey, section)
+    titles = {
+        section: _title(section) for section in sections if not section.is_title and _of_its_time(survey, section)
+    }
+    by_word = defaultdict(list)
+    for section, title in titles.items():
+        for word in title:
+            by_word[word].append(section)
+    for section, title in titles.items():
+        near = dict.fromkeys(other for word in sorted(title) for other in by_word[word][-_LATEST:])
+        last = section
+        for other in near:
+            if is_later(other, last) and _one_series(survey, other, section, titles):
+                last = other
+        if last is not section and _outdates(survey, last, section):
             evidence = [line for line in last.statements if survey.stays(line)][:1]
-            survey.claim(Spot("outdated", [section], reason, evidence, archive=True))
+            survey.claim(Spot("outdated", [section], f'a later "{last.text}" takes its place', evidence, archive=True))
+
+
+def _of_its_time(survey: Survey, section: Part) -> bool:
+    shares = [survey.role[line].passing + survey.role[line].open for line in section.statements]
+    return sum(shares) / len(shares) >= _OF_ITS_TIME
+
+
+def _one_series(survey: Survey, later: Part, section: Part, titles: Mapping[Part, frozenset[str]]) -> bool:
+    """The same title will do with a few of the same words; a like title needs the same subject."""
+    if later.holds(section) or section.holds(later):
+        return False
+    # "Next steps" under two undated topics are two lists.
+    is_dated = bool(later.at and section.at and later.at != section.at)
+    if not (is_dated or _titles(later.above) == _titles(section.above)):
+        return False
+    if survey.share(section.all_terms, later.all_terms) < _CARRIED_ON:
+        return False
+    one, other = titles[later], titles[section]
+    is_alike = 2 * len(one & other) >= min(len(one), len(other)) and (is_dated or later.parent is not section.parent)
+    return one == other or (is_alike and survey.block_cosine(later, section) >= _SAME_SUBJECT)
 
 
 def _outdates(survey: Survey, later: Part, section: Part) -> bool:
-    lines = section.statements
-    if later.holds(section) or section.holds(later) or not is_later(later, section):
-        return False
-    # "Next steps" under two undated topics are two lists.
-    one_series = (later.at and section.at and later.at != section.at) or _titles(later.above) == _titles(section.above)
-    if not (one_series and all(map(survey.may_go, lines))):
-        return False
-    if section.file in survey.loaded and later.file not in survey.loaded:
-        return False
-    of_its_time = sum(survey.role[line].passing + survey.role[line].open for line in lines) / len(lines)
-    return of_its_time >= _OF_ITS_TIME and survey.share(section.all_terms, later.all_terms) >= _CARRIED_ON
+    unloads = section.file in survey.loaded and later.file not in survey.loaded
+    return not unloads and all(map(survey.may_go, section.statements)) and any(map(survey.stays, later.statements))
 
 
 def _earlier_entries(survey: Survey, section: Part) -> None:

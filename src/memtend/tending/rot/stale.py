@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from operator import attrgetter
 
+from memtend.models.line_roles import Role, roles
 from memtend.tending.report import Kind
 from memtend.tending.rot.parts import Part
-from memtend.tending.rot.roles import Role
 from memtend.tending.rot.survey import Spot, Survey, runs
 from memtend.tending.stores.markdown_stamps import DATE, dates_in
 
 _BLOCK = 0.6  # the mean probability over a block's lines
-_STATUS = 0.35
-_LINE = 0.8  # for a line by itself, or for each line of a block that is removed
-_STANDS_OUT = 0.85  # a line this likely to last, or to be open, is not swept along
-_WORTH_A_LINK = 150  # bytes
-_FRESH = timedelta(days=1)
+_STATUS, _LASTING = 0.3, 0.4  # the least and the most in a status report
+_DATED_STATUS = 0.48
+_LINE = 0.75  # for a line by itself, or for each line of a block that is removed
+_UNDATED_LINE = 0.8
+_STANDS_OUT = 0.88  # a line this likely to last, or to be open, is not swept along
+_WORTH_A_LINK = 100  # bytes
+_FRESH, _LONG_PAST = timedelta(days=1), timedelta(days=30)
+_LONGEST_REPORT = 40  # lines
 _OUTPUT = re.compile(
     r"^Traceback \(most recent call last\):$|^\s+at .*:\d+(?::\d+)?\)?\n\s+at |^goroutine \d+ \[|"
     r"(?:^\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d.*\n){3}",
@@ -34,14 +37,21 @@ def stale_blocks(survey: Survey) -> None:
     def is_status(lines: Sequence[Part]) -> bool:
         """A status report mixes readings with what is blocked."""
         passing, lasting = (_mean(survey, lines, attrgetter(role)) for role in ("passing", "lasting"))
-        return len(lines) > 1 and passing >= _STATUS > lasting
+        is_plain = passing >= _DATED_STATUS and all(line.at for line in lines)
+        return len(lines) > 1 and (is_plain or (passing >= _STATUS and lasting < min(_LASTING, passing + 0.1)))
 
     def is_stale(part: Part) -> bool:
         lines = part.statements
+        if part.shape == "code" and not (part.parent and part.parent.statements == lines):  # it goes with its words
+            return False
+        if all(map(survey.is_free, lines)) and _is_an_old_report(survey, part):
+            return True
         if not all(map(survey.is_free, lines)) or not (_mean(survey, lines, _spent) >= _BLOCK or is_status(lines)):
             return False
         inner = [child for child in part.children if child.shape == "section" and child.statements]
-        return all(map(is_stale, inner)) and not any(_stands_out(survey, line) for line in lines)
+        # What was open on the day of a report is part of the report.
+        stays = attrgetter("lasting") if part.at and is_status(lines) else _unspent
+        return all(map(is_stale, inner)) and not any(_stands_out(survey, line, stays) for line in lines)
 
     for root in survey.roots:
         for run in runs(root, is_stale):
@@ -83,6 +93,17 @@ def finished_entities(survey: Survey) -> Iterator[tuple[Part, Kind]]:
             yield entity, "finished_log" if _is_log(survey, lines) else "passing_state"
 
 
+def _is_an_old_report(survey: Survey, section: Part) -> bool:
+    """Its own heading calls it the status of a day that is long past. Its lines often read as if they lasted."""
+    if section.shape != "section" or not section.at or survey.now - section.at < _LONG_PAST:
+        return False
+    if not re.search(DATE, section.text) or len(section.statements) > _LONGEST_REPORT:
+        return False
+    title = re.sub(DATE, "", section.text)
+    is_status = roles([(title, title)], None)[0].passing >= _BLOCK
+    return is_status and _mean(survey, section.statements, attrgetter("lasting")) < _BLOCK
+
+
 def _claim_block(survey: Survey, parts: list[Part]) -> None:
     lines = [line for part in parts for line in part.statements]
     worth_a_link = sum(len(line.text.encode()) for line in lines) >= _WORTH_A_LINK
@@ -91,7 +112,7 @@ def _claim_block(survey: Survey, parts: list[Part]) -> None:
         is_loose = all(not part.children and not part.at for part in parts)
         if worth_a_link and not (is_loose and _mean(survey, lines, _spent) < _LINE):
             survey.claim(Spot("finished_log", parts, "it records finished work", archive=True))
-    elif len(lines) > 1 and not any(_is_fresh(line.at, survey.now) for line in lines):
+    elif (len(lines) > 1 or parts[0].children) and not any(_is_fresh(line.at, survey.now) for line in lines):
         if all(_surely_passing(survey, line) and survey.may_go(line) for line in lines):
             survey.claim(Spot("passing_state", parts, _PASSING))
         elif worth_a_link or len(lines) > 2:
@@ -116,12 +137,19 @@ def _surely_passing(survey: Survey, line: Part) -> bool:
     if _is_fresh(line.at, survey.now):
         return False
     if line.shape == "code":  # under "Troubleshooting" a traceback is there to be recognised
-        return bool(_OUTPUT.search(line.text)) and survey.role[line].lasting < 0.5
-    return survey.role[line].passing >= _LINE and line.shape != "row"  # a table goes whole, to the archive
+        return bool(_OUTPUT.search(line.text)) and roles([(line.under, line.text)], None)[0].lasting < 0.5
+    least = _LINE if line.at else _UNDATED_LINE
+    own = survey.own_role[line].passing  # no line is removed for its neighbours' sake
+    is_passing = own >= _STANDS_OUT or min(own, survey.role[line].passing) >= least
+    return is_passing and line.shape != "row"  # a table goes whole, to the archive
 
 
-def _stands_out(survey: Survey, line: Part) -> bool:
-    return line.shape != "code" and 1 - _spent(survey.role[line]) >= _STANDS_OUT
+def _stands_out(survey: Survey, line: Part, stays: Callable[[Role], float]) -> bool:
+    return line.shape != "code" and stays(survey.own_role[line]) >= _STANDS_OUT
+
+
+def _unspent(role: Role) -> float:
+    return 1 - _spent(role)
 
 
 def _is_fresh(at: datetime | None, now: datetime) -> bool:
@@ -133,6 +161,4 @@ def _spent(role: Role) -> float:
 
 
 def _mean(survey: Survey, lines: Sequence[Part], share: Callable[[Role], float]) -> float:
-    """Code goes with the words around it."""
-    shares = [share(survey.role[line]) for line in lines if line.shape != "code"]
-    return sum(shares) / len(shares) if shares else 0.0
+    return sum(share(survey.role[line]) for line in lines) / len(lines) if lines else 0.0

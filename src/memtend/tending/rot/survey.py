@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from memtend.compare.relation import Relation, Said
 from memtend.jobs.standing_in import Objection, objection
+from memtend.models.line_roles import Embed, Role, placed_vectors, roles, side_by_side
 from memtend.records.index import Vectors
 from memtend.records.note import Note
 from memtend.tending.report import Kind
 from memtend.tending.rot.parts import Part, is_later
-from memtend.tending.rot.roles import Embed, Role, placed_vectors, roles
 from memtend.tending.source import Record
 
 Relate = Callable[[Sequence[tuple[Said, Said]]], Sequence[Relation | None]]
@@ -60,6 +60,8 @@ class Survey:
     """The files that are loaded at every start."""
     spared: set[Part] = field(default_factory=set)
     """Lines that no spot may hold."""
+    pointers: set[Part] = field(default_factory=set)
+    """Those of them that are only spared for their link, so that a number in them may change."""
     unread: set[Part] = field(default_factory=set)
     """Lines that no spot may rest on either."""
     spots: list[Spot] = field(default_factory=list)
@@ -74,8 +76,22 @@ class Survey:
         return [line for root in self.roots for line in root.statements]
 
     @cached_property
+    def own_role(self) -> Mapping[Part, Role]:
+        """By its words and its headings alone."""
+        found = dict(zip(self.lines, roles([(p.under, p.text) for p in self.lines], self._vectors), strict=True))
+        for code in (line for line in self.lines if line.shape == "code"):  # the classifier knows little of it
+            passing = 0 if code.is_source else found[code].passing
+            found[code] = Role(1 - passing, passing, 0, 0)
+        return found
+
+    @cached_property
     def role(self) -> Mapping[Part, Role]:
-        return dict(zip(self.lines, roles([(p.under, p.text) for p in self.lines], self._vectors), strict=True))
+        """With the lines beside it, which are of one sort as a rule."""
+        found = dict(self.own_role)
+        for parent in dict.fromkeys(line.parent for line in self.lines if line.parent):
+            lines = [line for line in parent.children if line.states and line.shape != "code"]
+            found |= zip(lines, side_by_side([self.own_role[line] for line in lines]), strict=True)
+        return found
 
     def claim(self, spot: Spot) -> None:
         self.spots.append(spot)
@@ -120,6 +136,12 @@ class Survey:
             return self.cosine(one, other)
         own = self._own_vectors[self._places[one]] @ self._own_vectors[self._places[other]]
         return max(float(own), self.cosine(one, other))
+
+    def block_cosine(self, one: Part, other: Part) -> float:
+        if self._vectors is None:
+            return self.share(one.all_terms, other.all_terms)
+        sums = [self._vectors[[self._places[line] for line in part.statements]].sum(axis=0) for part in (one, other)]
+        return float(sums[0] @ sums[1] / max(float(np.linalg.norm(sums[0]) * np.linalg.norm(sums[1])), 1e-9))
 
     def share(self, terms: Set[str], among: Set[str]) -> float:
         """How much of some lines' wording is among other terms, with rare words counting most."""

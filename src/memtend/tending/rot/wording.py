@@ -4,10 +4,15 @@ import re
 from collections.abc import Collection
 
 from memtend.compare.exact import Limit, merge_limit
-from memtend.language.terms import stem, telling_words
+from memtend.language.lexicon.properties import CHANGE_VERBS
+from memtend.language.terms import query_terms, stem, telling_words
 from memtend.tending.rot.parts import Part
 
 _SHOWN = 8  # words
+_OPENING = 4  # terms
+_CHANGE_VERBS = frozenset(map(stem, CHANGE_VERBS))
+_CHANGED = re.compile(r"(?i)\b(?:now|no longer|any ?more|instead|removed|dropped|replace[ds]|deprecated|reverted)\b")
+_LABEL = re.compile(r"([^:.]{1,40}):[*_]*\s")
 _TURNED = re.compile(r"(?i)\b(?:no|not|never|don['’]?ts?|avoid|wrong|bad|forbidden|anti-?patterns?)\b|❌")
 
 
@@ -32,6 +37,16 @@ def exactly_differs(survivor: Part, copy: Part) -> bool:
 
 def is_denied(line: Part) -> bool:
     return bool(line.reading.negations)
+
+
+def tells_of_change(text: str) -> bool:
+    return bool(_CHANGED.search(text)) or not _CHANGE_VERBS.isdisjoint(query_terms(text)[:_OPENING])
+
+
+def label_of(text: str) -> frozenset[str]:
+    """The terms of "Port" in "Port: 8080"."""
+    found = _LABEL.match(text)
+    return frozenset(query_terms(found[1]) if found else ())
 
 
 def opposite_places(one: Part, other: Part) -> bool:

@@ -108,7 +108,7 @@ def _items(node: SyntaxTreeNode, lines: Sequence[str], headings: tuple[str, ...]
         own = lines[start : sublists[0].map[0] if sublists and sublists[0].map else end]
         text = MARKER.sub("", " ".join(" ".join(own).split()), count=1)
         block = Block(text, start, end, headings, lead_in, numbered=node.type == "ordered_list")
-        if text:
+        if text and [child.type for child in item.children] != ["hr"]:  # "- ***" sets entries apart
             yield replace(block, end=start + len(own), fixed=True) if sublists else block
         for sublist in sublists if own else ():
             yield from _items(sublist, lines, headings, f"{lead_in} {text}".strip())

@@ -146,6 +146,7 @@ class Graph(Document):
                 slot,
                 category=digest("relation", value["from"]),
                 context=digest(value["to"]),  # two ends that read alike are still two entities
+                terse=True,
                 hold=_OWN_FIELDS if value.keys() - {"type", "_type", "_savedAt", *_RELATION} else "",
                 place=f"{self._file}:{line}",
             )
