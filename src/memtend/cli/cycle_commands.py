@@ -26,7 +26,7 @@ Only = Annotated[
     list[str] | None, Parameter(consume_multiple=True, help="Just these changes, by their ids or their notes'.")
 ]
 PlanId = Annotated[str | None, Parameter(help="A plan's or a change's id, as `memtend review` lists it.")]
-Rule = Annotated[str | None, Parameter(help="A retention rule: tool_output, age, faded, fragment or passing_state.")]
+Rule = Annotated[str | None, Parameter(help="A retention rule, such as tool_output, fragment or passing_state.")]
 
 
 def refine(

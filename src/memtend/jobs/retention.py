@@ -7,14 +7,15 @@ import numpy as np
 
 from memtend.jobs.decay import DAY, in_order, last_said
 from memtend.jobs.job import Job, View
+from memtend.jobs.spent import may_be_spent, spent
 from memtend.language.junk import fragment, passing_state
 from memtend.records import operations
-from memtend.records.change import Change, keep, retire
+from memtend.records.change import Change, Edit, keep, retire
 from memtend.records.note import MESSAGE, TOOL_OUTPUT, Note
 from memtend.records.settings import Consolidation, Policy
 from memtend.records.snapshot import Places
 
-RULES = (TOOL_OUTPUT, "age", "faded", "fragment", "passing_state")
+RULES = (TOOL_OUTPUT, "age", "faded", "fragment", "passing_state", "passed_plan", "finished_task")
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:
@@ -43,7 +44,7 @@ def _suspects(view: View, places: Places, now: datetime) -> Iterator[Places]:
         yield places[memory.facts["when"][places] <= now.timestamp() - policy.delete_after_days * DAY + 1]
     yield places[memory.facts["weight"][places] <= policy.faded_weight * (1 + 1e-6)]
     if policy.suppress_fragments or policy.passing_state_days is not None:
-        yield memory.sift("junk", places, lambda text: fragment(text) or passing_state(text))
+        yield memory.sift("junk", places, lambda text: fragment(text) or passing_state(text) or may_be_spent(text))
 
 
 def _is_cited(view: View, note: Note) -> bool:
@@ -57,12 +58,12 @@ def _older(moment: datetime | None, days: float | None, now: datetime) -> bool:
 
 
 def _forget(view: View, note: Note, policy: Policy, now: datetime) -> Iterator[Change]:
-    def proposal(status: str, rule: str, reason: str, evidence: str = "") -> Change:
+    def proposal(status: str, rule: str, reason: str, evidence: str = "", *kept: Edit) -> Change:
         if status == "archived":
             reason += f"; can be restored for {policy.purge_after_days:g} days, then is purged for good"
         operation = operations.RETIRED_BY[status]
         return retire(
-            operation, note, status, reason, now, unless_recalled=True, waits=True, rule=rule, evidence=evidence
+            operation, note, status, reason, now, *kept, unless_recalled=True, waits=True, rule=rule, evidence=evidence
         )
 
     said = last_said(view, note)
@@ -78,6 +79,11 @@ def _forget(view: View, note: Note, policy: Policy, now: datetime) -> Iterator[C
     elif _older(said, policy.passing_state_days, now) and (words := passing_state(note.text)):
         reason = f"a passing state from more than {policy.passing_state_days:g} days ago"
         yield proposal("suppressed", "passing_state", reason, f'it says "{words}"')
+    elif policy.passing_state_days is not None and (found := spent(view, note, said)):
+        if found.shown_by:
+            yield proposal("suppressed", found.rule, found.reason, "", keep(found.shown_by))
+        elif _older(found.since, policy.passing_state_days, now):
+            yield proposal("suppressed", found.rule, found.reason)
 
 
 RETENTION = Job(
