@@ -7,10 +7,13 @@ counts as found if a finding's lines overlap it. The baseline calls a line rot i
 import json
 import random
 import re
+import resource
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -26,7 +29,9 @@ from memtend.records.settings import Settings
 from memtend.tending import MarkdownFolder
 from memtend.tending.rot.reading import read_page
 
-SET_ASIDE = ("bank-project-mcp", "claude-stockerly", "graph-think-tank", "openclaw-starknet")
+STUDIED = ("claude-stockerly", "openclaw-starknet")
+UNREAD = ("bank-project-mcp", "graph-think-tank")
+TIMED = ("openclaw-solana", "openclaw-clarvis", "claude-portfolio")  # 2,508 lines, with the longest among them
 NOW = datetime(2026, 10, 1, tzinfo=UTC)
 SAME_KIND = {"conflict": "outdated", "junk": "passing_state"}
 ALWAYS_LOADED = ("MEMORY.md", "CLAUDE.md", "memory-bank/*.md")
@@ -157,8 +162,8 @@ def show(title: str, tally: Tally) -> None:
 def show_finding(word: str, found: dict) -> None:
     finding, labels = found["finding"], ",".join(label["kind"] for label in found["met"]) or "unlabelled"
     print(f"{word} {found['memory']} {finding.place} {finding.kind} {finding.action} [{labels}] {finding.reason[:90]}")
-    for quote in (finding.note, *finding.kept[:1]):
-        print(f"    {quote.place[-24:]}: {' '.join(quote.text.split())[:200]}")
+    for quote in (finding.note, *finding.kept[:3]):
+        print(f"    {quote.place[-24:]}: {' '.join(quote.text.split())[:400]}")
 
 
 def show_cases(tally: Tally) -> None:
@@ -169,20 +174,36 @@ def show_cases(tally: Tally) -> None:
         print(f"MISSED {label['memory']} {label['path']}:{label['line']} {label['kind']}: {label['why']}")
 
 
+def time_an_audit(memories: Path, folder: Path) -> None:
+    """Three memories as one, by the command line, with its start and the loading of the models."""
+    for name in TIMED:
+        shutil.copytree(memories / name / "memory", folder / name, copy_function=shutil.copyfile)
+    start, lines = time.perf_counter(), sum(content.count(b"\n") for content in contents(folder).values())
+    subprocess.run([sys.executable, "-m", "memtend", "audit", folder], check=True, stdout=subprocess.DEVNULL)
+    used, seconds = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
+    print(
+        f"{lines:,} lines: {seconds:.0f} s, {used.ru_utime + used.ru_stime:.0f} s of CPU, {used.ru_maxrss // 1024} MB"
+    )
+
+
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--set-aside", action="store_true", help="also run the four memories that were set aside")
     options.add_argument("--only", default="", help="only the memories whose names match this pattern")
-    arguments, tallies = options.parse_args(), {"Developed on": Tally(), "Set aside": Tally()}
+    options.add_argument("--sample", type=int, default=0, help="print this many findings, drawn from all, to read")
+    options.add_argument("--time", action="store_true", help="only time an audit of 2,500 lines; needs an idle Linux")
+    arguments, tallies = options.parse_args(), defaultdict(Tally)
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.time:
+            sys.exit(time_an_audit(arguments.data / "agent-memory", Path(scratch)))
         for memory in sorted(path.parent for path in (arguments.data / "agent-memory").glob("*/labels.jsonl")):
-            if (arguments.set_aside or memory.name not in SET_ASIDE) and re.search(arguments.only, memory.name):
-                title = "Set aside" if memory.name in SET_ASIDE else "Developed on"
+            title = "Unread" if memory.name in UNREAD else "Studied later" if memory.name in STUDIED else "Developed on"
+            if (arguments.set_aside or title == "Developed on") and re.search(arguments.only, memory.name):
                 measure(memory, Path(scratch, memory.name), tallies[title])
-    for title, tally in tallies.items():
-        if arguments.show:
+    for title, tally in sorted(tallies.items()):
+        if arguments.show and title != "Unread":
             show_cases(tally)
-            for found in random.Random(0).sample(tally.findings, min(100, len(tally.findings))):
-                show_finding("SAMPLE", found)
-        if tally.labels:
-            show(title, tally)
+        show(title, tally)
+    findings = [found for tally in tallies.values() for found in tally.findings]
+    for found in random.Random(0).sample(findings, min(arguments.sample, len(findings))):
+        show_finding("SAMPLE", found)

@@ -42,7 +42,8 @@ def test_groups_can_be_approved_as_listed_though_the_first_archives_the_evidence
     groups = agent.tend(folder := write_files(tmp_path / "theirs", {"MEMORY.md": example})).groups
     assert "finished_log" in groups[0].summary
     assert not any(agent.approve(group.plan_id, "ana").skipped for group in groups)
-    assert "`gh`" not in (folder / "MEMORY.md").read_text()
+    left = (folder / "MEMORY.md").read_text()
+    assert "`gh`" not in left and "- The MCP server exposes 101 tools.\n" in left
 
 
 def test_a_blocker_ends_when_a_later_log_has_cleared_it(cleaned):

@@ -12,8 +12,8 @@ from memtend.tending.source import Record
 from memtend.tending.stores.markdown_meaning import names_its_subject
 
 _FOLLOWS = 0.8  # by the judge's backbone, which errs in other places
-_PLAINLY_ENDS = 0.97
-_SAME_FRAME = 0.5  # the share of a line's words
+_PLAINLY = 0.97  # where the words show nothing
+_HALF = 0.5  # of a line's words
 
 
 def is_fragment(record: Record) -> bool:
@@ -27,25 +27,37 @@ def is_worth_asking(change: Change, view: View, records: Mapping[str, Record]) -
         return True
     if change.operation == operations.MERGE:
         return _is_said_again(gone, kept[0], view)
-    return change.operation != operations.SUPERSEDE or _is_ended(gone, kept[0], view)
+    adjacent = _are_adjacent(records[gone.id], records.get(kept[0].id))
+    return change.operation != operations.SUPERSEDE or _is_ended(gone, kept[0], view, adjacent=adjacent)
 
 
 def _is_said_again(copy: Note, survivor: Note, view: View) -> bool:
-    if set(query_terms(copy.text)) <= set(query_terms(survivor.text)) or not view.models.judge:
+    if (share := _share(copy, survivor)) == 1 or not view.models.judge:
         return True
     (verdict,) = view.judge([(survivor.text, copy.text)])
-    return verdict is None or verdict.entails >= _FOLLOWS
+    return verdict is None or verdict.entails >= (_FOLLOWS if share >= _HALF else _PLAINLY)
 
 
-def _is_ended(old: Note, new: Note, view: View) -> bool:
-    labels = label_of(old.text), label_of(new.text)
-    if all(labels) and labels[0].isdisjoint(labels[1]):  # two entries of a glossary
+def _is_ended(old: Note, new: Note, view: View, *, adjacent: bool) -> bool:
+    one, other = label_of(old.text), label_of(new.text)
+    if not (one <= other or other <= one):  # two entries of a glossary
         return False
-    terms = set(query_terms(old.text))
-    if tells_of_change(new.text) or len(terms & set(query_terms(new.text))) >= _SAME_FRAME * len(terms):
+    if tells_of_change(new.text) or (one and other) or (old.at and new.at and old.at != new.at):
         return True
-    if all(labels) or (old.at and new.at and old.at != new.at):
+    if (share := _share(old, new)) > _HALF or (share == _HALF and len(query_terms(old.text)) == 2):
         return True
+    if adjacent:  # nobody takes a line back in the next one without saying so
+        return False
     (relation,) = view.relate([(old, new)])
     odds = relation and relation.odds
-    return not odds or odds.ends + odds.ended >= _PLAINLY_ENDS
+    return not odds or odds.ends + odds.ended >= _PLAINLY
+
+
+def _share(note: Note, other: Note) -> float:
+    terms = set(query_terms(note.text))
+    return len(terms.intersection(query_terms(other.text))) / len(terms) if terms else 1
+
+
+def _are_adjacent(one: Record, other: Record | None) -> bool:
+    file, _, line = one.place.rpartition(":")
+    return bool(other and line.isdigit() and other.place in (f"{file}:{int(line) + step}" for step in (-1, 1)))

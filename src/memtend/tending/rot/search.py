@@ -29,7 +29,7 @@ from memtend.tending.stores.mcp_file import McpMemoryFile
 
 MAX_LINES = 20_000
 # Each leaves alone what those before it have found.
-_IN_MARKDOWN = (verbatim_blocks, stale_blocks, snapshots, endings, passed_plans, passing_lines, repeats)
+_BLOCKS, _LINES = (verbatim_blocks, stale_blocks, snapshots), (endings, passed_plans, passing_lines, repeats)
 # An entity is read when it is asked for, so its history costs little and its observations are its own.
 _IN_GRAPHS = (endings, passed_plans, passing_lines)
 
@@ -86,14 +86,18 @@ def _in_markdown(source: MarkdownFolder, survey: Survey, records: Mapping[str, R
         if has_a_secret or cited or link_target(line.written) or "archived](" in line.written:
             survey.pointers |= set() if has_a_secret or cited or line in survey.spared else {line}
             survey.spared.add(line)
-    _look(survey, records, _IN_MARKDOWN)
-    for spot in survey.spots:
-        yield from offers.of_spot(source, spot)
+    _look(survey, records, _BLOCKS)
+    # A count is brought up to date, not removed: the line that has the new one may be on its way to the archive.
     counts: dict[Part, list[tuple[Tally, Tally]]] = defaultdict(list)
     for tally, last in outdated_tallies(survey):
         counts[tally.line].append((tally, last))
     for line, outdated in counts.items():
         survey.needed.update([line, *(last.line for _, last in outdated)])
+        survey.unread.add(line)
+    _look(survey, records, _LINES)
+    for spot in survey.spots:
+        yield from offers.of_spot(source, spot)
+    for outdated in counts.values():
         yield from offers.of_tallies(source, outdated)
     for root in survey.roots:
         yield from offers.of_overflow(source, root.file)
