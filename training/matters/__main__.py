@@ -1,7 +1,8 @@
 """Trains the model that tells what a question or a statement is about: `python -m training.matters`.
 
-Each block of the text files is one matter: what it is called, typical values, questions (`?`) and statements (`-`).
-`one` marks a matter that has one answer at a time. All of it is model-written and model-labelled.
+Each block of the text files is one matter: what it is called, words that point to it, typical values, questions (`?`)
+and statements (`-`). `one` marks a matter that has one answer at a time.
+All of it is model-written and model-labelled.
 """
 
 import random
@@ -19,7 +20,7 @@ from training.classifier import embedder, fit, vectors_of
 
 HERE = Path(__file__).parent
 SEED = 16
-PENALTY = 0.01
+PENALTY = 0.03
 # Every matter shares these, so they stand for none.
 ASKING = (
     "What is the user's {}?|Which {} does the user have?|What {} does the user use?|What's my {}?|user's current {}"
@@ -37,13 +38,14 @@ class Matter(NamedTuple):
     single: bool
     questions: list[str]
     statements: list[str]
+    words: list[str]
 
 
 def matters(chance: random.Random) -> Iterator[Matter]:
     text = "".join(path.read_text("utf-8") for path in sorted(HERE.glob("*.txt")))
     for name, kind, body in re.findall(r"^\[(.+)\] (one|many)\n([^[]+)", text, re.M):
         lines = dict(line.split(" ", 1) for line in body.splitlines())
-        nouns, values = (lines[key].split(", ") if key in lines else [] for key in ("nouns:", "values:"))
+        nouns, words, values = (lines[k].split(", ") if k in lines else [] for k in ("nouns:", "words:", "values:"))
         asked, said = (lines[key].split(" | ") if key in lines else [] for key in "?-")
         asked += [pattern.format(noun) for noun in nouns for pattern in chance.sample(ASKING, 2)]
         slots = [statement for statement in said if "{}" in statement]
@@ -51,12 +53,18 @@ def matters(chance: random.Random) -> Iterator[Matter]:
         for value in values:
             patterns = chance.choice(slots or STATING), chance.choice(STATING)
             said += [pattern.format(value, noun=chance.choice(nouns)) for pattern in patterns]
-        yield Matter(name, kind == "one", asked, list(dict.fromkeys(said)))
+        yield Matter(name, kind == "one", asked, list(dict.fromkeys(said)), words)
 
 
-def about_nothing(chance: random.Random) -> list[str]:
+def about_nothing() -> list[str]:
     paths = (HERE.parent / "speech" / "sentences" / f"{label}.txt" for label in ("request", "smalltalk"))
-    return chance.sample([line for p in paths for line in p.read_text("utf-8").splitlines() if "{}" not in line], 400)
+    return [line for path in paths for line in path.read_text("utf-8").splitlines() if line and "{" not in line]
+
+
+def examples(matter: Matter, asides: list[str], chance: random.Random) -> list[str]:
+    """People mention a matter in passing, so it is also shown among words about something else."""
+    said = [*matter.statements, *matter.words]
+    return [*matter.questions, *said, *(" ".join(chance.sample([text, chance.choice(asides)], 2)) for text in said)]
 
 
 def towards_the_user(names: list[str]) -> np.ndarray:
@@ -68,7 +76,8 @@ def towards_the_user(names: list[str]) -> np.ndarray:
 def main() -> None:
     chance = random.Random(SEED)
     known = list(matters(chance))
-    groups = [*([*matter.questions, *matter.statements] for matter in known), about_nothing(chance)]
+    asides = about_nothing()
+    groups = [*(examples(matter, asides, chance) for matter in known), chance.sample(asides, 400)]
     texts = [text for group in groups for text in group]
     labels = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     terms = sorted({term for text in texts for term in query_terms(text)})
@@ -77,7 +86,7 @@ def main() -> None:
     for number, text in enumerate(texts):
         places, value = encode(query_terms(text), rows)
         words[number, places] = value
-    weights = np.array([min((30 / len(groups[label])) ** 0.5, 1.5) for label in labels], np.float32)
+    weights = np.array([min((60 / len(groups[label])) ** 0.5, 1.5) for label in labels], np.float32)
     dense = np.hstack([vectors_of(texts), np.ones((len(texts), 1), np.float32)])
     head = fit(words.tocsr(), dense, np.eye(len(groups), dtype=bool)[labels], weights, PENALTY, steps=50)
     vectors = dict(zip(texts, dense[:, :-1], strict=True))

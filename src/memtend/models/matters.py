@@ -46,5 +46,10 @@ class Matters:
         shares = np.exp((scores - scores.max(axis=1, keepdims=True)) / _CAUTION)
         return np.asarray(shares[:, :-1] / shares.sum(axis=1, keepdims=True), np.float32)
 
+    def pointing(self, terms: Sequence[str], chances: Vectors) -> Vectors:
+        """How strongly each term points to matters with these chances, whatever else its sentence is about."""
+        known = np.array([term in self._rows for term in terms], np.bool_)
+        return np.asarray(known * (self._head[[self._rows.get(term, 0) for term in terms], :-1] @ chances), np.float32)
+
 
 matters = cache(Matters)

@@ -1,62 +1,32 @@
-"""People seldom answer in the words of a later question. So what they said is also matched by its matter."""
+"""People seldom answer in the words of a later question. So what they said is also searched by its matter."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Self
+from collections.abc import Sequence
 
 import numpy as np
 
 from memtend.language.terms import query_terms
 from memtend.models.matters import matters
 from memtend.records.index import Vectors
-from memtend.records.snapshot import Snapshot
-from memtend.turns.scoring import Scores, holds_speech
+from memtend.turns.clues import Question, rarity
 
 _LEAN = 1.0  # of the query's vector, towards the statements that are typical of its matter
 _IMPERSONAL = 0.8
-_LIFT = 0.5
-_CANDIDATES = 24
-_READ = 400  # characters
 
 
-@dataclass(frozen=True)
-class Bearing:
-    """How surely each of the best rows is on the matter that was asked about, by id."""
-
-    shares: dict[str, float]
-    single: bool = False
-    """That matter has one answer at a time."""
-
-
-NO_BEARING = Bearing({})
+def question(query: str, vector: Vectors, holders: Sequence[int], rows: int) -> Question:
+    """`holders` counts, for each of its terms, which of the memory's `rows` have it."""
+    terms = query_terms(query)
+    chances = matters().chances([terms], vector[None])[0]
+    # People do not call themselves "the user".
+    vector = _unit(vector - _IMPERSONAL * max(float(vector @ matters().user), 0) * matters().user)
+    rarities = {term: float(rarity(count, rows)) for term, count in zip(terms, holders, strict=True) if term != "user"}
+    return Question(vector, chances, rarities)
 
 
-@dataclass(frozen=True)
-class Matter:
-    chances: Vectors
-
-    @classmethod
-    def of(cls, memory: Snapshot, query: str, vector: Vectors | None, embedder: str | None) -> Self | None:
-        """None in a memory of notes alone, and for vectors that the model cannot read."""
-        if vector is None or not holds_speech(memory) or embedder != matters().embedder:
-            return None
-        return cls(matters().chances([query_terms(query)], vector[None])[0])
-
-    def leaning(self, vector: Vectors) -> Vectors:
-        """Towards what people say on the matter, and away from "the user", which they do not call themselves."""
-        vector = vector - _IMPERSONAL * max(float(vector @ matters().user), 0) * matters().user
-        leaning = vector + _LEAN * self.chances @ matters().typical
-        return np.asarray(leaning / max(float(np.linalg.norm(leaning)), 1e-6), np.float32)
-
-    def lift(self, memory: Snapshot, scores: Scores) -> Bearing:
-        """Raises the scores, in place, of those among the best that are on this matter."""
-        best = np.argpartition(-scores, min(_CANDIDATES, len(scores)) - 1)[:_CANDIDATES]
-        rows = memory.at(best := best[scores[best] > 0])
-        theirs = matters().chances([_terms(row.text[:_READ]) for row in rows], memory.vectors[best], of_some=True)
-        shares = (np.sqrt(theirs) @ np.sqrt(self.chances)) ** 2
-        scores[best] += _LIFT * shares * (1 - np.minimum(scores[best], 1))
-        single = 2 * self.chances @ matters().single > self.chances.sum()
-        return Bearing(dict(zip((row.id for row in rows), shares.tolist(), strict=True)), bool(single))
+def leaning(asked: Question) -> Vectors:
+    """Towards what people say on the matter."""
+    return _unit(asked.vector + _LEAN * asked.matters @ matters().typical)
 
 
-_terms = lru_cache(maxsize=20_000)(query_terms)
+def _unit(vector: Vectors) -> Vectors:
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-6), np.float32)

@@ -10,6 +10,7 @@ import numpy as np
 from memtend.errors import InputError
 from memtend.language.index import read_topics
 from memtend.language.terms import query_terms
+from memtend.models.matters import matters
 from memtend.records.entity import rendered
 from memtend.records.entry import check_metadata, named
 from memtend.records.index import Vectors
@@ -17,14 +18,17 @@ from memtend.records.note import MESSAGE, RECALLED, Hit, Kind, Note
 from memtend.records.plain import unknown
 from memtend.records.snapshot import Ends, Places, Snapshot
 from memtend.records.times import TimeLike, to_utc
-from memtend.turns.matter import NO_BEARING, Bearing, Matter
-from memtend.turns.messages import is_over, looks_ahead, shown
+from memtend.turns.clues import Question
+from memtend.turns.matter import leaning, question
+from memtend.turns.messages import is_over, looks_ahead, looks_back, shown
 from memtend.turns.recency import REACH, later_first
+from memtend.turns.reranking import rerank
 from memtend.turns.scoring import Scores, cosines_for, favour_speakers, holds_speech, score, with_own_words
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
 """For those of the given notes that a waiting change would supersede: by which note."""
 _SUCCESSOR_SHARE = 0.8
+_NEARLY = 0.85
 
 
 @dataclass(frozen=True)
@@ -76,23 +80,31 @@ class Query(NamedTuple):
 
 
 def find(memory: Snapshot, query: Query, wanted: Wanted, rivals: Rivals) -> list[Hit]:
-    matter = Matter.of(memory, query.text, query.vector, query.embedder)
-    terms = query_terms(query.text)
+    terms, asked = query_terms(query.text), _question(memory, query)
     postings, cosines = with_own_words(memory, terms, query.postings), None
     if query.vector is not None:
-        vector = matter.leaning(query.vector) if matter else query.vector
-        cosines = cosines_for(memory, vector, postings, exact=wanted.narrows)
+        cosines = cosines_for(memory, leaning(asked) if asked else query.vector, postings, exact=wanted.narrows)
     scores = score(memory, cosines, postings)
     if holds_speech(memory):
         favour_speakers(memory, terms, scores)
-    return ranked(memory, query.text, scores, wanted, rivals, matter.lift(memory, scores) if matter else NO_BEARING)
+    of_today = wanted.as_of is None and not looks_back(query.text)
+    if asked and (reranked := rerank(memory, asked, scores, of_today=of_today)) is not None:
+        return ranked(memory, query.text, reranked, wanted, rivals, reranked=True)
+    return ranked(memory, query.text, scores, wanted, rivals)
+
+
+def _question(memory: Snapshot, query: Query) -> Question | None:
+    """None in a memory of notes alone, and for vectors that the models cannot read."""
+    if query.vector is None or not holds_speech(memory) or query.embedder != matters().embedder:
+        return None
+    return question(query.text, query.vector, [len(places) for places in query.postings], len(memory))
 
 
 def ranked(
-    memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals, bearing: Bearing = NO_BEARING
+    memory: Snapshot, query: str, scores: Scores, wanted: Wanted, rivals: Rivals, *, reranked: bool = False
 ) -> list[Hit]:
     hits = pick(memory, scores, replace(wanted, k=max(wanted.k, REACH), ahead=looks_ahead(query)), rivals)
-    return later_first(memory, hits, query, bearing)[: wanted.k]
+    return later_first(memory, hits, query, reranked=reranked)[: wanted.k]
 
 
 def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> list[Hit]:
@@ -108,15 +120,15 @@ def pick(memory: Snapshot, scores: Scores, wanted: Wanted, rivals: Rivals) -> li
 
 
 def _messages_once(matches: Iterator[tuple[Note, float]]) -> Iterator[tuple[Note, float]]:
-    """The remains of a message that has given a hit come after all other hits."""
-    seen: set[tuple[str, int | None]] = set()
+    """The remains of a message that has given a hit come after all other hits, unless they match nearly as well."""
+    seen: dict[tuple[str, int | None], float] = {}
     remains = []
     for note, match in matches:
-        said = {(source.conversation_id, source.message) for source in note.sources[:1]}
-        if note.form == MESSAGE and said <= seen:
+        said = next(((source.conversation_id, source.message) for source in note.sources), ("", None))
+        if note.form == MESSAGE and match < _NEARLY * seen.get(said, 0):
             remains.append((note, match))
         else:
-            seen |= said
+            seen.setdefault(said, match)
             yield note, (least := match)
     yield from ((note, min(match, least)) for note, match in remains)
 

@@ -10,9 +10,8 @@ from functools import cached_property
 
 from memtend.language.lexicon import grammar
 from memtend.language.terms import query_terms, stem
-from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, WARY, Hit
+from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, WARY, Hit, Note
 from memtend.records.snapshot import Snapshot
-from memtend.turns.matter import Bearing
 from memtend.turns.messages import looks_back
 
 REACH = 10
@@ -24,7 +23,6 @@ _IN_PLACE_OF = re.compile(r"\b(?:instead of|rather than|in place of|no longer \w
 _LONGEST = 2_000
 _LEAST_COSINE = 0.3
 _LEAST_SHARE, _LEAST_SHARE_OF_A_CHANGE = 0.55, 0.35  # of the earlier one's score
-_ON_THE_MATTER = 0.25
 _PARALLEL = 0.5
 _WHOSE = frozenset(map(stem, grammar.PEOPLE | grammar.SCOPES))
 
@@ -33,7 +31,6 @@ _WHOSE = frozenset(map(stem, grammar.PEOPLE | grammar.SCOPES))
 class _Said:
     hit: Hit
     order: tuple[float, int]
-    on_the_matter: bool
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -63,17 +60,18 @@ class _Asked:
     terms: frozenset[str]
     names: frozenset[str]
     of_today: bool
-    single: bool
+    reranked: bool
 
 
-def later_first(memory: Snapshot, hits: list[Hit], query: str, bearing: Bearing) -> list[Hit]:
+def later_first(memory: Snapshot, hits: list[Hit], query: str, *, reranked: bool) -> list[Hit]:
+    """If the hits are `reranked`, the judge's doubts have been weighed already."""
     said = {
-        hit.id: _Said(hit, _order(memory, hit), bearing.shares.get(hit.id, 0) >= _ON_THE_MATTER)
+        hit.id: _Said(hit, _order(memory, hit))
         for hit in hits[:REACH]
         if hit.note.dated and hit.note.form != "entity" and len(hit.text) <= _LONGEST
     }
     names = frozenset(term for name in _NAME.findall(query) for term in query_terms(name))
-    asked = _Asked(frozenset(query_terms(query)), names, not looks_back(query), bearing.single)
+    asked = _Asked(frozenset(query_terms(query)), names, not looks_back(query), reranked)
     ordered = list(hits)
     for later in said.values():
         above = ordered[: next(i for i, hit in enumerate(ordered) if hit.id == later.hit.id)]
@@ -91,11 +89,9 @@ def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Aske
     if earlier is None or later.order <= earlier.order or later.speaker != earlier.speaker:
         return False
     new, old, share = later.hit.note, earlier.hit.note, later.hit.score / earlier.hit.score
-    # A message is trusted less than any note, but one that tells of a change may still come before the user's own.
-    trusted = new.authority >= old.authority or (new.form == MESSAGE and old.authority == 1 and new.data.get(CHANGES))
-    if not trusted or (new.form == MESSAGE and new.data.get(WARY)) or share < _LEAST_SHARE_OF_A_CHANGE:
+    if not may_come_before(new, old) or share < _LEAST_SHARE_OF_A_CHANGE:
         return False
-    if asked.of_today and _follows(later, earlier, asked, share) and not asked.names & earlier.terms - later.terms:
+    if asked.of_today and _follows(later, earlier, asked) and not asked.names & earlier.terms - later.terms:
         return True
     if not (later.in_own_words and earlier.in_own_words) or share < _LEAST_SHARE or new.when == old.when:
         return False
@@ -104,14 +100,17 @@ def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Aske
     return alike and not _about_something_else(later, earlier, asked.terms)
 
 
-def _follows(later: _Said, earlier: _Said, asked: _Asked, share: float) -> bool:
-    """It names what it replaces, or the judge thought that it might, or it is a later word on the matter."""
-    new, old = later.hit.note, earlier.hit.note
-    if (later.replaces and later.replaces & earlier.terms - earlier.replaces) or old.id in new.data.get(MAY_END, ()):
-        return True
-    if not (later.is_captured and later.on_the_matter and earlier.on_the_matter) or new.when == old.when:
+def may_come_before(new: Note, old: Note) -> bool:
+    """A message is trusted less than any note, but one that tells of a change may still come before the user's own."""
+    if new.form == MESSAGE and new.data.get(WARY):  # likelier not the user's word
         return False
-    return bool(new.data.get(CHANGES)) or (asked.single and share >= _LEAST_SHARE)
+    return new.authority >= old.authority or bool(new.form == MESSAGE and old.authority == 1 and new.data.get(CHANGES))
+
+
+def _follows(later: _Said, earlier: _Said, asked: _Asked) -> bool:
+    """It names what it replaces, or the judge thought that it might."""
+    named = later.replaces and later.replaces & earlier.terms - earlier.replaces
+    return bool(named) or (not asked.reranked and earlier.hit.id in later.hit.note.data.get(MAY_END, ()))
 
 
 def _about_something_else(later: _Said, earlier: _Said, asked: frozenset[str]) -> bool:
