@@ -1,11 +1,20 @@
 """What the trained judge's odds lead to, and where code has the last word over them."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 import pytest
 from fakes import FakeTrainedJudge
 from helpers import approve_all, live, waiting
 
+from memtend.compare.questions import Questions
+from memtend.compare.relate import relate
+from memtend.compare.relation import Said
+from memtend.models.judge import Verdict
 from memtend.models.relation_model import Odds
+from memtend.records.note import Note
+from memtend.records.reach import REACH, UNDER
+from memtend.records.settings import Policy
 
 
 class EverythingAlike:
@@ -71,11 +80,61 @@ def test_confidence_decides_between_applying_asking_and_leaving(refined, relatio
     assert (len(live(agent)), len(waiting(agent))) == (left, asked)
 
 
-def test_a_rewording_that_the_backbone_does_not_confirm_waits(refined):
-    judge = FakeTrainedJudge(covers=0.975)
+def half_confirmed():
+    judge = FakeTrainedJudge(covers=0.98)
     judge.default = (0.5, 0.0)
-    agent = refined(REWORDED, judge)
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("pair", "asked"),
+    [
+        (REWORDED, 0),
+        (("The parser crashes on nested lists.", "The parser hangs on nested lists."), 1),
+        (("A man is feeding the ducks.", "Someone is throwing bread into a pond."), 1),
+    ],
+    ids=["freely reworded", "one word swapped", "a scene"],
+)
+def test_how_much_the_backbone_has_to_confirm_depends_on_the_wording(refined, pair, asked):
+    agent = refined(pair, half_confirmed())
+    assert (len(live(agent)), len(waiting(agent))) == (1 + asked, asked)
+
+
+@pytest.mark.parametrize("relation", ["covers", "ends"])
+def test_a_confidence_of_one_leaves_everything_to_a_person(refined, relation):
+    settings = {"merge_confidence": 1, "supersede_confidence": 1}
+    agent = refined(REWORDED, FakeTrainedJudge(**{relation: 0.999}), memory_consolidation=settings)
     assert (len(live(agent)), len(waiting(agent))) == (2, 1)
+
+
+@pytest.mark.parametrize(("data", "certain"), [({}, True), ({REACH: {}}, False), ({UNDER: ""}, False)])
+def test_a_record_of_another_store_needs_the_backbone_whatever_the_wording(data, certain):
+    judge, now = half_confirmed(), datetime(2026, 1, 5, tzinfo=UTC)
+    older, newer = (Said.of(Note("", "default", text, now, data=data)) for text in REWORDED)
+    questions = Questions(Policy(), judge.weigh, lambda pairs: list(map(Verdict._make, judge.compare(pairs))))
+    [relation] = relate([(older, newer)], questions)
+    assert relation.covers.certain is certain
+
+
+@pytest.mark.parametrize(("between", "retired"), [(0.0, 1), (0.6, 2)], ids=["of two matters", "of one"])
+def test_news_ends_a_second_note_unasked_only_if_that_is_related_to_the_first(make_agent, between, retired):
+    first, second, news = "Juno eats chicken kibble.", "Moss eats chicken kibble.", "Switched her to salmon kibble."
+    shares = {frozenset((first, news)): 0.999, frozenset((second, news)): 0.995, frozenset((first, second)): between}
+    judge = FakeTrainedJudge()
+    judge.weigh = lambda pairs: [Odds(0, share / 2, 0, share / 2) for share in map(shares.get, map(frozenset, pairs))]
+    agent = make_agent(judge=judge, embedder=EverythingAlike())
+    for month, text in enumerate([first, second, news], 1):
+        agent.remember(text, at=f"2026-0{month}-01")
+    agent.refine(jobs="merge")
+    assert live(agent) == [second, news][retired - 1 :]
+    assert len(waiting(agent)) == 2 - retired
+
+
+@pytest.mark.parametrize(("fuller", "left"), [("a 17-layer conformer", 1), ("a 17-head conformer", 2)])
+def test_a_number_is_found_in_a_compound_of_the_same_thing(refined, fuller, left):
+    judge = FakeTrainedJudge()
+    judge.odds = Odds(covers=1)
+    assert len(live(refined(("The encoder has 17 layers.", f"The encoder is {fuller}."), judge))) == left
 
 
 def test_the_reason_names_the_values_that_changed(refined):

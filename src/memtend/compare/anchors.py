@@ -1,6 +1,7 @@
 """Names, numbers, dates and identifiers: which of one note's the other lacks, however each spells them."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from memtend.language.lexicon.public_words import public_words
 from memtend.language.lexicon.synonyms import SAME_WORD
@@ -31,6 +32,8 @@ def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
         parts = set(anchor.stem.split())
         return any(parts <= set(w.stem.split()) for w in survivor.anchors if w.kind is Kind.DATE)
     if anchor.stem not in survivor.stems:
+        if anchor.kind is Kind.NUMBER and not anchor.unit and _counts_in_a_compound(survivor, anchor, copy):
+            return True
         if anchor.kind is Kind.NAME:
             return bool(copy.acronyms or survivor.acronyms) and _abbreviates(survivor, anchor, copy)
         return any(_same_hour(anchor, word) or _same_hour(word, anchor) for word in survivor.anchors)
@@ -38,6 +41,12 @@ def _keeps(survivor: Reading, anchor: Word, copy: Reading) -> bool:
     if anchor.kind is Kind.NAME:  # a stemmer would make one name of Julie and Juli
         return any(word.kind is Kind.WORD or _spelling(word, survivor) == _spelling(anchor, copy) for word in twins)
     return any(word.unit == anchor.unit or not (word.unit and anchor.unit) for word in twins)
+
+
+def _counts_in_a_compound(survivor: Reading, number: Word, copy: Reading) -> bool:
+    """True for "17 layers" beside "a 17-layer model"."""
+    counted = (then.text.removesuffix("s") for word, then in pairwise(copy.words) if word is number)
+    return any(f"{number.stem}-{noun}" in survivor.texts for noun in counted)
 
 
 def _spelling(name: Word, reading: Reading) -> str:

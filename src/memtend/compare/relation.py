@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from memtend.models.relation_model import Odds
 from memtend.records.note import Note
-from memtend.records.reach import UNDER
+from memtend.records.reach import REACH, UNDER
 
 
 class Said(NamedTuple):
@@ -14,10 +14,14 @@ class Said(NamedTuple):
     """The heading, lead-in or entity that it stands under."""
     ordered: bool = False
     """True if the order of its sentences is part of what it says."""
+    mirrored: bool = False
+    """True for a document's line, or any other record of another store."""
 
     @classmethod
     def of(cls, note: Note) -> Self:
-        return cls(note.text, note.data.get(UNDER, ""), note.kind != "semantic")
+        return cls(
+            note.text, note.data.get(UNDER, ""), note.kind != "semantic", REACH in note.data or UNDER in note.data
+        )
 
     @property
     def for_judge(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from memtend.compare.relation import Ending
+from memtend.compare.relation import BOTH_HOLD, Ending
 from memtend.jobs.merge.group import Group, Pair
 from memtend.jobs.source_rule import order_doubt, sayings
 from memtend.jobs.standing_in import objection
@@ -37,7 +37,7 @@ class Superseding:
     def changes(self) -> Iterator[Change]:
         by_loser: dict[str, list[_Conflict]] = defaultdict(list)
         found = filter(None, (self._conflict(pair) for pair, relation in self._group.related.items() if relation.ends))
-        for conflict in sorted(found, key=lambda c: (c.since, self._group.place(c.winner.id))):
+        for conflict in sorted(self._one_for_one(list(found)), key=lambda c: (c.since, self._group.place(c.winner.id))):
             by_loser[conflict.loser.id].append(conflict)
         certain = filter(None, (next((c for c in group if c.ending.certain), None) for group in by_loser.values()))
         # Oldest first, so that in a run of values each gives way to the next while that is still live.
@@ -49,6 +49,19 @@ class Superseding:
             for conflict in sorted(conflicts, key=lambda c: (round(c.ending.share, 1), c.since), reverse=True):
                 if self._open(conflict):
                     yield self._change(conflict.doubted("another conflict has to be settled first"))
+
+    def _one_for_one(self, conflicts: list[_Conflict]) -> Iterator[_Conflict]:
+        """News is mostly of one thing. A second note that it seems to end is often a look-alike of the first."""
+        likeliest = {c.winner.id: c for c in sorted(conflicts, key=lambda c: c.ending.share)}
+        for conflict in conflicts:
+            first = likeliest[conflict.winner.id]
+            second = conflict.ending.certain and conflict.ending.share < first.ending.share
+            apart = second and not self._of_one_matter(conflict.loser, first.loser)
+            yield conflict.doubted("that note more likely replaces another" if apart else None)
+
+    def _of_one_matter(self, one: Note, other: Note) -> bool:
+        pair = self._group.pair(one.id, other.id)
+        return pair in self._group.related or self._view.relate([self._group.by_time(pair)])[0] not in (None, BOTH_HOLD)
 
     def _conflict(self, pair: Pair) -> _Conflict | None:
         notes = self._group.live(pair)

@@ -24,7 +24,7 @@ class Policy(Strict):
     auto_apply: bool = True
     merge_similarity: Share = 0.92
     merge_confidence: Share = 0.97
-    supersede_confidence: Share = 0.94
+    supersede_confidence: Share = 0.95
     propose_confidence: Share = 0.4
     decay_after_days: Days | None = 90
     decay_half_life_days: Annotated[float, Field(ge=0.01, le=36_500)] = 7
