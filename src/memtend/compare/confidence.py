@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memtend.language.lexicon import grammar
 from memtend.language.reading import Reading
-from memtend.language.words import Kind
+from memtend.language.words import USER, Kind
 from memtend.models.relation_model import Odds
 
 Signs = Mapping[str, float]
@@ -49,15 +49,20 @@ def cover_signs(survivor: Reading, copy: Reading, odds: Odds, entails: float) ->
 
 def ending_signs(older: Reading, newer: Reading, odds: Odds) -> Signs:
     """Real news mostly names what it ends, and says which way the change went."""
-    whole = odds.ends + odds.ended
+    whole, before, after = odds.ends + odds.ended, _about(older), _about(newer)
     return {
         "judge": _logit(whole),
         "order told": odds.ends / whole,
         "a part ended": _logit(odds.ends_part),
-        "words kept": len(older.stems & newer.stems) / len(older.stems),
-        "words dropped": math.log1p(len(older.stems - newer.stems)),
+        "words kept": len(before & after) / len(before),
+        "words dropped": math.log1p(len(before - after)),
         "worded alike": _likeness(older, newer),
     }
+
+
+def _about(reading: Reading) -> frozenset[str]:
+    """Its words, where "we" names the user as "I" does."""
+    return reading.stems if reading.texts.isdisjoint(("we", "our")) else reading.stems | {USER.stem}
 
 
 def _likeness(one: Reading, other: Reading) -> float:
