@@ -6,12 +6,22 @@ from datetime import datetime
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
 from memtend.records.conversation import Conversation, Message, ToolCall
 from memtend.store.database import chunks
 from memtend.store.memory import MemoryWriter
 from memtend.store.schema import conversations, from_micros, memories, messages, to_micros
+
+# Built once, because `record` needs them and building a statement takes longer than running it.
+_NAMED = (
+    select(conversations)
+    .join(memories)
+    .where(memories.c.agent_id == bindparam("agent"), memories.c.memory_id == bindparam("memory"))
+    .where(conversations.c.id == bindparam("conversation"))
+)
+_UPDATE = update(conversations).where(conversations.c.key == bindparam("which"))
+_APPEND = insert(messages)
 
 
 def _time(micros: int | None) -> datetime | None:
@@ -34,9 +44,16 @@ def _columns(message: Message) -> dict[str, Any]:
 class Conversations:
     def __init__(self, connection: Connection, agent_id: str, memory_id: str) -> None:
         self._connection = connection
-        self._memory_id = memory_id
-        self._memory = select(memories.c.key).filter_by(agent_id=agent_id, memory_id=memory_id).scalar_subquery()
-        self._mine = conversations.c.memory_key == self._memory
+        self._agent_id, self._memory_id = agent_id, memory_id
+
+    @property
+    def _mine(self) -> ColumnElement[bool]:
+        memory = select(memories.c.key).filter_by(agent_id=self._agent_id, memory_id=self._memory_id)
+        return conversations.c.memory_key == memory.scalar_subquery()
+
+    def _row(self, conversation_id: str) -> Row[Any] | None:
+        names = {"agent": self._agent_id, "memory": self._memory_id, "conversation": conversation_id}
+        return self._connection.execute(_NAMED, names).first()
 
     def find(self, *, touched_after: int = -1) -> list[Conversation]:
         """Without their messages, in the order of recording."""
@@ -45,8 +62,7 @@ class Conversations:
 
     def get(self, conversation_id: str, start: int | None = 0) -> Conversation | None:
         """With its messages from `start` on; with none if that is None."""
-        query = select(conversations).where(self._mine, conversations.c.id == conversation_id)
-        row = self._connection.execute(query).first()
+        row = self._row(conversation_id)
         if row is None or start is None:
             return None if row is None else self._read(row)
         said = select(messages).where(messages.c.conversation_key == row.key, messages.c.position >= start)
@@ -54,9 +70,8 @@ class Conversations:
 
     def key(self, conversation_id: str) -> int | None:
         """For tables whose rows go when the conversation does."""
-        query = select(conversations.c.key).where(self._mine, conversations.c.id == conversation_id)
-        key: int | None = self._connection.scalar(query)
-        return key
+        row = self._row(conversation_id)
+        return row.key if row else None
 
     def fingerprints(self, conversation_id: str, count: int | None, *, last: bool) -> list[tuple[str, datetime | None]]:
         """Of the first or last `count` messages that are not system text, with their times."""
@@ -75,10 +90,10 @@ class Conversations:
             values |= {"recorded_at": to_micros(conversation.recorded_at)}
             key = self._connection.execute(insert(conversations).returning(conversations.c.key), values).scalar_one()
         else:
-            self._connection.execute(update(conversations).filter_by(key=key), values)
+            self._connection.execute(_UPDATE, values | {"which": key})
         for part in chunks(conversation.messages):
             rows = [_columns(m) | {"conversation_key": key, "fingerprint": m.fingerprint} for m in part]
-            self._connection.execute(insert(messages), rows)
+            self._connection.execute(_APPEND, rows)
 
     def drop_messages(self, conversation_id: str) -> None:
         self._connection.execute(delete(messages).filter_by(conversation_key=self.key(conversation_id)))

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, delete, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, select, update
 
 from memtend.errors import InputError, NotFoundError
 from memtend.records.index import Indexer
@@ -23,6 +23,8 @@ from memtend.store.mirrors import Mirrors
 from memtend.store.rows import NOTE_COLUMNS, from_row
 from memtend.store.runs import Runs
 from memtend.store.schema import OTHER_FORMS, agents, markers, marks, memories, notes, refusals, standing_approvals
+
+_SETTINGS = select(agents.c.settings).where(agents.c.agent_id == bindparam("agent"))
 
 
 class Transaction:
@@ -160,7 +162,7 @@ class Transaction:
         return [(row.job, row.key, row.value) for part in queries for row in self.connection.execute(part)]
 
     def settings(self) -> Settings:
-        saved = self.connection.scalar(select(agents.c.settings).filter_by(agent_id=self.agent_id))
+        saved = self.connection.scalar(_SETTINGS, {"agent": self.agent_id})
         return Settings.read(json.loads(saved or "{}"))
 
     def save_settings(self, settings: Settings) -> None:
