@@ -6,6 +6,7 @@ import pytest
 from fakes import FakeJudge
 
 from memtend.drafts import relating
+from memtend.jobs.merge.group import Group
 
 NOTES = [
     f"Ann {' '.join(words)} prefers tea." for words in permutations("really truly firmly plainly gladly".split(), 3)
@@ -25,7 +26,7 @@ def worked_off(agent_for_a_cycle):
     runs = []
     while len(runs) < 30 and (not runs or runs[-1].status != "done"):
         runs.append(agent_for_a_cycle().refine(jobs="merge"))
-    assert len(runs) > 2 and runs[-1].status == "done"
+    assert runs[-1].status == "done"
     return [(run.changed, run.waiting, run.jobs[0].remaining) for run in runs]
 
 
@@ -37,7 +38,7 @@ def test_one_process_works_it_off_as_many_would_and_relates_fewer_pairs(make_age
     filled(make_agent, "reopened", judges[1], **BUDGET)
     by_one, in_one = worked_off(lambda: kept), len(related)
     assert worked_off(lambda: make_agent("reopened", judge=judges[1])) == by_one
-    assert in_one < len(related) - in_one
+    assert len(by_one) > 2 and in_one < len(related) - in_one
     assert judges[0].pairs == judges[1].pairs and len(set(judges[0].pairs)) == len(judges[0].pairs)
 
 
@@ -47,6 +48,18 @@ def test_every_pair_gets_its_turn(make_agent):
     worked_off(lambda: agent)
     assert filled(make_agent, "at-once", at_once).refine(jobs="merge").status == "done"
     assert set(slowly.pairs) == set(at_once.pairs)
+
+
+def test_notes_whose_pairs_were_all_answered_are_not_paired_again(make_agent, monkeypatch):
+    agent = make_agent(judge=FakeJudge((0.7, 0.0)), memory_consolidation={"max_judge_passes": 4})
+    for name in ("Ann rows", "Ben sails", "Cleo paints", "Dov cooks"):
+        agent.remember(f"{name} gladly."), agent.remember(f"{name} happily.")
+    first = agent.refine(jobs="merge")
+    fresh, start = [], Group.__init__
+    monkeypatch.setattr(Group, "__init__", lambda self, *rest: start(self, *rest) or fresh.append(self.fresh))
+    assert first.status == "partial" and first.waiting == 2
+    worked_off(lambda: agent)
+    assert len(fresh[0]) == 4 and sum(run.waiting for run in agent.refine_runs()) == 4
 
 
 def test_a_new_threshold_holds_for_what_was_related_before(make_agent):

@@ -94,7 +94,7 @@ class MemoryView(Searching):
 
     def resume_with(self, notes: Iterable[Note]) -> None:
         stamps, position = self.memory.stamps, self.memory.position
-        keys = [stamps[position[note.id]].key for note in notes if note.status == "live"] if self.remaining else []
+        keys = {stamps[position[note.id]].key for note in notes if note.status == "live"} if self.remaining else ()
         if keys or self._carried:
             self.mark(_CARRIED, " ".join(map(str, sorted(keys))))
         if not keys:

@@ -32,7 +32,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
             yield from Superseding(group, now).changes()
         # Last, because a note that waits is left alone.
         yield from folding.doubtful()
-    view.resume_with(group.note(note_id) for group in groups for note_id in group.unsettled)
+    view.resume_with(note for group in groups for note in group.left())
 
 
 MERGE = Job("merge", plan, counter="consolidation")

@@ -10,7 +10,7 @@ from memtend.compare.relation import BOTH_HOLD, Relation
 from memtend.jobs.job import View
 from memtend.language.claims import relative_periods
 from memtend.records.note import Note
-from memtend.records.snapshot import Places
+from memtend.records.snapshot import Ends, Places
 
 Pair = tuple[str, str]
 """Ids, in the order of recording."""
@@ -27,11 +27,12 @@ class Group:
         self.kind, self.category, self.policy = first.kind, first.category, view.policy(first)
         self.fresh = {note.id for note in view.memory.at(fresh)}
         self.unsettled: set[str] = set()
-        """The notes that may be left over when a budget runs out."""
+        """The notes that may be left over at the limit of changes or of model calls."""
         self.related: dict[Pair, Relation] = {}
         """The pairs that were compared and do not both hold."""
         self._compared: set[Pair] = set()
         self._put_off: set[str] = set()
+        """The notes of the pairs that the judge's budget did not reach."""
 
     def note(self, note_id: str) -> Note:
         memory = self.view.memory
@@ -63,7 +64,7 @@ class Group:
         return (other, one) if other.when < one.when else (one, other)
 
     def compare(self, pairs: Sequence[Pair]) -> list[Pair]:
-        """Those of the pairs that turn out to be related. What the judge's budget does not reach stays unsettled."""
+        """Those of the pairs that turn out to be related. What the judge's budget does not reach is put off."""
         wanted = [pair for pair in pairs if pair not in self._compared and self._comparable(pair)]
         self._compared.update(wanted)
         for start in range(0, len(wanted), _PAIRS_PER_BATCH):
@@ -71,16 +72,23 @@ class Group:
             # The next cycle pairs these two again anyway, so a backlog is not read in full by every cycle.
             batch = [pair for pair in due if not self._put_off.issuperset(pair)]
             self.view.defer(len(due) - len(batch))
-            found = self.view.relate([self.by_time(pair) for pair in batch])
-            for pair, relation in zip(batch, found, strict=True):
-                if relation == BOTH_HOLD:
-                    continue
-                self.unsettled.update(pair)
-                if relation:
+            for pair, relation in zip(batch, self.relate([self.by_time(pair) for pair in batch]), strict=True):
+                if relation and relation != BOTH_HOLD:
+                    self.unsettled.update(pair)
                     self.related[pair] = relation
-                else:
-                    self._put_off.update(pair)
         return [pair for pair in wanted if pair in self.related]
+
+    def relate(self, pairs: Sequence[tuple[Note, Note]]) -> list[Relation | None]:
+        found = self.view.relate(pairs)
+        self._put_off.update(note.id for pair, one in zip(pairs, found, strict=True) if one is None for note in pair)
+        return found
+
+    def left(self) -> list[Note]:
+        """What stands for the notes whose work may not be finished."""
+        only_the_judge_ran_out = self.view.room and not self.view.models.background
+        ids = self._put_off if only_the_judge_ran_out else self._put_off | self.unsettled
+        ends: Ends = {}
+        return [note for note_id in ids if (note := self.view.memory.successor(self.note(note_id), ends))]
 
     def same_occasion(self, one: Note, other: Note) -> bool:
         """Episodes at different times are different events, and "tomorrow" depends on the day it was said."""

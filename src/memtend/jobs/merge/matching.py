@@ -43,7 +43,7 @@ def covers_earlier_copies(group: Group, match: Match) -> bool | None:
     earlier = [note for key, note in wordings.items() if key != group.keys(match.copy.id)[0]]
     if len(earlier) > _MOST_WORDINGS:
         return False
-    found = group.view.relate([(note, match.survivor) for note in earlier])
+    found = group.relate([(note, match.survivor) for note in earlier])
     return None if None in found else all(one and one.covers and one.covers.certain for one in found)
 
 

@@ -61,7 +61,10 @@ class Superseding:
 
     def _of_one_matter(self, one: Note, other: Note) -> bool:
         pair = self._group.pair(one.id, other.id)
-        return pair in self._group.related or self._view.relate([self._group.by_time(pair)])[0] not in (None, BOTH_HOLD)
+        return pair in self._group.related or self._group.relate([self._group.by_time(pair)])[0] not in (
+            None,
+            BOTH_HOLD,
+        )
 
     def _conflict(self, pair: Pair) -> _Conflict | None:
         notes = self._group.live(pair)
@@ -88,7 +91,7 @@ class Superseding:
     def _ending(self, older: Note, newer: Note) -> Ending | None:
         pair = self._group.pair(older.id, newer.id)
         known = pair in self._group.related and self._group.by_time(pair)[0].id == older.id
-        relation = self._group.related[pair] if known else self._view.relate([(older, newer)])[0]
+        relation = self._group.related[pair] if known else self._group.relate([(older, newer)])[0]
         return relation.ends if relation else None
 
     def _by_wording(self, note: Note) -> dict[str, list[Note]]:
@@ -110,7 +113,7 @@ class Superseding:
         """What was merged into the loser goes with it."""
         own = self._group.keys(conflict.loser.id)[0]
         copies = [times[0] for key, times in self._by_wording(conflict.loser).items() if key != own]
-        found = self._view.relate([(copy, conflict.winner) for copy in copies[:_MOST_WORDINGS]])
+        found = self._group.relate([(copy, conflict.winner) for copy in copies[:_MOST_WORDINGS]])
         gone = all(relation and (relation.ends or relation.covers) for relation in found)
         return None if gone else "a note that was merged into it may still hold"
 
