@@ -205,5 +205,5 @@ if __name__ == "__main__":
             show_cases(tally)
         show(title, tally)
     findings = [found for tally in tallies.values() for found in tally.findings]
-    for found in random.Random(0).sample(findings, min(arguments.sample, len(findings))):
+    for found in random.Random(1).sample(findings, min(arguments.sample, len(findings))):
         show_finding("SAMPLE", found)

@@ -187,6 +187,7 @@ def test_under_headings_the_judge_has_to_be_surer(under, asked):
         (("Layout for phones: fixed", "Layout for phones: fluid"), True),
         (("Responsive layout for phones", "Dark theme for phones"), False),
         (("`fast`: small batches for the layout", "`safe`: large batches for the layout"), False),
+        (("Photos stored on the phone", "Dark theme for the phone"), False),
         (("Exports go through the queue worker", "Exports now stream"), True),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from memtend.jobs.job import View
+from memtend.language.lexicon.public_words import public_words
 from memtend.language.terms import query_terms
 from memtend.records import operations
 from memtend.records.change import Change
@@ -13,6 +14,7 @@ from memtend.tending.stores.markdown_meaning import names_its_subject
 
 _FOLLOWS = 0.8  # by the judge's backbone, which errs in other places
 _PLAINLY = 0.97  # where the words show nothing
+_THE_USER = ("the", "user", "i", "my")
 _HALF = 0.5  # of a line's words
 
 
@@ -23,12 +25,18 @@ def is_fragment(record: Record) -> bool:
 def is_worth_asking(change: Change, view: View, records: Mapping[str, Record]) -> bool:
     """Whether a change that would wait for a person has more than the judge's word for it."""
     gone, *kept = (note for edit in change.edits if edit.version and (note := view.memory.get(edit.note_id)))
-    if not kept or not is_fragment(records[gone.id]):
+    if not kept or not (is_fragment(records[gone.id]) or _only_seems_named(records[gone.id])):
         return True
     if change.operation == operations.MERGE:
         return _is_said_again(gone, kept[0], view)
     adjacent = _are_adjacent(records[gone.id], records.get(kept[0].id))
     return change.operation != operations.SUPERSEDE or _is_ended(gone, kept[0], view, adjacent=adjacent)
+
+
+def _only_seems_named(record: Record) -> bool:
+    """ "Words registered in the table" opens as "Oona registered" does."""
+    first = record.text.split()[0].casefold()
+    return bool(record.under) and first in public_words() and first not in _THE_USER
 
 
 def _is_said_again(copy: Note, survivor: Note, view: View) -> bool:
