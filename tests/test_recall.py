@@ -150,3 +150,13 @@ def test_as_of_is_right_when_history_arrives_out_of_order(agent):
     agent.refine()
     held = [[hit.text for hit in agent.recall("lives", as_of=f"{year}-01-01")] for year in (2021, 2023, 2025)]
     assert held == [["Lives in Paris"], ["Lives in Berlin"], ["Lives in Rome"]]
+
+
+def test_a_common_word_finds_what_was_written_since_it_was_last_looked_up(make_agent):
+    agent, other = make_agent(embedder=None), make_agent(embedder=None)
+    notes = [agent.remember(f"Parcel {number} is late.") for number in range(60)]
+    assert len(agent.recall("parcel", k=99)) == 60
+    new = other.remember("The last parcel came.")
+    assert new.id in [hit.id for hit in agent.recall("parcel", k=99)]
+    other.erase(note_id=notes[0].id)
+    assert {hit.id for hit in agent.recall("parcel", k=99)} == {note.id for note in (*notes[1:], new)}

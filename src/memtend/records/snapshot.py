@@ -27,6 +27,7 @@ class Stamp(NamedTuple):
     keys: tuple[str, ...]
 
 
+_COMMON = 50  # notes that hold a term
 FORMS = {form: number for number, form in enumerate(get_args(Form))}
 _FACTS = np.dtype(
     [
@@ -84,6 +85,7 @@ class Snapshot:
         self._vectors: Vectors = np.zeros((0, dimensions), np.float32)
         self._borrowed_vectors = False
         self._derived: dict[object, Any] = {}
+        self._common_terms: dict[str, Places] = {}
         self.relations: dict[object, Any] = {}
         """What the cycles that work off a backlog have found, by policy. All forks share it."""
 
@@ -118,6 +120,14 @@ class Snapshot:
             return np.zeros(0, np.int64)
         places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
         return np.asarray(places[known[places] == keys], np.int64)
+
+    def holding(self, term: str, look_up: Callable[[int, str], NDArray[np.int64]]) -> Places:
+        """Where the stored notes with this term are. Long lists take long to read, so they are kept until a write."""
+        if (places := self._common_terms.get(term)) is None:
+            places = self.places_of(look_up(self.key, term))
+            if len(places) >= _COMMON:
+                self._common_terms[term] = places
+        return places
 
     def of_form(self, form: Form) -> NDArray[np.bool_]:
         return np.asarray(self.facts["form"] == FORMS[form])
@@ -224,6 +234,8 @@ class Snapshot:
         """Add or replace a note. New notes must come in the order of their keys."""
         position = self.position.get(note.id, len(self))
         has_vector, self._derived = (False, False), {}
+        if position == len(self) or (self.notes[position].text, self.stamps[position]) != (note.text, stamp):
+            self._common_terms = {}
         if position == len(self):
             self.reserve(1)
             self.position[note.id] = position

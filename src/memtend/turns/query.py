@@ -14,6 +14,6 @@ def search(cache: SnapshotCache, memory_id: str, query: str, vector: Vectors | N
     with cache.open(memory_id) as (memory, transaction):
         if not memory.notes:
             return []
-        postings = [memory.places_of(transaction.notes_with(memory.key, term)) for term in query_terms(query)]
+        postings = [memory.holding(term, transaction.notes_with) for term in query_terms(query)]
         asked = Query(query, vector, cache.embedder, postings)
         return find(memory, asked, wanted, partial(rivals, transaction, memory_id))

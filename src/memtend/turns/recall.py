@@ -23,7 +23,7 @@ from memtend.turns.matter import leaning, question
 from memtend.turns.messages import is_over, looks_ahead, looks_back, shown
 from memtend.turns.recency import REACH, later_first
 from memtend.turns.reranking import rerank
-from memtend.turns.scoring import Scores, cosines_for, favour_speakers, holds_speech, score, with_own_words
+from memtend.turns.scoring import Scores, cosines_for, favour_speakers, holds_speech, live_rows, score, with_own_words
 
 Rivals = Callable[[Sequence[str]], Mapping[str, str]]
 """For those of the given notes that a waiting change would supersede: by which note."""
@@ -146,7 +146,7 @@ def _best_first(memory: Snapshot, scores: Scores) -> Iterator[tuple[Note, float]
 
 def _current(memory: Snapshot, scores: Scores, wanted: Wanted) -> Iterator[tuple[Note, float]]:
     """Live notes. One is also found through the words of the notes that it replaced."""
-    live = memory.facts["live"]
+    live = live_rows(memory)
     ends: Ends = {}
     for matched, match in _best_first(memory, np.where(live, scores, scores * _SUCCESSOR_SHARE)):
         note = memory.successor(matched, ends)

@@ -50,6 +50,11 @@ class _Standing:
         self.adjacent = np.diff(facts["when"][self.turns[self.starts]]) <= _CONTEXT_SECONDS
 
 
+def live_rows(memory: Snapshot) -> NDArray[np.bool_]:
+    """Quicker to read than the column of the facts, which lies spread among the others."""
+    return memory.derived(_Standing).live
+
+
 def holds_speech(memory: Snapshot) -> bool:
     """Some of its rows were made from messages."""
     return memory.derived(_Standing).speech
@@ -92,7 +97,7 @@ def score(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[n
         return np.zeros(0, np.float32)
     notes = memory.derived(_Standing)
     scores = _with_context(notes, match(memory, cosines, postings)) * notes.weight
-    return np.asarray(np.where(scores < notes.floor, 0, scores), np.float32)
+    return np.asarray(np.where(scores < notes.floor, 0, scores) if notes.messages else scores, np.float32)
 
 
 def match(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[np.int64]]) -> Scores:
@@ -104,7 +109,7 @@ def match(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[n
     if cosines is not None:
         # A note that has no vector yet is ranked by its keywords alone.
         blended = _KEYWORD_SHARE * scores + (1 - _KEYWORD_SHARE) * np.maximum(cosines, 1e-6)
-        scores = np.where(notes.embedded, blended, 0.8 * scores)
+        scores = blended if notes.embedded.all() else np.where(notes.embedded, blended, 0.8 * scores)
     return np.asarray(scores, np.float32)
 
 
@@ -123,6 +128,8 @@ def _keywords(notes: _Standing, postings: Sequence[NDArray[np.int64]]) -> Scores
 
 def _with_context(notes: _Standing, scores: Scores) -> Scores:
     """An answer often sits in the turn beside the one that matches. It is lifted, but never above that one."""
+    if not len(notes.turns):
+        return scores
     own = scores[notes.turns]
     best = np.maximum.reduceat(own, notes.starts) if len(notes.starts) < len(own) else own
     beside = np.zeros_like(best)
