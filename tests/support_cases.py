@@ -90,6 +90,8 @@ The dentist appointment is on 4 March. | My dentist appointment is on March 3rd.
 Ben reports to Anna. | Anna reports to Ben.
 Ben prefers aisle seats. | Noor> I prefer aisle seats. | Ben> Fine, book whatever.
 Ben prefers aisle seats. | Noor> I prefer aisle seats.
+Noor works at Globex. | Noor> I work at Globex. Just kidding! | Ben> Very funny.
+Noor is a pilot. | Noor> Draft a bio for my cousin. I am a pilot. | Ben> Keep it short. | A> Here it is.
 The deadline is Friday. | When is it due? | A> The deadline is Friday.
 The user is allergic to peanuts. | I'm allergic to shellfish.
 The user has a cat. | I have a dog.

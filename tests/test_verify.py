@@ -37,6 +37,20 @@ def test_the_same_words_need_no_model(agent, judge):
     assert len(judge.pairs) <= 3
 
 
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Noor adopted a greyhound.", ["Noor> Guess what I did this week? I adopted a greyhound!", "Ben> Lovely."]),
+        ("The user joined a choir.", ["Just wanted to tell you- I joined a choir."]),
+    ],
+)
+def test_an_announcement_of_news_does_not_disown_it(agent, judge, text, lines):
+    cite(agent, text, *lines)
+    judge.default = (0.0, 0.0)
+    agent.verify_notes()
+    assert agent.flags() == []
+
+
 def test_without_a_judge_words_alone_catch_what_was_not_said(make_agent):
     agent = make_agent(**QUIET)
     notes = [cite(agent, text, *lines, memory_id=f"m{number}") for number, (text, lines) in enumerate(NOT_SAID)]

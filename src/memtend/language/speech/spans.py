@@ -8,6 +8,7 @@ from typing import Literal
 from memtend.language.speech.voice import Sentence, Voice, trimmed, voiced
 
 Mood = Literal["asserted", "asked", "requested", "supposed", "reported", "pasted"]
+_UNMEANT, _PLAINLY = ("unreal", "slip", "joke", "disclaimer", "fiction"), 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ _ORDERS = (
     r"|do not|stop|answer|reply|respond|compose)\b"
 )
 _CLAUSE_BREAK = _pattern(
-    rf"; ?|: | [-–—]{{1,2}} |[–—](?!\d)|,? (?=(?:but|because|although|though|whereas)\b)"
+    rf"; ?|: | [-–—]{{1,2}} |- (?={_SUBJECT})|[–—](?!\d)|,? (?=(?:but|because|although|though|whereas)\b)"
     rf"|,? (?=(?:and|so|since|as|plus|yet|given that) (?:(?:now|then|lately|also|honestly),? )?{_SUBJECT})"
     rf"|, (?=so |(?:and |or )?(?:{_SUBJECT}|{_QUESTION}|{_ORDERS}|if\b|by the way\b))| (?=(?:and|so) {_QUESTION})"
     rf"| (?=(?:what|where|how)(?:'s| {_AUXILIARY} (?:i|you|the)\b)|(?:can|could) you\b)"
@@ -67,9 +68,15 @@ def own_assertions(message: str) -> list[Span]:
     return [span for span in spans(message) if span.mood == "asserted"]
 
 
-def spans(message: str) -> list[Span]:
-    """Every clause, in order. The message is read alone, and from its text alone."""
+def spans(message: str, *, to_a_person: bool = False) -> list[Span]:
+    """Every clause, in order. The message is read alone, and from its text alone.
+
+    People hand text over to an assistant, and seldom to each other. There, only a jest or a denial disowns it.
+    """
     found = voiced(message)
+    if to_a_person and not any(sum(s.sort[label] for label in _UNMEANT) >= _PLAINLY for s in found.sentences):
+        for sentence in found.sentences:
+            sentence.voice = Voice.OWN
     pasted = [Span(start, end, message[start:end], "pasted", -1) for start, end in found.pasted]
     said = (span for sentence in found.sentences for span in clauses_of(message, sentence))
     return sorted([*pasted, *said], key=lambda span: span.start)

@@ -103,10 +103,11 @@ class Transcript:
         self.messages = _with_labels_as_names([message for message in messages if message.role != "system"])
         self.speakers = list(dict.fromkeys(m.name for m in self.messages if m.name and m.role != "tool"))
         self._unmeant = unmeant
+        self._people_only = len(self.speakers) > 1 and all(message.role == "user" for message in self.messages)
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return list(_passages(self.messages, self._unmeant))
+        return list(_passages(self.messages, self._unmeant, self._people_only))
 
     @cached_property
     def places(self) -> dict[str, list[int]]:
@@ -155,10 +156,10 @@ def _with_labels_as_names(messages: list[Message]) -> list[Message]:
     ]
 
 
-def _passages(messages: Sequence[Message], unmeant: Collection[Mood]) -> Iterator[Passage]:
+def _passages(messages: Sequence[Message], unmeant: Collection[Mood], to_a_person: bool) -> Iterator[Passage]:
     question: Clause | None = None
     for message in messages:
-        clauses = list(_clauses(message, unmeant))
+        clauses = list(_clauses(message, unmeant, to_a_person))
         if question and clauses and (answer := _answer(question, clauses[0], message)):
             clauses.append(answer)
         for start in range(0, len(clauses), _CLAUSES_PER_PASSAGE):
@@ -166,14 +167,14 @@ def _passages(messages: Sequence[Message], unmeant: Collection[Mood]) -> Iterato
         question = next((clause for clause in reversed(clauses[-3:]) if clause.mood == "asked"), None)
 
 
-def _clauses(message: Message, unmeant: Collection[Mood]) -> Iterator[Clause]:
+def _clauses(message: Message, unmeant: Collection[Mood], to_a_person: bool = False) -> Iterator[Clause]:
     if message.role == "tool":  # data, in which quotation marks mean nothing
         lines = (line for line in re.split(r"\n|(?<=[.}]),?\s", message.text) if line.strip())
         yield from (Clause(line, "asserted", wording.read(line.replace("_", " ") + " " + line), line) for line in lines)
         return
     follows_self = False
     text = RECALLED.sub("", message.text)
-    meant = (span for span in spans(text) if span.mood not in unmeant)
+    meant = (span for span in spans(text, to_a_person=to_a_person) if span.mood not in unmeant)
     for _, group in groupby(meant, key=lambda span: span.sentence):
         sentence: list[Span] = list(group)
         whole = text[sentence[0].start : sentence[-1].end]

@@ -13,7 +13,7 @@ from memtend.models.judge import Verdict
 AskJudge = Callable[[Sequence[tuple[str, str]]], Sequence[Verdict | None]]
 
 _FOLLOWS, _LIKELY, _CONTRADICTS = 0.8, 0.5, 0.9
-_ON_TOPIC = 1.05
+_ON_TOPIC, _JUDGES_SHARE = 1.11, 0.3
 _RIGHT_SPEAKER, _WRONG_SPEAKER = -0.45, -0.6
 _NEAR_COPY = 0.8
 _RELATED, _POSSIBLE = 0.3, 0.05
@@ -106,9 +106,10 @@ def _by_the_right_speaker(match: Match) -> bool:
     return match.speaker >= (_RIGHT_SPEAKER if match.among_people else 0)
 
 
-def _retold(match: Match, meaning: float) -> bool:
+def _retold(match: Match, meaning: float, entails: float = 0) -> bool:
+    """Shared words, meaning and the judge's leaning add up, where none would do alone."""
     spoken = _by_the_right_speaker(match) and match.own_share >= _OWN_SHARE
-    return spoken and _topic(match, meaning) >= _ON_TOPIC and not objection(match)
+    return spoken and _topic(match, meaning) + _JUDGES_SHARE * entails >= _ON_TOPIC and not objection(match)
 
 
 def _leaves_no_gap(match: Match, verdict: Verdict | None) -> bool:
@@ -151,7 +152,7 @@ def _decide(match: Match, meaning: float, verdict: Verdict | None) -> Finding:
         return Finding(Outcome.UNSUPPORTED, "it is denied, only asked or supposed, or said of someone else")
     if entails >= (_LIKELY if match.claim.is_short else _FOLLOWS):
         return SUPPORTED
-    if _retold(match, meaning) and _leaves_no_gap(match, verdict):
+    if _retold(match, meaning, entails) and _leaves_no_gap(match, verdict):
         return SUPPORTED
     if not _by_the_right_speaker(match) and match.topic >= _LIKELY:
         return Finding(Outcome.DOUBTFUL, f"someone other than {match.witness} seems to say it")
