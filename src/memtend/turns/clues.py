@@ -7,12 +7,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from memtend.language.lexicon import measures
-from memtend.language.terms import query_terms, terms
+from memtend.language.terms import query_terms, stem, terms
 from memtend.models.matters import matters
 from memtend.models.ranking import ASIDE, UPDATE, Reading
 from memtend.records.index import Vectors
@@ -20,18 +21,14 @@ from memtend.records.note import CHANGES, MESSAGE, Note
 
 _READ = 400  # characters
 _ADDED_DATE = re.compile(r" \([a-z ]*\d{4}[-\d]*\)")
-_VALUES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?i)\d|\b(?:{'|'.join(word for word in measures.NUMBER_WORDS if word != 'one')}|half|hundred|thousand)\b",
-        r"[$£€%]|\d\.\d\d\b|\d{3}",
-        rf"(?i)\b(?:{'|'.join(measures.WEEKDAYS)})",
-        rf"(?i)\b(?:{'|'.join(month for month in measures.MONTHS if month != 'may')})\b",
-        r"(?i)\d:\d\d|\d ?[ap]m\b",
-        r"(?<=[\w,] )(?!I\b)[A-Z]",
-    )
-]
-_NUMBER, _WEEKDAY, _NAME = 0, 2, 5  # places in `_VALUES`
+_DIGIT, _SUM, _TIME, _CAPITAL = map(
+    re.compile, (r"\d", r"[$£€%]|\d\.\d\d\b|\d{3}", r"\d(?::\d\d| ?[ap]m\b)", r"[\w,] (?!I\b)[A-Z]")
+)
+_NUMBERS, _WEEKDAYS, _MONTHS = (
+    frozenset(map(stem, words)) - {"one", "may"}
+    for words in ([*measures.NUMBER_WORDS, *measures.MULTIPLIERS, "half"], measures.WEEKDAYS, measures.MONTHS)
+)
+_NUMBER, _WEEKDAY, _NAME = 0, 2, 5  # places in `_Words.shape`
 _SHAPE_SCALE = 0.3  # beside a unit vector
 _OF_THE_EARLIER = [1, 7]  # clues to its relevance: the cosine and the shared words of its whole message
 _ROUGHLY = np.array([0.5, 0.5, 1.0, 0.2, 0.2, 0.2], np.float32)  # the weight of each likeness between two rows
@@ -47,7 +44,16 @@ class _Words(NamedTuple):
 @lru_cache(maxsize=20_000)
 def _words(text: str) -> _Words:
     text = _ADDED_DATE.sub("", text)
-    return _Words(list(dict.fromkeys(terms(text))), query_terms(text), [bool(value.search(text)) for value in _VALUES])
+    every, digit = list(dict.fromkeys(terms(text))), _DIGIT.search(text)
+    shape = (
+        digit or _NUMBERS.intersection(every),
+        digit and _SUM.search(text),
+        _WEEKDAYS.intersection(every),
+        _MONTHS.intersection(every),
+        digit and _TIME.search(text),
+        _CAPITAL.search(text),
+    )
+    return _Words(every, query_terms(text), list(map(bool, shape)))
 
 
 @dataclass(frozen=True)
@@ -86,8 +92,7 @@ class Rows:
         columns: dict[str, int] = {}
         places = [[columns.setdefault(term, len(columns)) for term in words.telling] for words in self.words]
         self.terms, self.holds = columns, np.zeros((len(notes), len(columns) + 1), np.float32)
-        for row, own in zip(self.holds, places, strict=True):
-            row[own] = 1
+        self.holds[np.repeat(np.arange(len(notes)), list(map(len, places))), list(chain.from_iterable(places))] = 1
         self.whole_holds = np.minimum(self.together @ self.holds, 1)
 
     def columns(self, wanted: Sequence[str]) -> list[int]:

@@ -137,7 +137,8 @@ def _best_first(memory: Snapshot, scores: Scores) -> Iterator[tuple[Note, float]
     """Sorts only as far as the caller reads. Among equal scores the later note comes first."""
     ceiling, size = np.inf, 64
     while ceiling > 0:
-        floor = np.partition(scores, -size)[-size] if size < len(scores) else 0
+        # NumPy finds the smallest many times faster than the largest where most scores are equal.
+        floor = -np.partition(-scores, size - 1)[size - 1] if size < len(scores) else 0
         part = np.flatnonzero((scores >= floor) & (scores < ceiling) & (scores > 0))
         for position in part[np.lexsort((-part, -memory.facts["when"][part], -scores[part]))].tolist():
             yield memory.notes[position], float(scores[position])

@@ -6,9 +6,10 @@ notes stay, and only their order changes.
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memtend.language.lexicon import grammar
+from memtend.language.speech.sorts import sort_of
 from memtend.language.terms import query_terms, stem
 from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, WARY, Hit, Note
 from memtend.records.snapshot import Snapshot
@@ -24,6 +25,7 @@ _LONGEST = 2_000
 _LEAST_COSINE = 0.3
 _LEAST_SHARE, _LEAST_SHARE_OF_A_CHANGE = 0.55, 0.35  # of the earlier one's score
 _PARALLEL = 0.5
+_A_CHANGE = 0.7
 _WHOSE = frozenset(map(stem, grammar.PEOPLE | grammar.SCOPES))
 
 
@@ -53,6 +55,9 @@ class _Said:
     def replaces(self) -> set[str]:
         """The terms that it names as outdated."""
         return {term for words in _IN_PLACE_OF.findall(self.hit.text) for term in query_terms(words)}
+
+    def is_like(self, other: "_Said") -> bool:
+        return len(self.terms & other.terms) >= _PARALLEL * len(other.terms)
 
 
 @dataclass(frozen=True)
@@ -93,11 +98,20 @@ def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Aske
         return False
     if asked.of_today and _follows(later, earlier, asked) and not asked.names & earlier.terms - later.terms:
         return True
-    if not (later.in_own_words and earlier.in_own_words) or share < _LEAST_SHARE or new.when == old.when:
+    if share < _LEAST_SHARE or new.when == old.when or not asked.terms & later.terms & earlier.terms:
         return False
-    one, other = (memory.vectors[memory.position[note.id]] for note in (new, old))
-    alike = bool(asked.terms & later.terms & earlier.terms) and float(one @ other) >= _LEAST_COSINE
-    return alike and not _about_something_else(later, earlier, asked.terms)
+    cosine = float(memory.vectors[memory.position[new.id]] @ memory.vectors[memory.position[old.id]])
+    if cosine < _LEAST_COSINE or _about_something_else(later, earlier, asked.terms):
+        return False
+    if later.in_own_words and earlier.in_own_words:
+        return True
+    # A remembered update shows only by its place until a cycle has compared it.
+    return asked.of_today and not new.sources and later.is_like(earlier) and _tells_of_change(new.text)
+
+
+@lru_cache(maxsize=1_000)
+def _tells_of_change(text: str) -> bool:
+    return sort_of(text)["change"] >= _A_CHANGE
 
 
 def may_come_before(new: Note, old: Note) -> bool:

@@ -16,13 +16,16 @@ from memtend.turns.scoring import Scores
 
 Chances = NDArray[np.float64]
 
-_BEST, _MOST = 48, 80  # rows, without and with the rest of their messages
+_BEST = 48  # rows, and as many again from the rest of their messages
+_VERY_MANY, _BEST_OF_VERY_MANY = 20_000, 12  # there the search itself has taken most of the time
+_NEAR = 6  # places; a message's rows are stored together
 _SPREAD = 8.0  # log odds that lower a score by the factor e
 _SUMMARY = -3.0  # log odds
 # The ranking was trained on memories of about this many rows. In a larger one a shared word says more, so the plain
 # score, which also knows of weights and of neighbouring turns, counts for more log odds.
 _TRAINED_ON, _PLAIN, _PLAIN_GROWTH = 100, 1.0, 2.0
-_FOLLOWED = 8  # rows
+_FOLLOWED, _UNLIKELY = 8, 0.01  # rows, unless they have less than this share of the best chance
+_HOPELESS = -5.0  # log odds
 _JUDGED = 2.0  # log odds, where the judge thought that the one might end the other
 # How likely an update must be to come first. An outdated answer does more harm than a true one in second place.
 _LIKELY = 0.2
@@ -56,34 +59,35 @@ def _among_people(notes: list[Note]) -> bool:
 
 def _candidates(memory: Snapshot, scores: Scores) -> Places:
     """What was forgotten is not among them, so it lends nothing to the rest of its message."""
-    found = np.argpartition(-scores, min(_BEST, len(scores)) - 1)[:_BEST]
-    said = memory.derived(_messages)
-    beside = np.setdiff1d(np.flatnonzero(np.isin(said, said[found][said[found] != 0])), found)
-    places = np.concatenate([found, beside[np.argsort(-scores[beside], kind="stable")]])[:_MOST]
+    count = min(_BEST if len(memory) < _VERY_MANY else _BEST_OF_VERY_MANY, len(scores))
+    found, said = np.argpartition(-scores, count - 1)[:count], memory.facts["said"]
+    near = np.clip(found[:, None] + np.arange(-_NEAR, _NEAR + 1), 0, len(scores) - 1)
+    own = said[found, None]
+    beside = np.array(sorted({*near[(said[near] == own) & (own != 0)].tolist()} - {*found.tolist()}), np.int64)
+    places = np.concatenate([found, beside[np.argsort(-scores[beside], kind="stable")[:count]]])
     ends: Ends = {}
     today = (memory.successor(note, ends) for note in memory.at(places))
     leads_on = [note is not None and memory.facts["live"][memory.position[note.id]] for note in today]
     return np.sort(places[np.array(leads_on, np.bool_) & (scores[places] > 0)])
 
 
-def _messages(facts: np.ndarray) -> Places:
-    return np.ascontiguousarray(facts["said"])
-
-
 def _hand_on(rows: Rows, clues: Clues, chances: Chances) -> None:
     """In place, and oldest first, so that a chance passes along a chain of updates. The earlier row stays near."""
-    earlier = sorted(np.argsort(-chances, kind="stable")[:_FOLLOWED].tolist(), key=rows.times.__getitem__)
+    best = np.argsort(-chances, kind="stable")[:_FOLLOWED]
+    earlier = sorted(best[chances[best] >= _UNLIKELY * chances.max()].tolist(), key=rows.times.__getitem__)
+    doubts = {number: new.data[MAY_END] for number, new in enumerate(rows.notes) if MAY_END in new.data}
     for number, odds in zip(earlier, scored(clues.of_succession(earlier), ranking().succession), strict=True):
         old = rows.notes[number]
-        judged = np.array([old.id in new.data.get(MAY_END, ()) for new in rows.notes])
-        possible = np.array([_may_follow(new, old) for new in rows.notes]) & ~rows.together[number]
-        shares = np.exp(odds + _JUDGED * judged, dtype=np.float64) * possible
+        odds[[later for later, ended in doubts.items() if old.id in ended]] += _JUDGED
+        later = np.flatnonzero((rows.times > rows.times[number]) & ~rows.together[number] & (odds > _HOPELESS))
+        shares = np.zeros(len(odds))
+        shares[later] = np.exp(odds[later]) * [_may_follow(rows.notes[new], old) for new in later.tolist()]
         update, share = shares.argmax(), shares.max() / (1 + shares.sum())
         chances[update] += chances[number] * min(share / _LIKELY, 1) ** 3
         chances[number] *= max(1 - share, 0.2)
 
 
 def _may_follow(new: Note, old: Note) -> bool:
-    if not (new.when > old.when and new.dated and old.dated and new.sources and new.sources[0].quote):
+    if not (new.dated and old.dated and new.sources and new.sources[0].quote):
         return False
     return old.form != "entity" and new.data.get(SPEAKER) == old.data.get(SPEAKER) and may_come_before(new, old)
