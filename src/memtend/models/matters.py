@@ -12,7 +12,7 @@ import numpy as np
 from memtend.records.index import Vectors
 
 FILE = Path(__file__).with_name("matters.npz")
-_CAUTION = 1.3  # real sentences are less plain than the examples
+_CAUTION = 1.15  # real sentences are less plain than the examples
 
 
 def encode(terms: Sequence[str], rows: Mapping[str, int]) -> tuple[list[int], float]:
