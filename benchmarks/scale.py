@@ -23,10 +23,11 @@ from memtend import MemAgent
 
 Line = tuple[str, str, str]
 ADVERBS = "really truly definitely honestly clearly certainly generally strongly simply plainly firmly".split()
+FEW_WORDS = "notes a few words apart"
 ALIKE: dict[str, Callable[[int], dict[str, str]]] = {
     "identical notes, each with a source": lambda i: {"text": "The user prefers dark mode.", "source": f"c{i}"},
     "notes one number apart": lambda i: {"text": f"The cache TTL is {100 + i} seconds."},
-    "notes a few words apart": lambda i: {"text": f"Ann {' '.join(random.Random(i).sample(ADVERBS, 4))} prefers tea."},
+    FEW_WORDS: lambda i: {"text": f"Ann {' '.join(random.Random(i).sample(ADVERBS, 4))} prefers tea."},
 }
 
 
@@ -103,8 +104,9 @@ def large(size: int) -> Iterator[Line]:
 
 def alike(size: int) -> Iterator[Line]:
     for case in ALIKE:
-        yield growth(case, size // 20, lambda count, case=case: alone(repeated, case, count))
-    yield growth("messages of one conversation", size // 20, lambda count: alone(talked, count))
+        largest = size // 20 if case == FEW_WORDS else size // 50  # only that one outruns a cycle's judge passes
+        yield growth(case, largest, lambda count, case=case: alone(repeated, case, count))
+    yield growth("messages of one conversation", size // 50, lambda count: alone(talked, count))
 
 
 def main() -> None:
