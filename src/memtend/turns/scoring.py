@@ -97,7 +97,7 @@ def score(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[n
         return np.zeros(0, np.float32)
     notes = memory.derived(_Standing)
     scores = _with_context(notes, match(memory, cosines, postings)) * notes.weight
-    return np.asarray(np.where(scores < notes.floor, 0, scores) if notes.messages else scores, np.float32)
+    return np.asarray(scores * (scores >= notes.floor), np.float32)
 
 
 def match(memory: Snapshot, cosines: Scores | None, postings: Sequence[NDArray[np.int64]]) -> Scores:
