@@ -10,7 +10,7 @@ from memtend.language.index import index
 from memtend.language.lexicon.verbs import BASE_FORM
 from memtend.records.index import KEYS_VERSION, Indexed, digest
 
-DIGESTS = {1: "431ca8d5b79e2cbf91e8", 2: "5fb1d5a39f91e38c91f2"}
+DIGESTS = {1: "431ca8d5b79e2cbf91e8", 2: "5fb1d5a39f91e38c91f2", 3: "083cbaa936e323eaa6d2"}
 ROOT = Path(__file__).parent.parent
 SCRIPTS = ["Zoë wohnt in Köln.", "我住在北京。", "मैं दिल्ली में रहता हूँ", "Ships on Fridays 🚀", "a=1\nb: `x/y`\n- [ ] c"]
 

@@ -1,6 +1,7 @@
 """A plain statement as a topic and the value at its end. Notes that are worded alike share the topic."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from memtend.language.lexicon import grammar, properties
@@ -69,7 +70,7 @@ def _by_link(words: list[Word]) -> Frame | None:
     if not (place and _is_value(value)):
         return None
     subject = _subject(words[:place])
-    head = subject[: subject.index("of")] if "of" in subject else subject
+    head = tuple(takewhile(lambda word: word not in ("of", "for"), subject))
     parts = frozenset().union(*(stems(part.replace("_", " ").replace(".", " ").lower()) for part in head[-1:]))
     exact = all(word.kind is not Kind.WORD for word in value)
     single = bool(parts & _LABELS or not _SINGLING.isdisjoint(subject) or (exact and parts & _SINGLE))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
-KEYS_VERSION = 2
+KEYS_VERSION = 3
 """Raise it whenever a text would get other terms or keys. Those that are stored are then computed again."""
 
 

@@ -42,7 +42,11 @@ class Superseding:
         certain = filter(None, (next((c for c in group if c.ending.certain), None) for group in by_loser.values()))
         # Oldest first, so that in a run of values each gives way to the next while that is still live.
         for conflict in sorted(certain, key=lambda c: (c.since, self._group.place(c.loser.id))):
-            if self._open(conflict):
+            if (inherited := self._overtaken(conflict)) is not None:
+                yield self._change(conflict, overtakes=True)
+                for question in inherited:
+                    by_loser[question.loser.id].append(question)
+            elif self._open(conflict):
                 yield self._change(conflict)
         # A doubtful note is set against the likeliest of its rivals that is left, and among equals the latest.
         for conflicts in sorted(by_loser.values(), key=lambda conflicts: conflicts[0].loser.when):
@@ -136,9 +140,30 @@ class Superseding:
         passes = conflict.ending.certain and self._group.policy.auto_apply
         return len(notes) == 2 and all(passes and c.operation == operations.MERGE for c in retiring)
 
-    def _change(self, conflict: _Conflict) -> Change:
+    def _overtaken(self, conflict: _Conflict) -> list[_Conflict] | None:
+        """A certain update may pass waiting ones, or one doubt would hold up every later value of a fact.
+
+        Returns what then has to be asked about its winner in place of its loser; None if it may not pass.
+        """
+        loser, winner = conflict.loser, conflict.winner
+        if not self._group.policy.auto_apply or len(self._group.live((loser.id, winner.id))) < 2:
+            return None
+        waiting = [c for note in (loser, winner) for c in self._view.waiting(note) if c.operation != operations.MERGE]
+        if not waiting or any(
+            (c.operation, c.job, c.proposed_by) != (operations.SUPERSEDE, "merge", None)
+            or c.targets[0] == winner.id
+            or c.targets[:2] == (loser.id, winner.id)
+            for c in waiting
+        ):
+            return None
+        asked = [self._conflict(self._group.pair(c.targets[0], winner.id)) for c in waiting if c.targets[1] == loser.id]
+        inherited = [question for question in asked if question and question.winner.id == winner.id]
+        return inherited if len(inherited) == len(asked) else None
+
+    def _change(self, conflict: _Conflict, *, overtakes: bool = False) -> Change:
         loser, winner = self._group.note(conflict.loser.id), self._group.note(conflict.winner.id)
-        held = any(c.operation != operations.MERGE for note in (loser, winner) for c in self._view.waiting(note))
+        waiting = () if overtakes else (c for note in (loser, winner) for c in self._view.waiting(note))
+        held = any(c.operation != operations.MERGE for c in waiting)
         rest = self._rest(loser, conflict.ending.rest)
         return retire(
             operations.SUPERSEDE,
