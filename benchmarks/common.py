@@ -67,12 +67,13 @@ def sample(rows: list[dict[str, str]], size: int) -> list[dict[str, str]]:
 @contextmanager
 def agent_with(rows: Iterable[Row], now: datetime = NOW, **options: Any) -> Iterator[MemAgent]:
     """A new agent that has imported `rows`."""
-    options = {"embedder": embedder(), "memory_consolidation": UNLIMITED} | options
+    options = {"embedder": embedder(), "memory_consolidation": UNLIMITED, "clock": lambda: now} | options
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "notes.jsonl")
         path.write_text("".join(json.dumps(row, default=str) + "\n" for row in rows))
-        with MemAgent("benchmark", Path(folder, "memory.db"), clock=lambda: now, **options) as agent:
-            agent.import_files(path)
+        with MemAgent("benchmark", Path(folder, "memory.db"), **options) as agent:
+            if path.stat().st_size:
+                agent.import_files(path)
             yield agent
 
 
