@@ -123,7 +123,9 @@ def test_an_answer_is_kept_with_its_question(agent):
     assert live(agent) == ["(Asked: Which bank is the account with?) Natwest."]
 
 
-@pytest.mark.parametrize("request_", ["Forget that.", "Please forget what I said about the bees."])
+@pytest.mark.parametrize(
+    "request_", ["Forget that.", "Forget that. What is the weather like?", "Please forget what I said about the bees."]
+)
 def test_forget_that_acts_at_once_can_be_undone_and_offers_erasure(agent, request_):
     say(agent, "I drive a Volvo.", "A: Nice.", "I keep bees.", "A: Lovely.", request_)
     [flag] = agent.flags()
@@ -133,6 +135,12 @@ def test_forget_that_acts_at_once_can_be_undone_and_offers_erasure(agent, reques
     agent.restore(flag.note_id, by="ana")
     agent.refine()
     assert "I keep bees." in recalled(agent, "keep bees")
+
+
+def test_forgetting_what_is_not_there_or_is_in_the_same_message_loses_no_other_fact(agent):
+    say(agent, "I keep bees.", "A: Lovely.", "Forget my allergy.", "A: Done.", "How are piles treated? Forget that.")
+    assert live(agent) == ["I keep bees."]
+    assert "piles" not in recalled(agent, "piles treated")
 
 
 def test_a_plan_whose_date_is_over_is_no_longer_upcoming(agent, clock):

@@ -4,7 +4,7 @@ from pages import every_page
 
 from memtend import Job
 from memtend.cli import run
-from memtend.language.speech.proposals import TASK
+from memtend.jobs.stated_facts.proposals import TASK
 from memtend.models.tasks import numbered
 from memtend.testing import ScriptedModel
 

@@ -1,9 +1,10 @@
 """The backbone in torch, with low-rank adapters and a head for our own question."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 import torch
-from items import Item
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -25,20 +26,28 @@ _STARTS_AS = {
 }
 
 
+class Item(Protocol):
+    ids: list[int]
+
+
 class Network(nn.Module):
-    def __init__(self, path: Path) -> None:
+    def __init__(
+        self, path: Path, starts_as: Sequence[int] = (), rank: int = RANK, first_adapted: int = FIRST_ADAPTED
+    ) -> None:
+        """`starts_as` gives the publisher's label that each output starts from, for another question than `Label`."""
         super().__init__()
+        self._first_adapted = first_adapted
         with deberta.open_weights(path) as stored:
             self._stored = {name: torch.from_numpy(stored.get_tensor(name)) for name in stored.keys()}  # noqa: SIM118
             self._positions = torch.from_numpy(deberta.position_table(stored))
         own = {name: self._stored[name].clone() for name in ("pooler.dense.weight", "pooler.dense.bias")}
-        rows = [_STARTS_AS[label] for label in Label]
+        rows = list(starts_as) or [_STARTS_AS[label] for label in Label]
         own |= {name: self._stored[name][rows] / 2 for name in ("classifier.weight", "classifier.bias")}
-        for layer in range(FIRST_ADAPTED, LAYERS):
+        for layer in range(first_adapted, LAYERS):
             for part in LINEARS:
                 outputs, inputs = self._pair(deberta.stored_name(layer, part))[0].shape
-                own[f"{layer}.{part}.down"] = torch.empty(RANK, inputs).uniform_(-1, 1) / inputs**0.5
-                own[f"{layer}.{part}.up"] = torch.zeros(outputs, RANK)
+                own[f"{layer}.{part}.down"] = torch.empty(rank, inputs).uniform_(-1, 1) / inputs**0.5
+                own[f"{layer}.{part}.up"] = torch.zeros(outputs, rank)
         self.own = {name: nn.Parameter(value) for name, value in own.items()}
         self._registered = nn.ParameterList(self.own.values())
 
@@ -50,7 +59,7 @@ class Network(nn.Module):
         for name, value in trained.items():
             self.own[name].data = value.float() / (GAIN if name.endswith(".up") else 1)
 
-    def read(self, batch: list[Item]) -> Tensor:
+    def read(self, batch: Sequence[Item]) -> Tensor:
         """The logits."""
         ids = nn.utils.rnn.pad_sequence([torch.tensor(item.ids) for item in batch], batch_first=True)
         return self(ids, (ids != 0).float())
@@ -80,7 +89,7 @@ class Network(nn.Module):
     def _linear(self, layer: int, part: str, inputs: Tensor) -> Tensor:
         flat = inputs.flatten(0, -2)
         outputs = functional.linear(flat, *self._pair(deberta.stored_name(layer, part)))
-        if layer >= FIRST_ADAPTED:
+        if layer >= self._first_adapted:
             down, up = self.own[f"{layer}.{part}.down"], self.own[f"{layer}.{part}.up"]
             outputs = outputs.addmm_(flat @ down.T, up.T, alpha=GAIN)
         return outputs.unflatten(0, inputs.shape[:-1])

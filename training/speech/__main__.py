@@ -11,8 +11,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtend.language.speech.sorts import ANSWERS_FILE, GROUPS, SENTENCES_FILE
+from memtend.language.speech.cutting import cut
+from memtend.language.speech.sorts import ANSWERS_FILE, CUES_FILE, GROUPS, SENTENCES_FILE
 from training.classifier import Example, held_out, save, train
+from training.speech import cues
+from training.speech.conversations import Writer
 
 HERE = Path(__file__).parent
 SEED = 16
@@ -131,6 +134,14 @@ def own_words() -> Iterator[Example]:
         yield Example(text, (*LASTING, *GROUPS["passing"]), 3)
 
 
+def in_many_voices() -> Iterator[Example]:
+    """Whole messages that each state something. One of several sentences need not, but none is disowned."""
+    paths = (HERE / "voices/own" / name for name in ("many_voices.txt", "offhand.txt"))
+    for line in (line for path in paths for line in path.read_text("utf-8").splitlines() if " >> " not in line):
+        found = cut(line)[0]
+        yield from (Example(s.text, LASTING + GROUPS["passing"] * (len(found) > 1), 2) for s in found)
+
+
 def examples_of(lines: dict[str, list[str]]) -> list[Example]:
     chance = random.Random(SEED)
     put_together = [varied(example, chance) for example in composed(lines, random.Random(SEED))]
@@ -140,6 +151,7 @@ def examples_of(lines: dict[str, list[str]]) -> list[Example]:
         *notes(random.Random(SEED)),
         *on_matters(),
         *own_words(),
+        *in_many_voices(),
     ]
 
 
@@ -181,6 +193,10 @@ def main() -> None:
         else:
             save(train(examples, **OPTIONS), path)
             print(f"{path.name}: {len(examples)} examples, {path.stat().st_size // 1024} KB")
+    if not reports:
+        writer = Writer(sentences, SEED)
+        talks = [*(talk for _ in range(3) for talk in writer.written()), *writer.composed()]
+        save(cues.train(cues.cases(talks)), CUES_FILE)
 
 
 if __name__ == "__main__":

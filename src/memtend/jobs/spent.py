@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from memtend.jobs.job import View
 from memtend.jobs.source_rule import loses_trust
+from memtend.language.plan_dates import last_day
 from memtend.language.reading import Reading, is_past
 from memtend.language.sentences import sentences
-from memtend.language.speech.plans import last_day
 from memtend.language.terms import query_terms, telling_words
 from memtend.models.line_roles import Role, roles
 from memtend.records.note import Note

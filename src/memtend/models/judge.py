@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from safetensors.numpy import load_file
-from tokenizers import CompiledTokenizer, Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from memtend.models import relation_model
+from memtend.models import own_word, relation_model
 from memtend.models.deberta import WIDTH, Deberta, Floats
 from memtend.models.model_files import ModelFiles
 from memtend.models.relation_model import Label, Odds
@@ -67,6 +67,20 @@ class OnnxJudge:
                 lambda part: self._shares(network, part, len(Label), relation_model.MOST_TOKENS), joining, pairs
             )
 
+    def doubt(self, passages: list[str]) -> list[float] | None:
+        if not self._files.has_default_weights:
+            return None
+        with self._files.clear_errors():
+            with self._lock:
+                network = self._own_word
+            encodings = self._tokenizer.encode_batch(
+                passages, padding=None, truncation=Truncation(_MAX_TOKENS), encode_special_tokens=True
+            )
+            odds = np.zeros(len(passages))
+            for positions, inputs in batches(encodings, pad_id=0):
+                odds[positions] = np.exp(np.diff(network.run(inputs))[:, 0])
+        return list(odds.tolist())
+
     def _shares(self, network: Deberta | Session, pairs: list[tuple[str, str]], labels: int, most: int) -> Floats:
         encodings = self._tokenizer.encode_batch(pairs, padding=None, truncation=None, encode_special_tokens=True)
         # A text that is cut off could hide the very difference, so a pair that does not fit gets no verdict.
@@ -91,6 +105,10 @@ class OnnxJudge:
     def _relation(self) -> tuple[Deberta, Floats]:
         trained = load_file(relation_model.WEIGHTS)
         return Deberta(self._files.path("model.safetensors"), trained), trained[relation_model.JOINING]
+
+    @cached_property
+    def _own_word(self) -> Deberta:
+        return Deberta(self._files.path("model.safetensors"), load_file(own_word.WEIGHTS))
 
     @cached_property
     def _tokenizer(self) -> CompiledTokenizer:

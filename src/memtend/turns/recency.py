@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from memtend.language.lexicon import grammar
-from memtend.language.speech.sorts import sort_of
+from memtend.language.speech.sorts import Sort
 from memtend.language.terms import query_terms, stem
 from memtend.records.note import CHANGES, MAY_END, MESSAGE, SPEAKER, WARY, Hit, Note
 from memtend.records.snapshot import Snapshot
@@ -111,7 +111,7 @@ def _updates(memory: Snapshot, later: _Said, earlier: _Said | None, asked: _Aske
 
 @lru_cache(maxsize=1_000)
 def _tells_of_change(text: str) -> bool:
-    return sort_of(text)["change"] >= _A_CHANGE
+    return Sort(text)["change"] >= _A_CHANGE
 
 
 def may_come_before(new: Note, old: Note) -> bool:

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memtend.jobs.job import View
-from memtend.language.speech.extract import dated
-from memtend.language.speech.framing import Framing
+from memtend.jobs.stated_facts.proposals import TASK, Grounded, Proposal, ground
 from memtend.language.speech.held import held
-from memtend.language.speech.proposals import TASK, Grounded, Proposal, ground
+from memtend.language.speech.keeping import dated
 from memtend.language.speech.spans import own_assertions
 from memtend.language.speech.stated import Stated
-from memtend.language.speech.voice import voiced
+from memtend.language.speech.voice import Voice, voiced
 from memtend.models.tasks import numbered
 from memtend.records.conversation import Message
 
@@ -81,4 +80,5 @@ def _as_stated(item: Proposal, fact: Grounded, message: Message) -> Stated:
     claim = reading.claims[0] if reading.claims and not reading.says_more else None
     own = reading.subject == (message.name or "user").casefold()
     stated = Stated(fact.text, fact.quote, item.kind, claim if own else None)
-    return dated(replace(stated, wary=Framing(voiced(message.text).sentences).may_frame(stated)), message.at)
+    wary = any(sentence.voice is not Voice.OWN for sentence in voiced(message.text).sentences)
+    return dated(replace(stated, wary=wary), message.at)

@@ -7,9 +7,10 @@ from datetime import datetime
 from memtend.jobs import claims
 from memtend.jobs.job import View
 from memtend.jobs.source_rule import rank
+from memtend.jobs.stated_facts import reflection
 from memtend.jobs.stated_facts.listening import vectors
 from memtend.jobs.stated_facts.rivals import Rivals, Standing, same_message
-from memtend.language.speech import held, reflection
+from memtend.language.speech import held
 from memtend.language.speech.stated import Stated
 from memtend.models.tasks import quoted
 from memtend.records import entity, operations

@@ -9,7 +9,7 @@ from memtend.errors import ModelError
 from memtend.jobs.job import View
 from memtend.jobs.standing_in import objection
 from memtend.jobs.stated_facts.listening import vectors
-from memtend.language.speech import held
+from memtend.language.speech import held, tastes
 from memtend.language.speech.stated import DISLIKES, GOAL, LIKES, Avowal, Stated
 from memtend.language.wording import wording
 from memtend.records import entity
@@ -49,6 +49,7 @@ class Rivals:
         standing = Standing()
         if fact.claim:
             self._by_claim(note, fact.claim, subjects, standing)
+            self._by_liking(note, fact.claim, standing)
         alike = filter(None, map(self._view.memory.get, dict.fromkeys(self._by_wording.get(wording(note.text), []))))
         standing.same += [row for row in alike if _same_occasion(row, note) and row not in standing.same]
         changes = fact.changes
@@ -81,6 +82,16 @@ class Rivals:
                 sure = held.conflict(theirs, claim) if row.when <= note.when else held.conflict(claim, theirs)
                 if sure and row not in (*standing.certain, *standing.doubtful):
                     (standing.certain if sure is held.Sure.YES and not says_more else standing.doubtful).append(row)
+
+    def _by_liking(self, note: Note, claim: Avowal, standing: Standing) -> None:
+        """A liking is seldom taken back in the words that it was given in, so its value is not enough to find it."""
+        if claim.attribute != (LIKES if claim.denied else DISLIKES):
+            return
+        for row in self._view.closest(claim.value, _SEARCHED, live=True):
+            earlier = row.when <= note.when and _may_conflict(row, note, True) and row not in standing.certain
+            if earlier and tastes.only_likes(row.text, claim.value):
+                standing.doubtful = [other for other in standing.doubtful if other != row]
+                standing.certain.append(row)
 
     def _claims_for(self, about: str, group: str, subjects: frozenset[str]) -> list[tuple[str, Avowal, bool]]:
         """(note id, claim, whether the note says more): first those stored as data, then those only in words."""

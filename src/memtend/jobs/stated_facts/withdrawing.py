@@ -27,7 +27,8 @@ _REQUEST = re.compile(
     r"|memory|notes?|records?|yesterday|earlier|just|ever|it)\b",
     re.I,
 )
-_RECENT = timedelta(days=2)
+_RECALLS = re.compile(r"\b(?:said|told|mention|that|thing|stuff)", re.I)  # not "forget my allergy"
+_RECENT = {"forget_last": timedelta(days=3), "forget_topic": timedelta(days=14)}  # in another conversation
 _MATCHES = 0.45
 _JUST_SAID = 0.3  # counts towards a match
 _NEARLY = 0.85  # of the best match
@@ -80,18 +81,24 @@ def forget(
 
 def _meant(view: View, conversation_id: str, message: Message, request: Sentence, speaker: str | None) -> list[Note]:
     """Chosen among rows of any status, so that a request that is read twice means the same both times."""
-    latest = _just_said(view, conversation_id, message, speaker)
-    if request.sort.likeliest("forgetting") == "forget_last":
-        return latest
+    kind = request.sort.likeliest("forgetting")
+    latest = _just_said(view, conversation_id, message, speaker, _RECENT[kind])
+    said = message.text[: request.start]
+    own = [row for row in view.memory.said_in(conversation_id, message.index) if (row.sources[0].quote or "") in said]
+    if kind == "forget_last":
+        # What stands before it is meant, and may only name the last message: "The audition. Forget it."
+        named = {term for row in own for term in query_terms(row.text)}
+        return [*own, *(row for row in latest if not own or named <= set(query_terms(row.text)))]
     topic = " ".join(_REQUEST.sub("", request.text).split())
-    found = {row.id: row for row in (*latest, *view.closest(topic, _CANDIDATES))} if query_terms(topic) else {}
+    near = (*own, *latest, *view.closest(topic, _CANDIDATES)) if query_terms(topic) else ()
+    found = {row.id: row for row in near}
     rows = [row for row in found.values() if _could_be_meant(row, conversation_id, message, speaker)]
     vector, wanted = vectors(view, [topic]).get(topic), set(query_terms(topic))
-    matches = {}
+    matches, recalls = {}, bool(_RECALLS.search(message.text))
     for row in rows:
         cosine = 0 if vector is None else float(view.memory.vectors[view.memory.position[row.id]] @ vector)
         shared = len(wanted & set(query_terms(row.text))) / len(wanted)
-        matches[row.id] = max(cosine, shared, (cosine + shared) / 1.5) + _JUST_SAID * (row in latest)
+        matches[row.id] = max(cosine, shared, (cosine + shared) / 1.5) + _JUST_SAID * (recalls and row in latest)
     bar = max(_MATCHES, _NEARLY * min(max(matches.values(), default=0), 1))
     chosen = [row for row in rows if matches[row.id] >= bar]
     beside = (
@@ -100,15 +107,15 @@ def _meant(view: View, conversation_id: str, message: Message, request: Sentence
     return [*chosen, *(row for row in beside if row.form == MESSAGE)]
 
 
-def _just_said(view: View, conversation_id: str, message: Message, speaker: str | None) -> list[Note]:
+def _just_said(view: View, conversation_id: str, message: Message, speaker: str | None, ago: timedelta) -> list[Note]:
     """The rows of the speaker's last message that gave any: in this conversation, or else lately in another."""
-    memory = view.memory
+    memory, earlier = view.memory, replace(message, index=message.index - 1)
     here = memory.places_said_in(conversation_id)
-    places = here if any(_could_be_meant(row, conversation_id, message, speaker) for row in memory.at(here)) else None
+    places = here if any(_could_be_meant(row, conversation_id, earlier, speaker) for row in memory.at(here)) else None
     for place in (np.flatnonzero(memory.facts["said"]) if places is None else places)[::-1]:
         row = memory.notes[place]
-        if _could_be_meant(row, conversation_id, message, speaker):
-            recent = places is not None or not message.at or message.at - row.when <= _RECENT or row.kind == "episodic"
+        if _could_be_meant(row, conversation_id, earlier, speaker):
+            recent = places is not None or not message.at or message.at - row.when <= ago or row.kind == "episodic"
             return memory.said_in(row.sources[0].conversation_id, row.sources[0].message) if recent else []
     return []
 

@@ -9,8 +9,7 @@ from memtend.jobs.flagging import FLAG_NOTE, closing, flags_about, open_flags, r
 from memtend.jobs.job import Job, View
 from memtend.jobs.verify.checking import CONFIRMED, Checker, Result, is_checkable, is_summary
 from memtend.jobs.verify.progress import Progress
-from memtend.language import secrets
-from memtend.language.speech import dates
+from memtend.language import relative_dates, secrets
 from memtend.records.change import Change
 from memtend.records.flag import SECRET, SOURCE_SEALED, UNANCHORED, UNSUPPORTED, UNVERIFIED, status_of
 from memtend.records.note import Note
@@ -38,7 +37,7 @@ def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]
                 if len(changes) <= left:
                     progress.done(note, result)
     for note in view.fresh():
-        if not note.dated and (words := dates.find(note.text)) and not checker.has_time(note):
+        if not note.dated and (words := relative_dates.find(note.text)) and not checker.has_time(note):
             yield from raising(view, note, UNANCHORED, f"it says {words!r}, and nothing tells when it was said", now)
     for note in (*view.fresh(), *view.fresh("value")):
         if kind := secrets.kind_in([note.text, note.data, note.metadata]):

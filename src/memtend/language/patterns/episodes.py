@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from memtend.language import relative_dates
 from memtend.language.dates import ISO_MOMENT, SPELLED_DAY
 from memtend.language.lexicon import measures, properties
 from memtend.language.patterns.leaning import Leaning, leaning
 from memtend.language.reading import Reading
 from memtend.language.sentences import sentences
-from memtend.language.speech import dates
 from memtend.language.support import wording
 from memtend.language.support.proposition import Proposition
 from memtend.language.words import Kind, stems
@@ -122,7 +122,7 @@ def is_high_impact(text: str) -> bool:
 def _without_occasion(text: str) -> str:
     """When it happened is what differs between episodes of one pattern, and is untrue of the pattern."""
     rest = _OCCASION.sub("", " ".join(text.split()))
-    if relative := dates.find(rest):
+    if relative := relative_dates.find(rest):
         rest = re.sub(rf"^{re.escape(relative)},? | {re.escape(relative)}\b", "", rest)
     rest = rest.strip(" ,.")
     return (rest[0].upper() + rest[1:] + ("" if rest[-1] in "!?" else ".")) if rest else text

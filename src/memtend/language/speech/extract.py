@@ -1,30 +1,34 @@
 """What a message states. The classifier says what lasts; that is kept in the writer's words, or as an attribute."""
 
 import re
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from memtend.language import secrets
-from memtend.language.speech import dates, plans
+from memtend.language import relative_dates, secrets
 from memtend.language.speech.attributes import COMPANIONS
 from memtend.language.speech.clauses import MAX_CLAUSE, Clause, read_clauses
-from memtend.language.speech.framing import WRITER, Framing
+from memtend.language.speech.keeping import FRAGMENT, Keeping
 from memtend.language.speech.pasted import Range, opening
-from memtend.language.speech.plain import without_lead_in
+from memtend.language.speech.plain import sets_the_scene, without_lead_in
 from memtend.language.speech.sorts import ANSWERS, Sort, Sorter, by_text, exchange
-from memtend.language.speech.stated import Avowal, Stated, new_values_first
-from memtend.language.speech.voice import NO_FRAME, Frame, Sentence, Voice, Voiced, voiced
+from memtend.language.speech.spans import opens_as_request
+from memtend.language.speech.stated import GOAL, Avowal, Stated
+from memtend.language.speech.voice import NO_FRAME, WRITER, Frame, Sentence, Voice, Voiced, Weigher, voiced
 from memtend.language.terms import query_terms
+from memtend.models.own_word import Said
 
 MAX_MESSAGE = 20_000
 """Characters. What comes later in a message is taken for a pasted document."""
 LASTS = 0.5
 _WITH_A_VALUE = 0.2  # a pattern has read an attribute, which is evidence too
 _IMPERSONAL = 0.8
+_PLAINLY = 0.8
+_MOST_COMMAS = 3
+_COMMA = re.compile(r"[,;] (?!(?:but|so|and|or|not|no|if|unless|until|except)\b)")
+_CONDITION = re.compile(r"\b(?:if|unless|when|once)\b", re.I)
 _ANSWERS = 0.5
-_TELLS_OF_CHANGE = 0.2
 _SHORT_ANSWER = 12  # words
-_FRAGMENT = 3  # words
 _SECRET = re.compile(
     r"\b(?:pass(?:word(?! manager)|code|phrase)|api[ _-]?key|secret key|access (?:key|token)|token is|cvv"
     r"|pin(?: code| number)? is|(?:card|social security|passport|account) number|ssn)\b|\[erased\]",
@@ -32,8 +36,6 @@ _SECRET = re.compile(
 )
 _POINTS_BACK = re.compile(r"\b(?:it|them|s?he|they|his|her|him)\b", re.I)
 _OWN_SUBJECT = re.compile(r"(?:i|im|ive|my|we|our)\b", re.I)
-_THIRD_PERSON = {"my": "their", "me": "them", "myself": "themselves", "I am": "they are", "I": "they"}
-_FIRST_PERSON = re.compile(r"\b(?:my|me|myself)\b|(?<=[a-z] )(?<!Part )(?<!War )I(?: am)?\b(?= [a-z])")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Turn:
     question: str = ""
     """What the assistant has just asked."""
     frame: Frame = NO_FRAME
+    earlier: Sequence[Said] = ()
 
 
 @dataclass
@@ -61,30 +64,21 @@ def stated(message: str, at: datetime | None = None, speaker: str | None = None)
     return hear(Turn(message, at, speaker)).facts
 
 
-def hear(turn: Turn, sorter: Sorter = by_text) -> Heard:
-    return _Hearing(turn, sorter).heard()
+def hear(turn: Turn, sorter: Sorter = by_text, weigh: Weigher = lambda passages: None) -> Heard:
+    return _Hearing(turn, sorter, weigh).heard()
 
 
 def holds_secret(text: str) -> bool:
     return bool(_SECRET.search(text) or secrets.find(text))
 
 
-def dated(fact: Stated, said_at: datetime | None, *, plan: bool = False) -> Stated:
-    if said_at is None or (fact.claim and fact.claim.wording):
-        return replace(fact, at=said_at)  # with no time, its "yesterday" stays as it is, and verify flags it
-    resolved = dates.resolve(fact.text, said_at) if fact.kind == "episodic" else None
-    last = plans.last_day(fact.quote, said_at) if plan else None
-    at = min(resolved.at, said_at) if resolved else said_at
-    return replace(fact, text=dates.annotate(fact.text, said_at), at=at, until=last and last + timedelta(days=1))
-
-
 class _Hearing:
-    def __init__(self, turn: Turn, sorter: Sorter) -> None:
+    def __init__(self, turn: Turn, sorter: Sorter, weigh: Weigher) -> None:
         self._turn, self._sorter, self._text = turn, sorter, turn.text[:MAX_MESSAGE]
-        self._voiced = voiced(self._text, sorter, turn.frame)
+        self._voiced = voiced(self._text, sorter, turn.frame, turn.earlier, weigh)
         self._speaker = turn.speaker or opening(self._text)[1]
-        self._facts: list[Stated] = []
-        self._rest: list[Range] = []
+        self._keep = Keeping(self._text, self._voiced.sentences, self._speaker, turn.at)
+        self._rest = self._keep.rest
         self._run: list[Sentence] = []
         """Neighbouring sentences that make one note, since one needs the other to be understood."""
 
@@ -94,16 +88,12 @@ class _Hearing:
         if question and holds_secret(question):
             sentences = []
         if question and self._answers(question, sentences):
-            self._keep(sentences[0].start, sentences[-1].end, sentences[0].sort, asked=question)
+            self._keep.words(sentences[0].start, sentences[-1].end, sentences[0].sort, asked=question)
         else:
             for before, sentence in zip([None, *sentences], sentences, strict=False):
                 self._read(sentence, before)
             self._close_run()
-        facts: dict[str, Stated] = {}
-        if self._facts:
-            framing = Framing(self._voiced.sentences)
-            facts = {fact.text: replace(fact, wary=framing.may_frame(fact)) for fact in reversed(self._facts)}
-        return Heard(self._voiced, self._speaker, new_values_first([*facts.values()][::-1]), self._remains(question))
+        return Heard(self._voiced, self._speaker, self._keep.facts(), self._keep.remains(question))
 
     def _sayable(self) -> list[Sentence]:
         hidden = secrets.find(self._text)
@@ -127,18 +117,19 @@ class _Hearing:
         return not self._text.rstrip().endswith("?") and lasting > (_WITH_A_VALUE if fragment else _ANSWERS)
 
     def _read(self, sentence: Sentence, before: Sentence | None) -> None:
-        sort, short = sentence.sort, len(sentence.text.split()) <= _FRAGMENT
+        sort, short = sentence.sort, len(sentence.text.split()) <= FRAGMENT
         lasts, beside = sort["lasting"], before is not None and not self._text[before.end : sentence.start].strip()
         readable = sentence.voice <= Voice.WARY and len(sentence.text) <= MAX_CLAUSE
         likely = readable and lasts + sort["reality"] >= _WITH_A_VALUE
-        clauses = read_clauses(self._text, sentence, before.text if before else "") if likely else []
+        clauses = read_clauses(self._text, sentence) if likely else []
         claims = [claim for clause in clauses for claim in clause.claims]
-        if any(_stands_alone(claim) and (claim.wording or lasts >= LASTS) for claim in claims):
+        if any(_stands_alone(claim) and (claim.attribute != GOAL or lasts >= LASTS) for claim in claims):
             self._close_run()
             return self._by_clause(clauses, sort)
         # "My cat Miso died" does not say that there is a cat.
         if mentioned := [] if sort["change"] >= LASTS / 2 else [c for c in claims if c.wording]:
-            self._facts += [self._valued(claim, sentence.text) for claim in mentioned]
+            for claim in mentioned:
+                self._keep.value(claim, sentence.text)
             if sentence.text.rstrip(".! ").endswith(mentioned[-1].value) and sort.likeliest("lasting") == "fact":
                 return self._close_run()
         adds_a_detail = short and self._run and sort["smalltalk"] < LASTS and sentence.text.istitle()
@@ -149,7 +140,7 @@ class _Hearing:
             return self._rest.append((sentence.start, sentence.end))
         words = without_lead_in(sentence.text)
         leans = _POINTS_BACK.search(" ".join(words.split()[:4]))
-        brief = self._run and min(len(s.text.split()) for s in (self._run[-1], sentence)) <= _FRAGMENT + 1
+        brief = self._run and min(len(s.text.split()) for s in (self._run[-1], sentence)) <= FRAGMENT + 1
         if not (beside and (leans or (brief and not _OWN_SUBJECT.match(words)))):
             self._close_run()
         elif not self._run and before and self._rest[-1:] == [(before.start, before.end)] and _may_name_it(before):
@@ -159,8 +150,25 @@ class _Hearing:
 
     def _close_run(self) -> None:
         if run := self._run:
-            self._keep(run[0].start, run[-1].end, max((s.sort for s in run), key=lambda sort: sort["lasting"]))
+            start, end = self._without_requests(run)
+            self._keep.words(start, end, max((s.sort for s in run), key=lambda sort: sort["lasting"]))
         self._run = []
+
+    def _without_requests(self, run: list[Sentence]) -> Range:
+        """A request that follows a fact is no part of it. Nor is one before it, if the fact has its own subject."""
+        start, end = run[0].start, run[-1].end
+        for comma in list(_COMMA.finditer(run[-1].masked))[:_MOST_COMMAS]:
+            parts = (start, run[-1].start + comma.start()), (run[-1].start + comma.end(), end)
+            head, tail = texts = [self._text[a:b] for a, b in parts]
+            if min(len(head.split()), len(tail.split())) < FRAGMENT or sets_the_scene(head) or _CONDITION.search(head):
+                continue
+            sorts = self._sorter(texts)
+            for fact, request in ((0, 1), (1, 0))[: 1 + bool(_OWN_SUBJECT.match(tail))]:
+                asks = opens_as_request(texts[request]) or texts[request].endswith("?")
+                if asks and sorts[fact]["lasting"] >= _PLAINLY and sorts[request]["request"] >= LASTS:
+                    self._rest.append(parts[request])
+                    return parts[fact]
+        return start, end
 
     def _by_clause(self, clauses: list[Clause], sort: Sort) -> None:
         """Each value is a note of its own. Kept whole, "I live in Leeds and own a boat" would outlast the home."""
@@ -170,13 +178,13 @@ class _Hearing:
                 continue
             if not clause.claims:
                 [own] = self._sorter([span.text])
-                if span.mood != "asked" and own["lasting"] >= LASTS and len(span.text.split()) > 2:
-                    self._keep(span.start, span.end, own)
+                if span.mood != "asked" and own["lasting"] >= LASTS and len(without_lead_in(span.text).split()) > 2:
+                    self._keep.words(span.start, span.end, own)
                 elif len(query_terms(without_lead_in(span.text))) > 1:
                     self._rest.append((span.start, span.end))
             elif following and _comments(clause, following[0]):
                 ended = clause.claims[0].denied and "still" not in following[0].span.text
-                self._keep(
+                self._keep.words(
                     span.start,
                     following[0].span.end,
                     sort,
@@ -189,67 +197,19 @@ class _Hearing:
         span = clause.span
         for part, claims in clause.parts:
             worded = [claim for claim in claims if claim.wording]
-            self._facts += [self._valued(claim, span.text) for claim in worded]
+            for claim in worded:
+                self._keep.value(claim, span.text)
             if worded and _says_more(part, worded):
                 self._rest.append((span.start, span.end))
             elif not worded and (claims or self._sorter([part])[0]["lasting"] >= LASTS):
                 words = part if len(clause.parts) > 1 else span.text
-                self._keep(span.start, span.end, sort, claims[0] if claims else None, words=words)
-
-    def _valued(self, claim: Avowal, quote: str) -> Stated:
-        wording = _FIRST_PERSON.sub(lambda word: _THIRD_PERSON[word[0]], claim.wording)
-        text = f"{self._speaker or 'User'}{wording}."
-        return Stated(text, quote, claim=claim, at=self._turn.at, changes=claim.changed)
-
-    def _keep(
-        self, start: int, end: int, sort: Sort, claim: Avowal | None = None, *, words: str = "", asked: str = ""
-    ) -> None:
-        quote, label = self._text[start:end], sort.likeliest("lasting")
-        words = " ".join((quote if asked else without_lead_in(words or quote) or quote).split()).rstrip(" ,;:")
-        words = words[:1].upper() + words[1:] if words.split()[0].isalpha() and words.split()[0].islower() else words
-        words += "" if words.rstrip("\"”'").endswith((".", "!", "?", "。")) else "."
-        feedback = sort["feedback"] >= LASTS and not asked
-        episode = feedback or (label == "event" and not claim and not asked)
-        fact = Stated(
-            self._worded(words, asked),
-            quote,
-            "episodic" if episode else "semantic",
-            claim,
-            feedback=feedback,
-            changes=sort["change"] >= _TELLS_OF_CHANGE,
-        )
-        self._facts.append(
-            dated(fact, self._turn.at, plan=label == "plan" or bool(asked and sort["plan"] > _WITH_A_VALUE))
-        )
-
-    def _worded(self, words: str, asked: str) -> str:
-        return f"(Asked: {asked}) " * bool(asked) + f"{self._speaker} said: " * bool(self._speaker) + words
-
-    def _remains(self, question: str) -> list[Stated]:
-        joined: list[Range] = []
-        for start, end in dict.fromkeys(self._rest):
-            apart = not joined or self._text[joined[-1][1] : start].strip() or end - joined[-1][0] > MAX_CLAUSE
-            if apart or any(self._text[start:end] in fact.quote for fact in self._facts):
-                joined.append((start, end))
-            else:
-                joined[-1] = joined[-1][0], end
-        quotes = [self._text[start:end] for start, end in joined]
-        kept = [
-            (quote, sort) for quote, sort in zip(quotes, by_text(quotes), strict=True) if not _is_noise(quote, sort)
-        ]
-        asked = "" if self._facts or self._text.rstrip().endswith("?") else question
-        doubted = [sentence.text for sentence in self._voiced.sentences if sentence.voice is not Voice.OWN]
-        rest = []
-        for quote, sort in kept:
-            changes, wary = sort["change"] >= _TELLS_OF_CHANGE, any(s in quote or quote in s for s in doubted)
-            words = Stated(self._worded(quote, asked), quote, changes=changes, wary=wary)
-            rest.append(dated(words, self._turn.at, plan=sort["plan"] >= _WITH_A_VALUE))
-        return rest
+                self._keep.words(span.start, span.end, sort, claims[0] if claims else None, words=words)
 
 
 def _bar(sentence: str) -> float:
     """A full sentence with no word for its writer is more often a remark about the world."""
-    remark = sentence[0].isupper() and len(sentence.split()) > _FRAGMENT + 2 and not WRITER.search(sentence)
+    full = len(sentence.split()) > FRAGMENT + 2 or sentence.endswith(("!", "?"))
+    remark = sentence[0].isupper() and full and not WRITER.search(sentence)
     return max(LASTS, _IMPERSONAL) if remark else LASTS
 
 
@@ -272,10 +232,5 @@ def _may_name_it(sentence: Sentence) -> bool:
 def _says_more(part: str, claims: list[Avowal]) -> bool:
     """Words follow its values: "I live in Bergen with my two sons"."""
     end = max(part.casefold().rfind(claim.value.casefold()) + len(claim.value) for claim in claims)
-    tail = part[end:].replace(dates.find(part) or "\0", "")
+    tail = part[end:].replace(relative_dates.find(part) or "\0", "")
     return len(query_terms(f"{tail} x")) > 2 or bool(re.search(r"\b(?:my|with|at) \w", tail))
-
-
-def _is_noise(quote: str, sort: Sort) -> bool:
-    """ "Thanks!" and "ok" answer no question."""
-    return len(quote.split()) <= _FRAGMENT and sort["smalltalk"] >= 0.8

@@ -11,7 +11,7 @@ from memtend.language.speech.stated import DISLIKES, LIKES, Avowal
 
 USER = "user"
 _LONGEST = 400
-_VERBS = "live|reside|work|like|love|enjoy|adore|hate|dislike|prefer|speak|have|go|admire|come"
+_VERBS = "live|work|like|love|enjoy|hate|dislike|prefer|speak|have|go|come"
 _ADVERBS = r"(?:(?:\w+ly|now|also|still|just|no longer|never) )*"
 _PREDICATE = rf"{_ADVERBS}(?:(?:{_VERBS})e?s|is|isn't|has|does|doesn't|can't|cannot|used to|moved|relocated|started)\b"
 _SUBJECT = re.compile(
@@ -23,18 +23,17 @@ _CONJUGATED = re.compile(rf"(^|,? and |,? but )({_ADVERBS})(is|has|does|goes|(?:
 _BASE = {"is": "am", "has": "have", "does": "do", "goes": "go"}
 _DETAIL = re.compile(r"\b(?:with|because|where|which|who|as|near|while)\b|[(;]")
 _CUES = {
-    "home": "live|resid|based|moved|reloc|home|city",
-    "hometown": "from|hometown|home town",
-    "employer": "work|employ|job| at ",
-    "role": "work|job|role|title|occupation|profession| an? ",
-    "name": "name|call|go by|goes by",
+    "home": "live|based|moved|reloc|home|city",
+    "hometown": "from|home",
+    "employer": "work|employ|job| at |join",
+    "role": "work|job|role|occupation| an? ",
+    "name": "name|call| by ",
     "time_zone": "zone|time|utc|gmt",
     "age": r"\d\d",
     "diet": "vegan|arian",
-    "allergy": "allerg",
-    "language": "speak|fluent|language",
-    "pet": "named|called",
-    LIKES: "like|love|enjoy|ador|admir|hate|prefer|fan|into|stand|fond|keen|favo",
+    "language": "speak",
+    "pet": "name|call",
+    LIKES: "like|love|enjoy|hate|fan|into|stand",
 }
 
 

@@ -58,7 +58,8 @@ def not_their_own(text: str) -> list[Range]:
     ranges += _tagged(text)
     ranges += [match.span() for match in _QUOTED.finditer(text) if not _is_title(match[0])]
     start = opening(text)[0]
-    lines = (line for line in _LABELLED_LINE.finditer(text) if line.start() >= start)
+    labelled = list(_LABELLED_LINE.finditer(text))
+    lines = (line for line in labelled if line.start() >= start or len(labelled) > 1)  # several make a log
     ranges += [(0, start), *(line.span() for line in lines if _is_a_speakers(line))]
     return _joined(ranges)
 

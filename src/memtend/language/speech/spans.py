@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from memtend.language.speech.voice import Sentence, Voice, trimmed, voiced
+from memtend.language.speech.cutting import Sentence, Voice, trimmed
+from memtend.language.speech.voice import voiced
 
 Mood = Literal["asserted", "asked", "requested", "supposed", "reported", "pasted"]
 _UNMEANT, _PLAINLY = ("unreal", "slip", "joke", "disclaimer", "fiction"), 0.7
@@ -80,6 +81,10 @@ def spans(message: str, *, to_a_person: bool = False) -> list[Span]:
     pasted = [Span(start, end, message[start:end], "pasted", -1) for start, end in found.pasted]
     said = (span for sentence in found.sentences for span in clauses_of(message, sentence))
     return sorted([*pasted, *said], key=lambda span: span.start)
+
+
+def opens_as_request(text: str) -> bool:
+    return bool(_ASKS.match(text) or _REQUESTS.match(text))
 
 
 def clauses_of(message: str, sentence: Sentence) -> list[Span]:

@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from memtend.language import relative_dates
 from memtend.language.dates import ISO_DAY, SPELLED_DAY
 from memtend.language.lexicon import measures
-from memtend.language.speech import dates
 
 _COUNTS = {"a": 1, "an": 1, "a couple of": 2, "a few": 4, **measures.NUMBER_WORDS}
 _SPAN = rf"(\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))}) (day|night|week|month)s?\b"
 _AHEAD, _LASTING = re.compile(rf"\bin {_SPAN}", re.I), re.compile(rf"\bfor {_SPAN}", re.I)
 _CALENDAR = re.compile(rf"(?P<day>{ISO_DAY}|{SPELLED_DAY})(?: ?(?:[-–]|to|until) ?(?P<last>\d\d?)\b(?![ :]?[a-z\d]))?")
 _ORDINAL = re.compile(r"\b(?:on|to|until|till|for|by|is|[a-z]+day) the (\d\d?)(?:st|nd|rd|th)\b(?! of\b)", re.I)
-_WEEKDAY = re.compile(rf"(?<!every )(?<!last )(?<!next )\b({'|'.join(dates.WEEKDAYS)})\b", re.I)
+_WEEKDAY = re.compile(rf"(?<!every )(?<!last )(?<!next )\b({'|'.join(measures.WEEKDAYS)})\b", re.I)
 _MONTH = re.compile(rf"\b(?:in|until|before|by|for) ({'|'.join(measures.MONTHS)})\b(?! \d\d?\b)(?: (\d{{4}}))?", re.I)
 _JUST_PAST = timedelta(days=60)  # a date as recent as this is not next year's
 
@@ -44,10 +44,10 @@ def _exact(text: str, today: datetime) -> Iterator[datetime]:
 
 
 def _relative(text: str, today: datetime) -> Iterator[datetime]:
-    yield from (resolved.last_day for resolved in dates.resolve_all(text, today))
+    yield from (resolved.last_day for resolved in relative_dates.resolve_all(text, today))
     yield from (today + _length(found) for found in _AHEAD.finditer(text))
     for found in _WEEKDAY.finditer(text):
-        yield today + timedelta(days=(dates.WEEKDAYS.index(found[1].lower()) - today.weekday()) % 7 or 7)
+        yield today + timedelta(days=(measures.WEEKDAYS.index(found[1].lower()) - today.weekday()) % 7 or 7)
     for found in _MONTH.finditer(text):
         month = measures.MONTHS.index(found[1].lower()) + 1
         yield today + relativedelta(year=int(found[2] or today.year + (month < today.month)), month=month, day=31)

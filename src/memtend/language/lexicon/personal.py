@@ -54,9 +54,11 @@ POINTERS = words(
     when where why which who whatever all such me us he she they we i"""
 )
 COMPANIES = words("google microsoft apple amazon meta facebook netflix stripe spotify github oracle salesforce")
-PERSONAL = words("accountant bank car dentist doctor gp gym laptop landlord pharmacy phone therapist username")
+OWN = properties.SINGLE_NOUNS & words(
+    "accountant bank car dentist doctor gp gym laptop landlord pharmacy phone therapist username"
+)
 STATES = words(
-    """ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not misspelled
+    """i ok okay fine good great back here home sorry ready done sure new late busy sad happy lost well not misspelled
     misspelt spelled spelt wrong missing incorrect correct different listed written hard long private unusual also
     actually really probably usually mostly already still just showing pronounced irrelevant unimportant"""
 )

@@ -7,9 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from memtend.language import secrets
-from memtend.language.lexicon import grammar
+from memtend.language.lexicon import grammar, personal
 from memtend.language.reading import VERB_STEMS, Reading
-from memtend.language.speech import vocabulary as vocab
 from memtend.language.speech.extract import holds_secret
 from memtend.language.speech.spans import spans
 from memtend.language.words import USER, Kind, Word, split, stems
@@ -17,7 +16,7 @@ from memtend.models.tasks import Task
 
 _LONGEST_FACT = 300
 _UNSURE = stems(grammar.HEDGES | grammar.INTENTIONS - {"like"}) | stems("former once")
-_OTHERS = stems(vocab.KIN | vocab.PETS) | {"he", "she", "they", "his", "her", "their", "you", "your"}
+_OTHERS = stems(personal.KIN | personal.PETS) | {"he", "she", "they", "his", "her", "their", "you", "your"}
 _NEGATIONS = grammar.NEGATIONS | {"cannot"}
 _AGAINST = stems("dislike stop quit avoid")
 

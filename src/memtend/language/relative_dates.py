@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 from memtend.language.lexicon import measures
+from memtend.language.lexicon.measures import WEEKDAYS
 
 _COUNTS = {"a": 1, "an": 1, "a couple of": 2, **measures.NUMBER_WORDS}
 _COUNT = r"\d{1,3}|" + "|".join(sorted(_COUNTS, key=len, reverse=True))
 _UNIT = "day|week|fortnight|month|year"
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _DAYS = {"the day before yesterday": -2, "the day after tomorrow": 2, "yesterday": -1, "last night": -1, "tomorrow": 1}
 _DAYS |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0)
 _STEPS = {"last": -1, "this past": -1, "this": 0, "next": 1}
