@@ -44,6 +44,12 @@ def test_an_update_comes_first_and_the_earlier_fact_stays_in_reach(agent, say):
     assert 0 < hits[-1].score <= hits[0].score <= 1
 
 
+def test_the_last_of_several_updates_comes_first(agent, say):
+    say("I pay $40 a month for my gym membership.", CHANGES_ELSEWHERE[1], "The gym put it up to $48.")
+    say(CHANGES_ELSEWHERE[2], "Gym's gone up again, it's $55 now.", CHANGES_ELSEWHERE[3])
+    assert "$55" in texts(agent, "How much does the user pay a month for the gym membership?")[0]
+
+
 def test_later_changes_to_other_things_do_not_bury_a_fact(agent, say):
     say("I'm left-handed, so which scissors should I get?", *CHANGES_ELSEWHERE)
     assert "left-handed" in texts(agent, "Which is the user's dominant hand?")[0]

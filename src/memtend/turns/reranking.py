@@ -24,11 +24,12 @@ _SUMMARY = -3.0  # log odds
 # The ranking was trained on memories of about this many rows. In a larger one a shared word says more, so the plain
 # score, which also knows of weights and of neighbouring turns, counts for more log odds.
 _TRAINED_ON, _PLAIN, _PLAIN_GROWTH = 100, 1.0, 2.0
-_FOLLOWED, _UNLIKELY = 8, 0.01  # rows, unless they have less than this share of the best chance
+_FOLLOWED, _UNLIKELY = 8, 0.15  # rows, unless they have less than this share of the best chance
 _HOPELESS = -5.0  # log odds
 _JUDGED = 2.0  # log odds, where the judge thought that the one might end the other
 # How likely an update must be to come first. An outdated answer does more harm than a true one in second place.
 _LIKELY = 0.2
+_LIKELY_AGAIN = 0.6  # for an update's update, where errors add up
 
 
 def rerank(memory: Snapshot, asked: Question, scores: Scores, *, of_today: bool) -> Scores | None:
@@ -43,7 +44,7 @@ def rerank(memory: Snapshot, asked: Question, scores: Scores, *, of_today: bool)
     odds += scores[places] / best * (_PLAIN + _PLAIN_GROWTH * np.log(max(len(memory) / _TRAINED_ON, 1)))
     chances = np.exp(odds, dtype=np.float64)
     if of_today:
-        _hand_on(rows, clues, chances)
+        _follow_updates(rows, clues, chances)
     weighed = best * (chances / chances.max()) ** (1 / _SPREAD)
     reranked = scores.copy()
     reranked[places] = 0
@@ -71,10 +72,26 @@ def _candidates(memory: Snapshot, scores: Scores) -> Places:
     return np.sort(places[np.array(leads_on, np.bool_) & (scores[places] > 0)])
 
 
-def _hand_on(rows: Rows, clues: Clues, chances: Chances) -> None:
-    """In place, and oldest first, so that a chance passes along a chain of updates. The earlier row stays near."""
-    best = np.argsort(-chances, kind="stable")[:_FOLLOWED]
-    earlier = sorted(best[chances[best] >= _UNLIKELY * chances.max()].tolist(), key=rows.times.__getitem__)
+def _follow_updates(rows: Rows, clues: Clues, chances: Chances) -> None:
+    """In place. An update that has come to the front may have been updated in its turn."""
+    followed: set[int] = set()
+    while len(followed) < _FOLLOWED:
+        best = np.argsort(-chances, kind="stable")[:_FOLLOWED]
+        earlier = {*best[chances[best] >= _UNLIKELY * chances.max()].tolist()} - followed
+        if not earlier:
+            return
+        _hand_on(
+            rows,
+            clues,
+            chances,
+            sorted(earlier, key=lambda number: (rows.times[number], number)),
+            _LIKELY_AGAIN if followed else _LIKELY,
+        )
+        followed |= earlier
+
+
+def _hand_on(rows: Rows, clues: Clues, chances: Chances, earlier: list[int], likely: float) -> None:
+    """Each of `earlier` stays close behind its update."""
     doubts = {number: new.data[MAY_END] for number, new in enumerate(rows.notes) if MAY_END in new.data}
     for number, odds in zip(earlier, scored(clues.of_succession(earlier), ranking().succession), strict=True):
         old = rows.notes[number]
@@ -83,7 +100,7 @@ def _hand_on(rows: Rows, clues: Clues, chances: Chances) -> None:
         shares = np.zeros(len(odds))
         shares[later] = np.exp(odds[later]) * [_may_follow(rows.notes[new], old) for new in later.tolist()]
         update, share = shares.argmax(), shares.max() / (1 + shares.sum())
-        chances[update] += chances[number] * min(share / _LIKELY, 1) ** 3
+        chances[update] += chances[number] * min(share / likely, 1) ** 3
         chances[number] *= max(1 - share, 0.2)
 
 
