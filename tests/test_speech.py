@@ -297,6 +297,7 @@ def test_which_notes_end_with_a_liking(note, thing, ends):
         "Harbour Lights, part two. I live in Porto.",
         "Farm shop, aisle two: I keep bees.",
         "I live in Porto. Is that a strong opening?",
+        "I stopped drinking coffee. Can we move on now?",
     ],
 )
 def test_without_the_judge_a_statement_with_a_possible_frame_replaces_nothing_unasked(message):

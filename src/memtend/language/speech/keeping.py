@@ -36,7 +36,7 @@ class Keeping:
         self.rest: list[Range] = []
 
     def facts(self) -> list[Stated]:
-        facts = {fact.text: replace(fact, wary=self._voice(fact.quote) >= Voice.WARY) for fact in self._facts[::-1]}
+        facts = {fact.text: replace(fact, wary=self._is_wary(fact)) for fact in self._facts[::-1]}
         return new_values_first([*facts.values()][::-1])
 
     def value(self, claim: Avowal, quote: str) -> None:
@@ -87,6 +87,11 @@ class Keeping:
             )
             rest.append(dated(words, self._at, plan=sort["plan"] >= _POSSIBLE))
         return rest
+
+    def _is_wary(self, fact: Stated) -> bool:
+        """With no value, what it ends is only the judge's guess. Beside a request, that is one guess too many."""
+        asks = any(s.sort["request"] >= _LIKELY and s.text not in fact.quote for s in self._sentences)
+        return self._voice(fact.quote) >= Voice.WARY or (asks and not fact.claim)
 
     def _voice(self, quote: str) -> Voice:
         return max((s.voice for s in self._sentences if s.text in quote or quote in s.text), default=Voice.WARY)
