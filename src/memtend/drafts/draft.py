@@ -132,8 +132,8 @@ class Draft(MemoryView):
             c.operation
             for edit in change.edits
             for c in self._waiting.get(edit.note_id, ())
-            # A job knows which of its own waiting updates a later one may pass.
-            if not (c.job == self._job and c.operation == change.operation == operations.SUPERSEDE)
+            # Only this job checks which of its waiting updates a later one may pass.
+            if not (c.job == self._job == "merge" and c.operation == change.operation == operations.SUPERSEDE)
         }
         if change.operation in (operations.MERGE, operations.SUPERSEDE):
             waiting.discard(operations.MERGE)  # or one doubtful duplicate would hold up a fact for good

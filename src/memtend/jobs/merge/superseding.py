@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import numpy as np
+
 from memtend.compare.relation import BOTH_HOLD, Ending
 from memtend.jobs.merge.group import Group, Pair
 from memtend.jobs.source_rule import order_doubt, sayings
@@ -15,6 +17,7 @@ from memtend.records.index import digest
 from memtend.records.note import Note
 
 _MOST_WORDINGS = 8
+_LOOK_ALIKE = "that note more likely replaces another"
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,27 @@ class Superseding:
 
     def _one_for_one(self, conflicts: list[_Conflict]) -> Iterator[_Conflict]:
         """News is mostly of one thing. A second note that it seems to end is often a look-alike of the first."""
-        likeliest = {c.winner.id: c for c in sorted(conflicts, key=lambda c: c.ending.share)}
+        rivals = (*self._applied_before({c.winner.id for c in conflicts if c.ending.certain}), *conflicts)
+        likeliest = {c.winner.id: c for c in sorted(rivals, key=lambda c: c.ending.share)}
         for conflict in conflicts:
             first = likeliest[conflict.winner.id]
             second = conflict.ending.certain and conflict.ending.share < first.ending.share
             apart = second and not self._of_one_matter(conflict.loser, first.loser)
-            yield conflict.doubted("that note more likely replaces another" if apart else None)
+            yield conflict.doubted(_LOOK_ALIKE if apart else None)
+
+    def _applied_before(self, winners: set[str]) -> Iterator[_Conflict]:
+        """A budget can part the first note that news ends from the second."""
+        memory, shelf = self._view.memory, ("note", self._group.kind, self._group.category)
+        for loser in memory.at(np.flatnonzero(memory.facts["superseded"])) if winners else ():
+            if loser.replaced_by in winners and (loser.form, loser.kind, loser.category) == shelf:
+                winner = self._group.note(loser.replaced_by)
+                if ending := self._ending(loser, winner):
+                    yield _Conflict(loser, winner, winner.when, ending)
+
+    def _look_alike(self, loser: Note) -> str | None:
+        """That doubt is about the loser, so neither a repeat of the news nor further news lifts it."""
+        asked = (c for c in self._view.waiting(loser) if c.targets[0] == loser.id)
+        return _LOOK_ALIKE if any(_LOOK_ALIKE in change.reason for change in asked) else None
 
     def _of_one_matter(self, one: Note, other: Note) -> bool:
         pair = self._group.pair(one.id, other.id)
@@ -90,6 +108,7 @@ class Superseding:
         against = objection(conflict.winner, conflict.loser, update=True)
         if self._view.flagged(conflict.winner) or (against and against.final):
             return None
+        doubt = self._look_alike(conflict.loser) or doubt
         return conflict.doubted(doubt or (against and against.reason) or self._outliving_copy(conflict))
 
     def _ending(self, older: Note, newer: Note) -> Ending | None:
