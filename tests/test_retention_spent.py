@@ -14,10 +14,10 @@ def proposed(agent, *notes):
 @pytest.mark.parametrize(
     ("text", "rule"),
     [
-        ("Dev server running on port 4100 (PID 7731)", "passing_state"),
-        ("HEARTBEAT_OK", "passing_state"),
-        ("No changes since the last check.", "passing_state"),
-        ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3', "passing_state"),
+        ("Dev server running on port 4100 (PID 7731)", "status_report"),
+        ("HEARTBEAT_OK", "status_report"),
+        ("No changes since the last check.", "status_report"),
+        ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3', "status_report"),
         ("TODO: send the draft to Oona by March 9", "passed_plan"),
         ("Reminder: call the supplier tomorrow", "passed_plan"),
         ("TODO: renew the lease by 2026-09-01", None),
@@ -65,3 +65,8 @@ def test_an_approval_takes_the_to_do_out_of_recall_and_can_be_undone(agent):
     assert [hit.id for hit in agent.recall("gh CLI")] == ["m1"]
     agent.undo(plan.plan_id)
     assert agent.note("m0").status == "live"
+
+
+def test_an_approval_in_advance_of_passing_states_does_not_cover_what_a_model_takes_for_a_report(agent):
+    agent.approve_rule("passing_state", "ana")
+    assert proposed(agent, "No changes since the last check.") == {("m0",): "status_report"}

@@ -15,7 +15,7 @@ from memtend.records.note import MESSAGE, TOOL_OUTPUT, Note
 from memtend.records.settings import Consolidation, Policy
 from memtend.records.snapshot import Places
 
-RULES = (TOOL_OUTPUT, "age", "faded", "fragment", "passing_state", "passed_plan", "finished_task")
+RULES = (TOOL_OUTPUT, "age", "faded", "fragment", "passing_state", "status_report", "passed_plan", "finished_task")
 
 
 def plan(view: View, settings: Consolidation, now: datetime) -> Iterator[Change]:

@@ -51,11 +51,11 @@ def spent(view: View, note: Note, said: datetime) -> Spent | None:
         return None
     if note.text.startswith(_TRACEBACK):
         is_bare = sum(not line[:1].isspace() for line in note.text.splitlines() if line) <= 2
-        return Spent("passing_state", "a pasted traceback", said) if is_bare else None
+        return Spent("status_report", "a pasted traceback", said) if is_bare else None
     if len(sentences(note.text)) > 1 or _STANDING.search(note.text):
         return None
     if not (mark := _TO_DO.match(note.text)):
-        return Spent("passing_state", "a report of one moment", said) if _role(note).passing >= _PASSING else None
+        return Spent("status_report", "a report of one moment", said) if _role(note).passing >= _PASSING else None
     task = note.text[mark.end() :]
     deadline = _DEADLINE.search(task)
     if report := _report(view, note, task[: deadline.start()] if deadline and last_day(task, said) else task, said):
