@@ -23,6 +23,7 @@ ROWS = {
     "quiet": ("No-memory conversations that yield any fact", "≤ 5%"),
     "ended": ("Updates and deletions after which recall no longer gives the old liking", "≥ 70%"),
     "ended_known": ("The same, only where recall gave the old liking before", "-"),
+    "ended_first": ("Updates and deletions after which the first hit on the item is not the old liking", "-"),
     "kept": ("Likings never taken back that recall still gives after a cycle", "-"),
 }
 
@@ -32,9 +33,10 @@ def holds(text, item):
     return set(terms(str(item))) <= set(terms(re.sub(r"(?<=\d),(?=\d)", "", text)))
 
 
-def gives_liking(agent, item):
-    hits = agent.recall(f"Does the user like {item}?")
-    return [hit.text for hit in hits if holds(hit.text, item) and not SAYS_IT_ENDED.search(hit.text)]
+def gives_liking(agent, item, first=None):
+    """`first` limits how many of the hits that name the item are read."""
+    texts = [hit.text for hit in agent.recall(f"Does the user like {item}?") if holds(hit.text, item)]
+    return [text for text in texts[:first] if not SAYS_IT_ENDED.search(text)]
 
 
 def ended_liking(session):
@@ -85,6 +87,8 @@ def measure(path, results, show, skipped):
                 found |= dict.fromkeys(
                     ["ended", "ended_known"][: 1 + bool(known)], (not stale, not stale, stale + facts)
                 )
+                leads = gives_liking(agent, old, first=1)
+                found["ended_first"] = (not leads, not leads, leads + facts)
             for row, (counted, right, texts) in found.items():
                 results[row].append(counted)
                 if show and not right:
