@@ -108,6 +108,12 @@ def test_a_fork_with_stamped_observations_is_tended_in_its_own_form_and_undone_t
     assert path.read_bytes() == before
 
 
+def test_a_second_record_with_a_version_of_its_own_is_not_dropped(agent, tmp_path):
+    records = [entity("Relay", "Sends mail") | {"version": version} for version in ("2.1", "3.0")]
+    agent.tend(path := graph(tmp_path, *records), apply=True)
+    assert [record["version"] for record in read(path)] == ["2.1", "3.0"]
+
+
 def test_an_observation_with_fields_of_its_own_goes_only_with_a_person(agent, tmp_path):
     copies = [{"content": "Sells sails", "source": name} for name in ("a call", "the site")]
     assert [finding.action for finding in agent.audit(graph(tmp_path, entity("Shop", *copies))).findings] == ["review"]

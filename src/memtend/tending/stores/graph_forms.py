@@ -15,7 +15,7 @@ PUNCTUATION = re.compile(r"\s*[,:]?\s*")
 _DECODER = json.JSONDecoder()
 _WORDS = ("text", "content", "observation")
 _TIMES = ("timestamp", "createdAt", "created_at")
-_BOOKKEEPING = re.compile(r"(?i)_?(?:type|version|timestamp|(?:created|updated|saved).*)")
+_BOOKKEEPING = re.compile(r"(?i)_?(?:type|timestamp|(?:created|updated).*|saved_?at)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,12 @@ def own_fields(value: Any, *usual: str) -> dict[str, Any]:
     """What an object says beyond its words, the `usual` keys and the server's bookkeeping."""
     fields = value.items() if isinstance(value, Mapping) else ()
     known = usual or (_words_key(value),)
-    return {key: field for key, field in fields if key not in known and not _BOOKKEEPING.fullmatch(key)}
+    return {key: field for key, field in fields if key not in known and not _is_bookkeeping(key, field)}
+
+
+def _is_bookkeeping(key: str, field: Any) -> bool:
+    """A version that counts saves is the server's. One such as "2.1" is the thing's own."""
+    return bool(_BOOKKEEPING.fullmatch(key)) or (key.lstrip("_") == "version" and isinstance(field, int))
 
 
 def reworded(written: str, words: str) -> str:
