@@ -17,7 +17,7 @@ from memtend import InputError
 from memtend.plugins.langchain import MemoryMiddleware
 
 THREAD = {"configurable": {"thread_id": "chat-1"}}
-MOVED = {"messages": [{"role": "user", "content": "I moved to Porto. How is the weather where I live?"}]}
+MOVED = {"messages": [{"role": "user", "content": "I moved to Porto. What's the weather like there?"}]}
 
 
 class Scripted(GenericFakeChatModel):

@@ -9,7 +9,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from memtend.plugins.openai_agents import MemoryHooks
 
 set_tracing_disabled(True)
-MOVED = "I moved to Porto. How is the weather where I live?"
+MOVED = "I moved to Porto. What's the weather like there?"
 CALL = [function_call("weather", {"city": "Porto"}, call_id="c1")]
 
 

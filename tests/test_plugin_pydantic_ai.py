@@ -44,7 +44,7 @@ def test_a_turn_gets_its_users_notes_and_is_recorded_with_its_tool_calls(agent, 
     model = scripted(prompts := [], call("Porto"), TextPart("It rains."), TextPart("In Porto."))
     capability = MemoryCapability(agent, lambda deps: deps)
     assistant, history = Agent(model, instructions="Be brief.", tools=[weather], capabilities=[capability]), []
-    for said in ("I moved to Porto. How is the weather where I live?", "Where do I live?"):
+    for said in ("I moved to Porto. What's the weather like there?", "Where do I live?"):
         options = {"deps": "ana", "message_history": history}
         result = asyncio.run(assistant.run(said, **options)) if awaited else assistant.run_sync(said, **options)
         history = result.all_messages()

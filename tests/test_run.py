@@ -131,7 +131,7 @@ def test_bad_input_records_nothing(make_agent):
 
 def test_a_long_conversation_is_sent_as_its_summary_and_its_end(make_agent):
     agent = make_agent(model=(model := ScriptedModel("Fine.")))
-    agent.record("c", [{"role": "user", "content": "Please list the plants that bees visit in April."}])
+    agent.record("c", [{"role": "user", "content": "Which plants do bees visit in April?"}])
     agent.record("c", [{"role": ("assistant", "user")[n % 2], "content": f"Remark {n}."} for n in range(61)])
     agent.run("And then?", conversation_id="c")
     assert "Earlier in this conversation" in model.requests[0].instructions

@@ -26,6 +26,7 @@ def talk(tmp_path_factory):
     [
         ("I'm married to Noor.", "Noor and I got divorced", "Is the user married?", "divorced"),
         ("I live in Leeds.", "We finally moved! New flat is in Ripon", "Where does the user live?", "Ripon"),
+        ("I live in Lisbon.", "I moved to Porto. How is the weather where I live?", "Where is the home?", "Porto"),
         ("I have a cat named Miso.", "My cat Miso died yesterday", "Does the user have a cat?", "died"),
         ("I drink coffee every day.", "I stopped drinking coffee.", "Does the user drink coffee?", "stopped"),
         ("We're flying to Rome on 9 October.", "The Rome trip is cancelled.", "Any trips coming up?", "cancelled"),
