@@ -77,10 +77,10 @@ def agent_with(rows: Iterable[Row], now: datetime = NOW, **options: Any) -> Iter
             yield agent
 
 
-def cosine_rule(rows: Sequence[Row]) -> list[Row]:
+def cosine_rule(rows: Sequence[Row], above: float = COSINE) -> list[Row]:
     """The rows that are left by "cosine above 0.92, newest wins". They come oldest first."""
     vectors = embedder().embed([row["text"] for row in rows])
-    replaced = np.triu(vectors @ vectors.T > COSINE, k=1).any(axis=1)
+    replaced = np.triu(vectors @ vectors.T > above, k=1).any(axis=1)
     return [row for row, gone in zip(rows, replaced, strict=True) if not gone]
 
 

@@ -3,11 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from common import Row, agent_with, cosine_rule, parser, print_rows
 
 UNSEEN = Path(__file__).with_suffix("") / "unseen.jsonl"
+COSINES = 0.92, 0.8, 0.6
 Gone = dict[str, str]
 """For each note that goes, the note that it gives way to."""
 
@@ -23,8 +25,8 @@ def by_memtend(rows: list[Row]) -> tuple[Gone, Gone]:
         return retired, dict(change.targets[:2] for plan in agent.pending() for change in plan.changes)
 
 
-def by_cosine(rows: list[Row]) -> tuple[Gone, Gone]:
-    kept = {row["id"] for row in cosine_rule(rows)}
+def by_cosine(rows: list[Row], above: float) -> tuple[Gone, Gone]:
+    kept = {row["id"] for row in cosine_rule(rows, above)}
     return {row["id"]: "" for row in rows if row["id"] not in kept}, {}
 
 
@@ -63,7 +65,7 @@ def main() -> None:
     memories = [json.loads(line) for path in options.files for line in path.read_text("utf-8").splitlines()]
     totals = [
         sum((score(memory, contender, options.show and contender is by_memtend) for memory in memories), Counter())
-        for contender in (by_memtend, by_cosine)
+        for contender in (by_memtend, *(partial(by_cosine, above=cosine) for cosine in COSINES))
     ]
 
     def row(measure: str, target: str, fate: str, *ways: str) -> list[str]:
@@ -71,7 +73,7 @@ def main() -> None:
         return [measure, target, *(f"{n / totals[0][fate]:.1%} ({n}/{totals[0][fate]})" for n in counts)]
 
     print_rows(
-        (f"{len(memories)} memories", "Target", "memtend", "Cosine rule"),
+        (f"{len(memories)} memories", "Target", "memtend", *(f"Cosine above {cosine}" for cosine in COSINES)),
         [
             row("Duplicates merged automatically", "≥ 85%", "duplicate", "applied"),
             row("Duplicates merged or proposed", "≥ 95%", "duplicate", "applied", "proposed"),

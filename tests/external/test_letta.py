@@ -131,7 +131,7 @@ def test_its_own_search_gives_the_current_fact_and_undo_brings_every_passage_bac
 
 
 def test_a_block_loses_only_its_copy_and_its_outdated_line_and_comes_back_exactly(letta, agent):
-    _, old, new = UPDATES[3]
+    _, old, new = UPDATES[0]
     fixed = {"label": "policy", "value": "Ana keeps bees.\nAna keeps bees.", "read_only": True}
     ana = letta.new_agent(memory_blocks=[{"label": "human", "value": HUMAN.format(old, new)}, fixed])
     letta.add(ana, "Ana rows on Sundays.", JANUARY)  # only a passage can be searched for
