@@ -112,3 +112,19 @@ def make_agent(db, clock, embedder, judge):
 @pytest.fixture
 def agent(make_agent):
     return make_agent()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    import browsers  # Playwright is not installed for the external tests
+
+    with browsers.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, agent):
+    import browsers
+
+    with browsers.desk_page(browser, agent) as page:
+        yield page

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import httpx2
 import servers
-from pages import signed_in
+from pages import sign_in, signed_in
 
 
 def words(markup):
@@ -46,6 +46,4 @@ def desk_of(agent):
 def desk_at(link):
     """That of a process, by the link that it printed."""
     with httpx2.Client(base_url=link.partition("/?")[0], **servers.CLIENT) as client:
-        page = client.get(link, follow_redirects=True).text
-        client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
-        yield Desk(client)
+        yield Desk(sign_in(client, link))

@@ -11,12 +11,16 @@ from fastapi.testclient import TestClient
 from memtend.web.app import create_app
 
 
+def sign_in(client, link):
+    page = client.get(link, follow_redirects=True).text
+    client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
+    return client
+
+
 @contextmanager
 def signed_in(agent):
     with TestClient(create_app(agent, "open"), base_url="http://127.0.0.1:8765") as client:
-        page = client.get("/?token=open").text
-        client.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
-        yield client
+        yield sign_in(client, "/?token=open")
 
 
 def words(response):

@@ -10,6 +10,7 @@ import servers
 from browsers import PAGES
 from fastapi.testclient import TestClient
 from helpers import live, waiting
+from pages import sign_in
 
 from memtend import Job, retire
 from memtend.web.app import create_app
@@ -25,9 +26,7 @@ def stranger(agent):
 
 @pytest.fixture
 def client(stranger):
-    page = stranger.get("/?token=secret").text
-    stranger.headers["X-Page-Key"] = re.search('name="page-key" content="(.*?)"', page)[1]
-    return stranger
+    return sign_in(stranger, "/?token=secret")
 
 
 def texts(response):

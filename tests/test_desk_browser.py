@@ -16,18 +16,6 @@ HTML = (
 )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with browsers.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, agent):
-    with browsers.desk_page(browser, agent) as page:
-        yield page
-
-
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 

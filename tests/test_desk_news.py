@@ -5,18 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with browsers.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, agent):
-    with browsers.desk_page(browser, agent) as page:
-        yield page
-
-
 @pytest.fixture
 def worker_finds_a_copy(make_agent, clock):
     worker = make_agent(memory_consolidation={"auto_apply": False})

@@ -44,7 +44,7 @@ def look_for(context: Context, memory_id: str, sought: Sought, most: int) -> lis
         scores = (memory.of_form("note") | memory.of_form("entity")).astype(np.float32)
         if sought.words:
             scores += memory.of_form(MESSAGE)  # they far outnumber notes, so only words find them
-            postings = [memory.places_of(transaction.notes_with(memory.key, t)) for t in query_terms(sought.words)]
+            postings = [memory.holding(term, transaction.notes_with) for term in query_terms(sought.words)]
             scores *= _matches(memory, postings, sought.words, vectors)
         if sought.status != "live" or sought.as_of or not sought.words:
             return list(islice(_of_status(memory, scores, sought, most), most))

@@ -84,11 +84,11 @@ class Rows:
         said = np.asarray(messages)
         self.together = ((said[:, None] == said) & (said != 0)) | np.eye(len(notes), dtype=np.bool_)
         self.lengths = np.array([len(words.every) + 1 for words in self.words], np.float32)
-        self.whole = _unit((self.together * np.sqrt(self.lengths)) @ vectors)
+        self.whole = unit((self.together * np.sqrt(self.lengths)) @ vectors)
         self.shapes = np.array([words.shape for words in self.words], np.float32)
         self.shaped = np.hstack([(vectors + self.whole) / 2, self.shapes * _SHAPE_SCALE])
         self.matters = np.sqrt(matters().chances([words.telling for words in self.words], vectors, of_some=True))
-        self.whole_matters = _unit((self.together * self.lengths) @ self.matters)
+        self.whole_matters = unit((self.together * self.lengths) @ self.matters)
         columns: dict[str, int] = {}
         places = [[columns.setdefault(term, len(columns)) for term in words.telling] for words in self.words]
         self.terms, self.holds = columns, np.zeros((len(notes), len(columns) + 1), np.float32)
@@ -177,5 +177,5 @@ class Clues:
         return np.concatenate([np.stack(pairs, axis=-1), later], axis=-1, dtype=np.float32)
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6), np.float32)
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6), np.float32)

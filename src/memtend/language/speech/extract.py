@@ -78,7 +78,6 @@ class _Hearing:
         self._voiced = voiced(self._text, sorter, turn.frame, turn.earlier, weigh)
         self._speaker = turn.speaker or opening(self._text)[1]
         self._keep = Keeping(self._text, self._voiced.sentences, self._speaker, turn.at)
-        self._rest = self._keep.rest
         self._run: list[Sentence] = []
         """Neighbouring sentences that make one note, since one needs the other to be understood."""
 
@@ -137,15 +136,15 @@ class _Hearing:
             lasts >= _bar(sentence.text) or sort["feedback"] >= LASTS or (adds_a_detail and beside)
         ):
             self._close_run()
-            return self._rest.append((sentence.start, sentence.end))
+            return self._keep.rest.append((sentence.start, sentence.end))
         words = without_lead_in(sentence.text)
         leans = _POINTS_BACK.search(" ".join(words.split()[:4]))
         brief = self._run and min(len(s.text.split()) for s in (self._run[-1], sentence)) <= FRAGMENT + 1
         if not (beside and (leans or (brief and not _OWN_SUBJECT.match(words)))):
             self._close_run()
-        elif not self._run and before and self._rest[-1:] == [(before.start, before.end)] and _may_name_it(before):
+        elif not self._run and before and self._keep.rest[-1:] == [(before.start, before.end)] and _may_name_it(before):
             self._run.append(before)
-            self._rest.pop()
+            self._keep.rest.pop()
         return self._run.append(sentence)
 
     def _close_run(self) -> None:
@@ -166,7 +165,7 @@ class _Hearing:
             for fact, request in ((0, 1), (1, 0))[: 1 + bool(_OWN_SUBJECT.match(tail))]:
                 asks = opens_as_request(texts[request]) or texts[request].endswith("?")
                 if asks and sorts[fact]["lasting"] >= _PLAINLY and sorts[request]["request"] >= LASTS:
-                    self._rest.append(parts[request])
+                    self._keep.rest.append(parts[request])
                     return parts[fact]
         return start, end
 
@@ -181,7 +180,7 @@ class _Hearing:
                 if span.mood != "asked" and own["lasting"] >= LASTS and len(without_lead_in(span.text).split()) > 2:
                     self._keep.words(span.start, span.end, own)
                 elif len(query_terms(without_lead_in(span.text))) > 1:
-                    self._rest.append((span.start, span.end))
+                    self._keep.rest.append((span.start, span.end))
             elif following and _comments(clause, following[0]):
                 ended = clause.claims[0].denied and "still" not in following[0].span.text
                 self._keep.words(
@@ -200,7 +199,7 @@ class _Hearing:
             for claim in worded:
                 self._keep.value(claim, span.text)
             if worded and _says_more(part, worded):
-                self._rest.append((span.start, span.end))
+                self._keep.rest.append((span.start, span.end))
             elif not worded and (claims or self._sorter([part])[0]["lasting"] >= LASTS):
                 words = part if len(clause.parts) > 1 else span.text
                 self._keep.words(span.start, span.end, sort, claims[0] if claims else None, words=words)
