@@ -33,10 +33,11 @@ def agent(make_agent):
 def test_later_news_does_not_settle_it(agent, later):
     agent.refine(jobs="merge")
     for month, text in enumerate(later, 4):
-        agent.remember(text, at=f"2026-0{month}-01")
+        agent.remember(text, id=None if text == SALMON else text, at=f"2026-0{month}-01")
         agent.refine(jobs="merge")
-        assert set(live(agent)) == {MOSS, text}
-        assert [change.targets[0] for change in waiting(agent)] == [MOSS]
+    news = list(dict.fromkeys([SALMON, *later]))
+    assert set(live(agent)) == {MOSS, *news}
+    assert [change.targets[0] for change in waiting(agent)] == [MOSS, *news[:-1]]
 
 
 def test_it_waits_if_the_limit_of_changes_puts_it_off(agent):
@@ -47,7 +48,7 @@ def test_it_waits_if_the_limit_of_changes_puts_it_off(agent):
     assert [change.targets[0] for change in waiting(agent)] == [MOSS]
 
 
-def test_no_other_job_passes_its_own_waiting_update(agent):
+def test_no_job_passes_its_own_waiting_update(agent):
     def plan(view, settings, now):
         juno, moss, salmon = view.notes()
         for winner, waits in ((moss, True), (salmon, False)):

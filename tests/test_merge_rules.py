@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import live, planned, waiting
+from helpers import live, waiting
 
 from memtend import Job
 from memtend.records.change import Change, add
@@ -229,33 +229,14 @@ def test_a_doubtful_duplicate_that_is_repeated_waits_once(agent, judge):
     assert [note.mentions for note in agent.notes(status="live")] == [5]
 
 
-def doubtful_update(agent):
-    agent.remember("The relay runs on port 80.", id="first", at="2026-01-01")
-    agent.remember("The relay runs on port 81.", id="second", at="2026-02-01")
-    agent.refine()
-    assert [change.targets for change in waiting(agent)] == [("first", "second")]
-
-
-def test_a_certain_update_passes_a_waiting_one_and_takes_over_its_question(agent):
-    doubtful_update(agent)
-    agent.remember("The relay now runs on port 82.", id="third", at="2026-03-01")
-    preview = planned(agent, agent.refine(dry_run=True))
-    run = agent.refine()
-    assert planned(agent, run) == preview
-    assert (live(agent), waiting(agent)) == (["The relay now runs on port 82."], [])
-    agent.undo(run.run_id)
-    assert len(live(agent)) == 3
-
-
-def test_a_note_whose_rival_is_overtaken_is_asked_about_again(agent):
+def test_notes_with_an_open_conflict_are_left_alone_by_a_later_update(agent):
     agent.remember("Mia lives in France.", id="country", at="2026-01-01")
     agent.remember("Mia lives in Lyon.", id="city", at="2026-02-01")
     agent.refine()
-    assert [change.targets for change in waiting(agent)] == [("country", "city")]
     agent.remember("Mia lives in Nantes.", id="moved", at="2026-03-01")
     agent.refine()
-    assert agent.note("city").replaced_by == "moved"
-    assert [change.targets for change in waiting(agent)] == [("country", "moved")]
+    assert len(live(agent)) == 3
+    assert [change.targets for change in waiting(agent)] == [("country", "city"), ("city", "moved")]
 
 
 def test_a_note_that_may_itself_lose_replaces_nothing_unasked(agent):

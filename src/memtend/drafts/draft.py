@@ -128,13 +128,7 @@ class Draft(MemoryView):
             )
         if change.operation == operations.SUPPRESS and not change.waits:  # the user withdrew it, whatever waits
             return False
-        waiting = {
-            c.operation
-            for edit in change.edits
-            for c in self._waiting.get(edit.note_id, ())
-            # Only this job checks which of its waiting updates a later one may pass.
-            if not (c.job == self._job == "merge" and c.operation == change.operation == operations.SUPERSEDE)
-        }
+        waiting = {c.operation for edit in change.edits for c in self._waiting.get(edit.note_id, ())}
         if change.operation in (operations.MERGE, operations.SUPERSEDE):
             waiting.discard(operations.MERGE)  # or one doubtful duplicate would hold up a fact for good
         return bool(waiting) and self._builds(change)

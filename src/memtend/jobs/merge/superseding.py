@@ -45,11 +45,7 @@ class Superseding:
         certain = filter(None, (next((c for c in group if c.ending.certain), None) for group in by_loser.values()))
         # Oldest first, so that in a run of values each gives way to the next while that is still live.
         for conflict in sorted(certain, key=lambda c: (c.since, self._group.place(c.loser.id))):
-            if (inherited := self._overtaken(conflict)) is not None:
-                yield self._change(conflict, overtakes=True)
-                for question in inherited:
-                    by_loser[question.loser.id].append(question)
-            elif self._open(conflict):
+            if self._open(conflict):
                 yield self._change(conflict)
         # A doubtful note is set against the likeliest of its rivals that is left, and among equals the latest.
         for conflicts in sorted(by_loser.values(), key=lambda conflicts: conflicts[0].loser.when):
@@ -76,17 +72,12 @@ class Superseding:
                 if ending := self._ending(loser, winner):
                     yield _Conflict(loser, winner, winner.when, ending)
 
-    def _look_alike(self, loser: Note) -> str | None:
-        """That doubt is about the loser, so neither a repeat of the news nor further news lifts it."""
-        asked = (c for c in self._view.waiting(loser) if c.targets[0] == loser.id)
-        return _LOOK_ALIKE if any(_LOOK_ALIKE in change.reason for change in asked) else None
-
     def _of_one_matter(self, one: Note, other: Note) -> bool:
         pair = self._group.pair(one.id, other.id)
-        return pair in self._group.related or self._group.relate([self._group.by_time(pair)])[0] not in (
-            None,
-            BOTH_HOLD,
-        )
+        if pair in self._group.related:
+            return True
+        [relation] = self._group.relate([self._group.by_time(pair)])
+        return relation not in (None, BOTH_HOLD)
 
     def _conflict(self, pair: Pair) -> _Conflict | None:
         notes = self._group.live(pair)
@@ -108,7 +99,6 @@ class Superseding:
         against = objection(conflict.winner, conflict.loser, update=True)
         if self._view.flagged(conflict.winner) or (against and against.final):
             return None
-        doubt = self._look_alike(conflict.loser) or doubt
         return conflict.doubted(doubt or (against and against.reason) or self._outliving_copy(conflict))
 
     def _ending(self, older: Note, newer: Note) -> Ending | None:
@@ -159,30 +149,9 @@ class Superseding:
         passes = conflict.ending.certain and self._group.policy.auto_apply
         return len(notes) == 2 and all(passes and c.operation == operations.MERGE for c in retiring)
 
-    def _overtaken(self, conflict: _Conflict) -> list[_Conflict] | None:
-        """A certain update may pass waiting ones, or one doubt would hold up every later value of a fact.
-
-        Returns what then has to be asked about its winner in place of its loser; None if it may not pass.
-        """
-        loser, winner = conflict.loser, conflict.winner
-        if not self._group.policy.auto_apply or len(self._group.live((loser.id, winner.id))) < 2:
-            return None
-        waiting = [c for note in (loser, winner) for c in self._view.waiting(note) if c.operation != operations.MERGE]
-        if not waiting or any(
-            (c.operation, c.job, c.proposed_by) != (operations.SUPERSEDE, "merge", None)
-            or c.targets[0] == winner.id
-            or c.targets[:2] == (loser.id, winner.id)
-            for c in waiting
-        ):
-            return None
-        asked = [self._conflict(self._group.pair(c.targets[0], winner.id)) for c in waiting if c.targets[1] == loser.id]
-        inherited = [question for question in asked if question and question.winner.id == winner.id]
-        return inherited if len(inherited) == len(asked) else None
-
-    def _change(self, conflict: _Conflict, *, overtakes: bool = False) -> Change:
+    def _change(self, conflict: _Conflict) -> Change:
         loser, winner = self._group.note(conflict.loser.id), self._group.note(conflict.winner.id)
-        waiting = () if overtakes else (c for note in (loser, winner) for c in self._view.waiting(note))
-        held = any(c.operation != operations.MERGE for c in waiting)
+        held = any(c.operation != operations.MERGE for note in (loser, winner) for c in self._view.waiting(note))
         rest = self._rest(loser, conflict.ending.rest)
         return retire(
             operations.SUPERSEDE,
